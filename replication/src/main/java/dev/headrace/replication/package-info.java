@@ -1,0 +1,5 @@
+/** The leader of a partition. */
+@NullMarked
+package dev.headrace.replication;
+
+import org.jspecify.annotations.NullMarked;
