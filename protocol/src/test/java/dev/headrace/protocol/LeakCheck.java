@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
-import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -33,8 +32,7 @@ public final class LeakCheck implements AfterAllCallback {
             var collected = new ReferenceQueue<Object>();
             var marker = new WeakReference<>(new Object(), collected);
             System.gc();
-            collected.remove(10_000);
-            Reference.reachabilityFence(marker);
+            assertThat(collected.remove(60_000)).isSameAs(marker);
         }
         // Netty reports leaks when it next tracks a buffer.
         UnpooledByteBufAllocator.DEFAULT.directBuffer(1).release();

@@ -1,0 +1,82 @@
+package dev.headrace.storage;
+
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replica's record batches. Its offsets obey {@code start <= end} and {@code synced <= written <= end}.
+ *
+ * <p>One caller at a time may change a log; any thread may read it. Only the methods that throw {@link IOException}
+ * touch the disk on the caller's thread, so the others are safe on an event loop.
+ */
+public interface Log {
+    /** The first offset that may be read. */
+    long startOffset();
+
+    /** The offset that the next batch gets. */
+    long endOffset();
+
+    /** Everything below this offset can be read, and survives the end of the process. */
+    long writtenOffset();
+
+    /** Everything below this offset survives a loss of power. */
+    long syncedOffset();
+
+    long sizeBytes();
+
+    /** What is wrong with this log, naming the file and offset, or null. A damaged log changes no more. */
+    @Nullable
+    String damage();
+
+    /**
+     * Sets what runs after the start, written or synced offset moves, the log is found damaged, or the store fails. It
+     * runs on a storage thread that holds no lock, and must not block.
+     */
+    void onChange(Runnable listener);
+
+    /**
+     * Queues one valid batch, the buffer's readable bytes, whose base offset is at least {@link #endOffset}. The end
+     * offset, epochs and producers include it on return. The log releases the buffer. See {@link LogStore#submit}.
+     */
+    void append(ByteBuf batch);
+
+    /** Says that everything below the high watermark is acknowledged. Retention and compaction stay below it. */
+    void markCommitted(long highWatermark);
+
+    /** Drops everything below the offset. The future completes once the new start is durable. */
+    CompletableFuture<Void> advanceStart(long startOffset);
+
+    /** Drops the batch that holds the offset and all later ones. Append again only once the future has completed. */
+    CompletableFuture<Void> truncateTo(long endOffset);
+
+    /** The latest batches of a producer, queued ones included, or null if it is unknown here or has expired. */
+    @Nullable
+    ProducerHistory producer(long producerId);
+
+    /** An immutable view of the leader epochs of the batches, queued ones included. */
+    EpochHistory epochs();
+
+    /**
+     * Like {@link #read}, but only from what was written so recently that it is in the page cache, and without any
+     * I/O. Returns null when the caller has to use {@link #read} instead.
+     */
+    @Nullable
+    LogSlice readRecent(ReadRange range);
+
+    /**
+     * Finds whole batches, checks their checksums, and leaves them in the page cache. Where the offset lies in a gap,
+     * the slice starts at the next batch. It is empty only if no batch lies in the range or the first does not fit.
+     *
+     * @throws org.apache.kafka.common.errors.OffsetOutOfRangeException if the offset is below the start
+     */
+    LogSlice read(ReadRange range) throws IOException;
+
+    /** The first record from the start offset on, and below the limit, whose timestamp is at least the given one. */
+    Optional<TimestampMatch> firstAtOrAfter(long timestampMs, long limitOffset) throws IOException;
+
+    /** The first of the records with the highest timestamp, from the start offset on and below the limit. */
+    Optional<TimestampMatch> latestByTimestamp(long limitOffset) throws IOException;
+}

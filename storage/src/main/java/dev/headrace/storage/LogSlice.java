@@ -1,0 +1,34 @@
+package dev.headrace.storage;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run of whole batches in one segment file. It stays readable until it is closed, also if retention or compaction
+ * removes the segment meanwhile. Whoever receives a slice closes it, once.
+ */
+public interface LogSlice extends AutoCloseable {
+    int sizeBytes();
+
+    /** The offset after the last batch; for an empty slice, the offset that was asked for. */
+    long endOffset();
+
+    /** Whether any batch is compressed with zstd, which old clients cannot read. */
+    boolean hasZstd();
+
+    /** The file, for {@code sendfile}; null for an empty slice or a disk without real files. Do not close it. */
+    @Nullable
+    FileChannel file();
+
+    /** Where the batches start in {@link #file}. */
+    long filePosition();
+
+    /** Copies all the batches to the target's position, and advances it. */
+    void copyTo(ByteBuffer target) throws IOException;
+
+    /** Never blocks. */
+    @Override
+    void close();
+}

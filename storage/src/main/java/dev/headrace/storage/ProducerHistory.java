@@ -1,0 +1,20 @@
+package dev.headrace.storage;
+
+import java.util.List;
+
+/**
+ * What a log remembers of an idempotent producer.
+ *
+ * @param batches its last batches in this epoch, oldest first: at least one and at most {@link #MAX_BATCHES}
+ */
+public record ProducerHistory(short epoch, List<StoredBatch> batches) {
+    /** Clients keep at most this many requests in flight, so a retry is one of these. */
+    public static final int MAX_BATCHES = 5;
+
+    public StoredBatch last() {
+        return batches.get(batches.size() - 1);
+    }
+
+    /** Where one of the producer's batches went. */
+    public record StoredBatch(int baseSequence, int lastSequence, long baseOffset, long endOffset, long timestampMs) {}
+}

@@ -1,0 +1,10 @@
+package dev.headrace.storage;
+
+/**
+ * What to read from a log.
+ *
+ * @param offset the read starts with the batch that holds this offset
+ * @param limitOffset no batch at or past this offset is read; at most the written offset
+ * @param atLeastOneBatch whether the first batch is read even when it is larger than {@code maxBytes}
+ */
+public record ReadRange(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch) {}
