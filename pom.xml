@@ -25,6 +25,8 @@
     <module>coordinator</module>
     <module>server</module>
     <module>cli</module>
+    <module>system-tests/reference-kafka</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>

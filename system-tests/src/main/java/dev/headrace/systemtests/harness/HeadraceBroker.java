@@ -1,0 +1,88 @@
+package dev.headrace.systemtests.harness;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A Headrace node, started as a user starts one: by the checkout's {@code ./headrace start}. */
+public final class HeadraceBroker extends BrokerProcess {
+    /** Added to the launcher's own flags in tests, where start-up matters more than peak speed. */
+    public static final List<String> TEST_JVM = List.of("-XX:TieredStopAtLevel=1");
+
+    private final int peerPort = ports.reserve();
+    private final int raftPort = ports.reserve();
+    private final Map<String, String> settings;
+    private final List<String> jvmFlags;
+    private final List<String> options = new ArrayList<>();
+
+    /** Reserves ports and a directory, and launches nothing. The flags go to {@code JAVA_OPTS}. */
+    public HeadraceBroker(Map<String, String> settings, List<String> jvmFlags) {
+        super("headrace");
+        this.settings = new TreeMap<>(settings);
+        this.jvmFlags = List.copyOf(jvmFlags);
+    }
+
+    /** A ready node with default settings. */
+    public static HeadraceBroker start() {
+        return start(Map.of());
+    }
+
+    /** A ready node; each setting becomes a {@code --set}. */
+    public static HeadraceBroker start(Map<String, String> settings) {
+        var broker = new HeadraceBroker(settings, TEST_JVM);
+        broker.startOrClose();
+        return broker;
+    }
+
+    /** Runs any {@code ./headrace} command to its end. */
+    public static Processes.Result run(String... arguments) {
+        return Processes.run(launcher(TEST_JVM, List.of(arguments)), "");
+    }
+
+    /** Changes a setting from the next launch on. */
+    public void set(String key, String value) {
+        settings.put(key, value);
+    }
+
+    /** Adds options of {@code headrace start} from the next launch on. */
+    public void addOptions(String... arguments) {
+        options.addAll(List.of(arguments));
+    }
+
+    /** Where other nodes reach this one. */
+    public String peerAddress() {
+        return Ports.LOOPBACK + ":" + peerPort;
+    }
+
+    @Override
+    ProcessBuilder command() {
+        List<String> arguments =
+                new ArrayList<>(List.of("start", "--data-dir", dataDirectory().toString()));
+        arguments.addAll(List.of("--port", Integer.toString(address().getPort())));
+        arguments.addAll(List.of("--peer-port", Integer.toString(peerPort)));
+        arguments.addAll(List.of("--raft-port", Integer.toString(raftPort)));
+        settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
+        arguments.addAll(options);
+        return launcher(jvmFlags, arguments);
+    }
+
+    private static ProcessBuilder launcher(List<String> jvmFlags, List<String> arguments) {
+        var builder = new ProcessBuilder(Checkout.root().resolve("headrace").toString());
+        builder.command().addAll(arguments);
+        builder.environment().keySet().removeIf(name -> name.startsWith("HEADRACE_"));
+        builder.environment().put("JAVA_HOME", Checkout.javaHome().toString());
+        builder.environment().put("JAVA_OPTS", String.join(" ", jvmFlags));
+        return builder;
+    }
+
+    @Override
+    boolean isReadyLine(String line) {
+        return line.startsWith("Headrace ready");
+    }
+
+    @Override
+    public String toString() {
+        return "Headrace at " + bootstrap();
+    }
+}
