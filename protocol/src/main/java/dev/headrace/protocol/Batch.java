@@ -20,7 +20,7 @@ public final class Batch {
 
     private static final int LENGTH_AT = 8;
     private static final int LEADER_EPOCH_AT = 12;
-    static final int MAGIC_AT = 16;
+    private static final int MAGIC_AT = 16;
     private static final int CRC_AT = 17;
     private static final int ATTRIBUTES_AT = 21;
     private static final int LAST_OFFSET_DELTA_AT = 23;
@@ -31,11 +31,11 @@ public final class Batch {
     private static final int BASE_SEQUENCE_AT = 53;
     private static final int RECORD_COUNT_AT = 57;
 
-    static final int CODEC_MASK = 0x07;
-    static final int LOG_APPEND_TIME_FLAG = 0x08;
-    static final int TRANSACTIONAL_FLAG = 0x10;
-    static final int CONTROL_FLAG = 0x20;
-    static final int DELETE_HORIZON_FLAG = 0x40;
+    private static final int CODEC_MASK = 0x07;
+    private static final int LOG_APPEND_TIME_FLAG = 0x08;
+    private static final int TRANSACTIONAL_FLAG = 0x10;
+    private static final int CONTROL_FLAG = 0x20;
+    private static final int DELETE_HORIZON_FLAG = 0x40;
 
     private static final ThreadLocal<CRC32C> CRC = ThreadLocal.withInitial(CRC32C::new);
 
@@ -84,6 +84,11 @@ public final class Batch {
         return (attributes(buffer, at) & CONTROL_FLAG) != 0;
     }
 
+    /** Whether compaction has replaced the base timestamp with the time at which the batch's tombstones may go. */
+    public static boolean hasDeleteHorizon(ByteBuf buffer, int at) {
+        return (attributes(buffer, at) & DELETE_HORIZON_FLAG) != 0;
+    }
+
     public static long baseTimestamp(ByteBuf buffer, int at) {
         return buffer.getLong(at + BASE_TIMESTAMP_AT);
     }
@@ -119,6 +124,12 @@ public final class Batch {
         return buffer.getInt(at + CRC_AT) == checksum(buffer, at);
     }
 
+    /** Like {@link #checksumMatches}, without allocating, for the one thread that reads this buffer directly. */
+    public static boolean checksumMatchesUnshared(ByteBuf buffer, int at) {
+        ByteBuffer covered = buffer.internalNioBuffer(at + ATTRIBUTES_AT, sizeBytes(buffer, at) - ATTRIBUTES_AT);
+        return buffer.getInt(at + CRC_AT) == checksum(covered);
+    }
+
     /** Gives the batch its place in a log. */
     public static void place(ByteBuf buffer, int at, long baseOffset, int leaderEpoch) {
         buffer.setLong(at, baseOffset);
@@ -138,14 +149,15 @@ public final class Batch {
         buffer.setInt(at + CRC_AT, checksum(buffer, at));
     }
 
-    static int attributes(ByteBuf buffer, int at) {
+    private static int attributes(ByteBuf buffer, int at) {
         return buffer.getShort(at + ATTRIBUTES_AT);
     }
 
     private static int checksum(ByteBuf buffer, int at) {
-        int from = at + ATTRIBUTES_AT;
-        int length = sizeBytes(buffer, at) - ATTRIBUTES_AT;
-        ByteBuffer covered = buffer.nioBuffer(from, length);
+        return checksum(buffer.nioBuffer(at + ATTRIBUTES_AT, sizeBytes(buffer, at) - ATTRIBUTES_AT));
+    }
+
+    private static int checksum(ByteBuffer covered) {
         CRC32C crc = CRC.get();
         crc.reset();
         crc.update(covered);
