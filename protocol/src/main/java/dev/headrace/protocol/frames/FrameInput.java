@@ -1,7 +1,10 @@
 package dev.headrace.protocol.frames;
 
 import java.nio.ByteBuffer;
+import java.util.IdentityHashMap;
+import java.util.Objects;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
@@ -13,6 +16,7 @@ final class FrameInput extends ByteBufferAccessor {
     static final int MAX_FIELDS = 1_000_000;
 
     private final ByteBuffer frame;
+    private final IdentityHashMap<BaseRecords, Integer> recordStarts = new IdentityHashMap<>(4);
     private int fieldsLeft = MAX_FIELDS;
 
     FrameInput(ByteBuffer frame) {
@@ -70,13 +74,19 @@ final class FrameInput extends ByteBufferAccessor {
         return bytes;
     }
 
-    /** Records stay in the frame, and their buffer's position says where; see {@link RequestFrame#indexOf}. */
+    /** Records stay in the frame. */
     @Override
     public MemoryRecords readRecords(int length) {
         checkLength(length);
-        ByteBuffer records = frame.duplicate().limit(frame.position() + length);
-        frame.position(records.limit());
-        return MemoryRecords.readableRecords(records);
+        int start = frame.position();
+        var records = MemoryRecords.readableRecords(frame.slice(start, length));
+        frame.position(start + length);
+        recordStarts.put(records, start);
+        return records;
+    }
+
+    int startOf(BaseRecords records) {
+        return Objects.requireNonNull(recordStarts.get(records), "records of another frame");
     }
 
     private void checkLength(int length) {

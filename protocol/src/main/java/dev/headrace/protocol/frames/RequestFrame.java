@@ -7,7 +7,6 @@ import org.apache.kafka.common.message.RequestHeaderData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.record.internal.BaseRecords;
-import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** A request's bytes, without their size prefix, and its header. It borrows the buffer and never releases it. */
 public final class RequestFrame {
@@ -68,12 +67,7 @@ public final class RequestFrame {
 
     /** Where in {@link #bytes} some records of the body start. */
     public int indexOf(BaseRecords records) {
-        return ((MemoryRecords) records).buffer().position();
-    }
-
-    /** The size of some records of the body. */
-    public int lengthOf(BaseRecords records) {
-        return ((MemoryRecords) records).buffer().remaining();
+        return input.startOf(records);
     }
 
     private MalformedFrame unreadable(String part, RuntimeException cause) {

@@ -39,7 +39,7 @@ final class PlainInput extends RecordInput {
 
     @Override
     long position() {
-        return next - start;
+        return (long) next - start;
     }
 
     @Override
