@@ -1,0 +1,217 @@
+package dev.headrace.server.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.HttpResponseEncoder;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One HTTP/1.1 connection, owned by its event loop. It answers one request at a time, in order, and reads no more
+ * until the socket has taken the reply, so a client that does not read holds one reply at most.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close or shutdown leaves nothing to do.
+final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
+    /** Beyond these the reply is 414, 431, 413 and 429, and the connection is closed. */
+    static final int MAX_LINE_BYTES = 8 * 1024;
+
+    static final int MAX_HEADER_BYTES = 32 * 1024;
+    static final int MAX_BODY_BYTES = 1024 * 1024;
+    static final int MAX_PIPELINED = 128;
+
+    /** The time for a whole request and its reply, idle time included; then the connection is closed. */
+    static final long EXCHANGE_TIMEOUT_MS = 120_000;
+
+    /** Closing with input unread resets the connection, which can destroy the last reply, so input is drained first. */
+    static final long LINGER_MS = 2_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
+
+    private record Exchange(Route.Endpoint endpoint, boolean headersOnly, boolean keepAlive) {}
+
+    private final RouteTable table;
+    private final ArrayDeque<Exchange> waiting = new ArrayDeque<>();
+    private @Nullable HttpRequest arriving;
+    private long bodyBytes;
+    private boolean answering;
+    private boolean sawLastRequest;
+    private @Nullable Future<?> deadline;
+
+    private HttpConnection(RouteTable table) {
+        this.table = table;
+    }
+
+    static void install(ChannelPipeline pipeline, RouteTable table) {
+        var limits =
+                new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES);
+        pipeline.addLast(new HttpRequestDecoder(limits), new HttpResponseEncoder(), new HttpConnection(table));
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        closeAfter(context, EXCHANGE_TIMEOUT_MS);
+        context.channel().config().setAutoRead(true);
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        waiting.clear();
+        cancelDeadline();
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, HttpObject message) {
+        if (sawLastRequest) {
+            return;
+        }
+        if (message instanceof HttpRequest request) {
+            arriving = request;
+            bodyBytes = 0;
+        }
+        HttpRequest request = arriving;
+        if (request == null) {
+            return;
+        }
+        if (message instanceof HttpContent content) {
+            bodyBytes += content.content().readableBytes();
+        }
+        Reply refusal = refusal(request, message);
+        if (refusal != null) {
+            enqueue(context, request, () -> completedFuture(refusal), false);
+        } else if (HttpUtil.is100ContinueExpected(request)) {
+            // No route reads a body. Whether the client still sends it is unknown, so nothing can follow.
+            enqueue(context, request, () -> table.answer(request.method(), request.uri()), false);
+        } else if (message instanceof LastHttpContent) {
+            enqueue(
+                    context,
+                    request,
+                    () -> table.answer(request.method(), request.uri()),
+                    HttpUtil.isKeepAlive(request));
+        }
+    }
+
+    private @Nullable Reply refusal(HttpRequest request, HttpObject message) {
+        Throwable malformed = message.decoderResult().cause();
+        if (malformed instanceof TooLongHttpLineException) {
+            return tooLarge(HttpResponseStatus.REQUEST_URI_TOO_LONG, "request line", MAX_LINE_BYTES);
+        }
+        if (malformed instanceof TooLongHttpHeaderException) {
+            return tooLarge(HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, "headers", MAX_HEADER_BYTES);
+        }
+        if (malformed != null) {
+            return Reply.problem(HttpResponseStatus.BAD_REQUEST, "The request is malformed. Send plain HTTP/1.1.");
+        }
+        if (request.protocolVersion().majorVersion() != 1) {
+            return Reply.problem(HttpResponseStatus.HTTP_VERSION_NOT_SUPPORTED, "Send HTTP/1.1.");
+        }
+        if (Math.max(bodyBytes, HttpUtil.getContentLength(request, 0L)) > MAX_BODY_BYTES) {
+            return tooLarge(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, "body", MAX_BODY_BYTES);
+        }
+        if (message instanceof HttpRequest && waiting.size() >= MAX_PIPELINED) {
+            return Reply.problem(
+                    HttpResponseStatus.TOO_MANY_REQUESTS,
+                    "Send at most " + MAX_PIPELINED + " requests before reading their replies.");
+        }
+        return null;
+    }
+
+    private static Reply tooLarge(HttpResponseStatus status, String part, int limitBytes) {
+        return Reply.problem(status, "Keep the " + part + " within " + limitBytes + " bytes.");
+    }
+
+    private void enqueue(
+            ChannelHandlerContext context, HttpRequest request, Route.Endpoint endpoint, boolean keepAlive) {
+        arriving = null;
+        sawLastRequest = !keepAlive;
+        waiting.add(new Exchange(endpoint, request.method().equals(HttpMethod.HEAD), keepAlive));
+        if (!answering) {
+            answerNext(context);
+        }
+    }
+
+    private void answerNext(ChannelHandlerContext context) {
+        Exchange exchange = waiting.poll();
+        answering = exchange != null;
+        context.channel().config().setAutoRead(!answering);
+        if (exchange != null) {
+            exchange.endpoint().answer().thenAccept(reply -> {
+                if (context.executor().inEventLoop()) {
+                    send(context, exchange, reply);
+                } else {
+                    context.executor().execute(() -> send(context, exchange, reply));
+                }
+            });
+        }
+    }
+
+    private void send(ChannelHandlerContext context, Exchange exchange, Reply reply) {
+        FullHttpResponse response = reply.toResponse(exchange.headersOnly());
+        // Said both ways, because an HTTP/1.0 client assumes the opposite default.
+        response.headers().set(HttpHeaderNames.CONNECTION, exchange.keepAlive() ? "keep-alive" : "close");
+        context.writeAndFlush(response).addListener(written -> {
+            if (!written.isSuccess()) {
+                context.close();
+            } else if (exchange.keepAlive()) {
+                closeAfter(context, EXCHANGE_TIMEOUT_MS);
+                answerNext(context);
+            } else {
+                finish(context);
+            }
+        });
+    }
+
+    private void finish(ChannelHandlerContext context) {
+        if (context.channel() instanceof DuplexChannel socket) {
+            socket.shutdownOutput();
+            socket.config().setAutoRead(true);
+            closeAfter(context, LINGER_MS);
+        } else {
+            context.close();
+        }
+    }
+
+    private void closeAfter(ChannelHandlerContext context, long delayMs) {
+        cancelDeadline();
+        if (context.channel().isOpen()) {
+            deadline = context.executor().schedule(() -> context.close(), delayMs, MILLISECONDS);
+        }
+    }
+
+    private void cancelDeadline() {
+        if (deadline != null) {
+            deadline.cancel(false);
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            LOG.debug("Lost the HTTP connection from {}", context.channel().remoteAddress(), cause);
+        } else {
+            LOG.warn("Closing the HTTP connection from {}", context.channel().remoteAddress(), cause);
+        }
+        context.close();
+    }
+}
