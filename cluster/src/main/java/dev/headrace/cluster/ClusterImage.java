@@ -1,0 +1,165 @@
+package dev.headrace.cluster;
+
+import dev.headrace.cluster.settings.Settings;
+import dev.headrace.protocol.PartitionId;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All the metadata at one point of the Raft log. It is immutable, so any thread may read it. Successive images share
+ * whatever did not change: a topic or partition that is the same object is unchanged.
+ */
+public final class ClusterImage {
+    /** How many of the latest topic deletions {@link #wasDeleted} knows of. */
+    public static final int DELETIONS_REMEMBERED = 20_000;
+
+    /** Before the cluster is formed. */
+    public static final ClusterImage EMPTY = unpopulated("", "", 0);
+
+    private record Identity(String clusterId, String clusterName, int formatLevel) {}
+
+    private final Identity identity;
+    private final SharedTree<Integer, ClusterNode> nodes;
+    private final TopicTable topics;
+    private final Settings settings;
+    private final long nextProducerId;
+
+    private ClusterImage(
+            Identity identity,
+            SharedTree<Integer, ClusterNode> nodes,
+            TopicTable topics,
+            Settings settings,
+            long nextProducerId) {
+        this.identity = identity;
+        this.nodes = nodes;
+        this.topics = topics;
+        this.settings = settings;
+        this.nextProducerId = nextProducerId;
+    }
+
+    /** A cluster with no nodes, topics or settings yet. */
+    public static ClusterImage unpopulated(String clusterId, String clusterName, int formatLevel) {
+        var identity = new Identity(clusterId, clusterName, formatLevel);
+        return new ClusterImage(identity, SharedTree.empty(), TopicTable.EMPTY, Settings.ofCluster(Map.of()), 0);
+    }
+
+    public boolean isFormed() {
+        return identity.formatLevel() > 0;
+    }
+
+    public String clusterId() {
+        return identity.clusterId();
+    }
+
+    public String clusterName() {
+        return identity.clusterName();
+    }
+
+    /** The level in use; see {@link FormatLevels}. */
+    public int formatLevel() {
+        return identity.formatLevel();
+    }
+
+    /** In the order of their ids. */
+    public Collection<ClusterNode> nodes() {
+        return nodes.values();
+    }
+
+    public @Nullable ClusterNode node(int id) {
+        return nodes.get(id);
+    }
+
+    /** In the order of their names. */
+    public Collection<Topic> topics() {
+        return topics.byName().values();
+    }
+
+    public @Nullable Topic topic(String name) {
+        return topics.byName().get(name);
+    }
+
+    public @Nullable Topic topic(Uuid id) {
+        return topics.byId().get(id);
+    }
+
+    public @Nullable PartitionState partition(PartitionId id) {
+        Topic topic = topic(id.topicId());
+        return topic == null ? null : topic.partition(id.index());
+    }
+
+    /** The name of the topic that has this name but for '.' in place of '_' or the reverse, or null. */
+    public @Nullable String nameCollidingWith(String name) {
+        return topics.byMetricName().get(TopicTable.metricName(name));
+    }
+
+    /** Over all topics. */
+    public int partitionCount() {
+        return topics.partitionCount();
+    }
+
+    /**
+     * Whether a topic with this id is known to have been deleted. Only that justifies removing its records: an id that
+     * is merely absent may belong to metadata that this image has not caught up with, or that was lost.
+     */
+    public boolean wasDeleted(Uuid topicId) {
+        return topics.deleted().get(topicId) != null;
+    }
+
+    /** The ids that {@link #wasDeleted} knows, oldest first. */
+    public Collection<Uuid> deletedTopicIds() {
+        return topics.deletionOrder().values();
+    }
+
+    /**
+     * The topics that differ from an earlier image, at a cost that depends on their number. A cluster-wide default
+     * changes what {@link #settingsOf} returns without changing a topic, so compare {@link #settings} as well.
+     */
+    public List<TopicChange> topicChangesSince(ClusterImage earlier) {
+        return topics.changesSince(earlier.topics);
+    }
+
+    /** The cluster-wide settings. It is the same object until one of them changes. */
+    public Settings settings() {
+        return settings;
+    }
+
+    /** The settings in force for a topic: its overrides, then the cluster-wide defaults, then the built-in ones. */
+    public Settings settingsOf(Topic topic) {
+        return settings.forTopic(topic.overrides(), topic.replicationFactor());
+    }
+
+    /** The first producer id that has not been handed to any node. */
+    public long nextProducerId() {
+        return nextProducerId;
+    }
+
+    public ClusterImage withNode(ClusterNode node) {
+        return new ClusterImage(identity, nodes.with(node.id(), node), topics, settings, nextProducerId);
+    }
+
+    /** Adds the topic, or replaces the one with its id. */
+    public ClusterImage withTopic(Topic topic) {
+        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId);
+    }
+
+    /** Removes the topic with this id, if it is there, and remembers that it was deleted. */
+    public ClusterImage withTopicDeleted(Uuid id) {
+        if (wasDeleted(id)) {
+            return this;
+        }
+        Topic topic = topic(id);
+        TopicTable remaining = topic == null ? topics : topics.without(topic);
+        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId);
+    }
+
+    public ClusterImage withSettings(Map<String, String> values) {
+        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId);
+    }
+
+    public ClusterImage withNextProducerId(long id) {
+        return new ClusterImage(identity, nodes, topics, settings, id);
+    }
+}

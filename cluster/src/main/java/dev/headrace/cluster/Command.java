@@ -1,0 +1,18 @@
+package dev.headrace.cluster;
+
+/**
+ * A change to the metadata that has been decided, and takes effect once committed.
+ *
+ * <p>Every node applies it, now and at each replay, perhaps in a later release, and must get the same result. So ids
+ * and other choices travel in the command, and {@link #applyTo} consults nothing but the image. It checks again
+ * whatever another command could have changed in the meantime, and reports a refusal in its reply. A command whose
+ * outcome is unknown may be submitted again.
+ *
+ * @param <R> what the submitter learns
+ */
+public interface Command<R> {
+    /** The next image, which is the same object if nothing changed, and the reply. */
+    record Applied<R>(ClusterImage image, R reply) {}
+
+    Applied<R> applyTo(ClusterImage image);
+}

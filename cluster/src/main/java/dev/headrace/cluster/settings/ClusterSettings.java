@@ -1,0 +1,147 @@
+package dev.headrace.cluster.settings;
+
+import static dev.headrace.cluster.settings.Setting.ofBoolean;
+import static dev.headrace.cluster.settings.Setting.ofInt;
+import static dev.headrace.cluster.settings.Setting.ofLong;
+
+import dev.headrace.cluster.settings.Setting.Effect;
+import dev.headrace.protocol.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.apache.kafka.common.protocol.Errors;
+
+/** The settings that hold for the whole cluster, the defaults for topics among them. */
+public final class ClusterSettings {
+    private static final int MAX_INT = Integer.MAX_VALUE;
+
+    private static final List<Setting<?>> DECLARED = new ArrayList<>();
+
+    public static final Setting<Integer> NUM_PARTITIONS = declare(
+            ofInt("num.partitions", 1, 1, 10_000, "The partitions of a topic that is created without a number."));
+
+    public static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = declare(
+            ofInt(
+                    "default.replication.factor",
+                    3,
+                    1,
+                    Short.MAX_VALUE,
+                    "The replicas of a topic that is created without a replication factor, or one on each node while there are fewer nodes."));
+
+    public static final Setting<Integer> MAX_PARTITIONS = declare(ofInt(
+            "max.partitions",
+            100_000,
+            1,
+            1_000_000,
+            "The most partitions in the cluster, over all topics. A request that would exceed it is refused."));
+
+    public static final Setting<Boolean> AUTO_CREATE_TOPICS_ENABLE = declare(ofBoolean(
+            "auto.create.topics.enable",
+            true,
+            "Whether a client that asks about a missing topic may have it created."));
+
+    public static final Setting<Boolean> DELETE_TOPIC_ENABLE =
+            declare(ofBoolean("delete.topic.enable", true, "Whether topics can be deleted."));
+
+    public static final Setting<Integer> PRODUCER_ID_EXPIRATION_MS = declare(ofInt(
+            "producer.id.expiration.ms",
+            86_400_000,
+            1,
+            MAX_INT,
+            "How long a partition remembers an idempotent producer that has appended nothing."));
+
+    public static final Setting<Integer> OFFSETS_TOPIC_NUM_PARTITIONS = declare(ofInt(
+                    "offsets.topic.num.partitions",
+                    16,
+                    1,
+                    1000,
+                    "The partitions of the internal topic that holds groups and their offsets.")
+            .withEffect(Effect.FIXED_AT_FORMING));
+
+    public static final Setting<Integer> OFFSETS_RETENTION_MINUTES = declare(ofInt(
+            "offsets.retention.minutes",
+            7 * 24 * 60,
+            1,
+            MAX_INT,
+            "How long committed offsets are kept once no member of their group uses them."));
+
+    public static final Setting<Long> OFFSETS_RETENTION_CHECK_INTERVAL_MS = declare(ofLong(
+            "offsets.retention.check.interval.ms",
+            600_000,
+            1,
+            Long.MAX_VALUE,
+            "How often expired offsets are looked for."));
+
+    public static final Setting<Integer> OFFSET_METADATA_MAX_BYTES = declare(ofInt(
+            "offset.metadata.max.bytes",
+            4096,
+            0,
+            Short.MAX_VALUE,
+            "The size of the longest text that may go with a committed offset."));
+
+    public static final Setting<Integer> GROUP_MIN_SESSION_TIMEOUT_MS = declare(ofInt(
+            "group.min.session.timeout.ms",
+            6000,
+            1,
+            MAX_INT,
+            "The shortest session timeout that a group member may ask for."));
+
+    public static final Setting<Integer> GROUP_MAX_SESSION_TIMEOUT_MS = declare(ofInt(
+            "group.max.session.timeout.ms",
+            1_800_000,
+            1,
+            MAX_INT,
+            "The longest session timeout that a group member may ask for."));
+
+    public static final Setting<Integer> GROUP_INITIAL_REBALANCE_DELAY_MS = declare(ofInt(
+            "group.initial.rebalance.delay.ms",
+            100,
+            0,
+            MAX_INT,
+            "How long the first rebalance of an empty group waits for a further member."));
+
+    public static final Setting<Integer> GROUP_MAX_SIZE =
+            declare(ofInt("group.max.size", MAX_INT, 1, MAX_INT, "The most members in one group."));
+
+    static {
+        for (Setting<?> topicSetting : TopicSettings.CATALOGUE.all()) {
+            declareFallbacksOf(topicSetting);
+        }
+    }
+
+    public static final Catalogue CATALOGUE = new Catalogue("cluster setting", DECLARED);
+
+    private ClusterSettings() {}
+
+    /** A whole set of cluster-wide values as they are stored, or a {@link Refusal} that names the first mistake. */
+    public static SortedMap<String, String> validate(Map<String, String> values) {
+        SortedMap<String, String> normalized = CATALOGUE.normalize(values);
+        checkTogether(Settings.ofCluster(normalized));
+        return normalized;
+    }
+
+    /** Throws a {@link Refusal} if settings that are each valid contradict one another. */
+    public static void checkTogether(Settings settings) {
+        TopicSettings.checkTogether(settings.forTopic(Map.of(), 1));
+        int minMs = settings.get(GROUP_MIN_SESSION_TIMEOUT_MS);
+        int maxMs = settings.get(GROUP_MAX_SESSION_TIMEOUT_MS);
+        if (minMs > maxMs) {
+            throw new Refusal(
+                    Errors.INVALID_CONFIG,
+                    "group.min.session.timeout.ms (" + minMs + ") must not be more than group.max.session.timeout.ms ("
+                            + maxMs + ")");
+        }
+    }
+
+    private static void declareFallbacksOf(Setting<?> setting) {
+        for (Setting.Fallback fallback : setting.fallbacks()) {
+            declareFallbacksOf(declare(fallback.setting()));
+        }
+    }
+
+    private static <T> Setting<T> declare(Setting<T> setting) {
+        DECLARED.add(setting);
+        return setting;
+    }
+}
