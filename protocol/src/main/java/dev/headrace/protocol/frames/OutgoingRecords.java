@@ -6,14 +6,10 @@ import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.RecordsSend;
 import org.jspecify.annotations.Nullable;
 
-/** Records in a reply that are not in the heap. Encoding the reply takes them over, in one of two ways. */
+/** Records in a reply that go from their file to the socket without passing through this process. */
 public interface OutgoingRecords extends BaseRecords {
-    /** Hands them over as a stretch of a file, or returns null if they are to be copied. */
-    @Nullable
+    /** Hands the records over, once. Releasing the region lets go of them. */
     FileRegion intoRegion();
-
-    /** Appends them to the buffer and lets go of them. */
-    void drainTo(ByteBuf target);
 
     @Override
     default RecordsSend<? extends BaseRecords> toSend() {

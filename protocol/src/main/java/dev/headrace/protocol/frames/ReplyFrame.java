@@ -72,15 +72,10 @@ public record ReplyFrame(List<ReferenceCounted> parts, int sizeBytes) {
 
         @Override
         public void writeRecords(BaseRecords records) {
-            if (!(records instanceof OutgoingRecords outgoing)) {
-                Writable.super.writeRecords(records);
-                return;
-            }
-            FileRegion region = outgoing.intoRegion();
-            if (region == null) {
-                outgoing.drainTo(buffer());
+            if (records instanceof OutgoingRecords outgoing) {
+                finish().add(outgoing.intoRegion());
             } else {
-                finish().add(region);
+                Writable.super.writeRecords(records);
             }
         }
 

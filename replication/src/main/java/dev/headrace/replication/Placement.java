@@ -1,0 +1,9 @@
+package dev.headrace.replication;
+
+/**
+ * Where a batch stands in its partition. It is not acknowledged until the high watermark reaches its end.
+ *
+ * @param timestampMs the batch's highest timestamp
+ * @param duplicate whether the batch was a retry, in which case this is the place of the original
+ */
+public record Placement(long baseOffset, long endOffset, long timestampMs, boolean duplicate) {}

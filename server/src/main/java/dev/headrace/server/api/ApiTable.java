@@ -1,0 +1,43 @@
+package dev.headrace.server.api;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.jspecify.annotations.Nullable;
+
+/** Every Kafka API that this node serves. It is immutable. */
+public final class ApiTable {
+    private final Map<ApiKeys, Handler<?, ?>> handlers = new EnumMap<>(ApiKeys.class);
+    private final PipelinedHandler<?> produce;
+    private final ApiVersionsHandler apiVersions;
+
+    public ApiTable(PipelinedHandler<?> produce, List<Handler<?, ?>> others, String clusterId, int nodeId) {
+        var apis = new ArrayList<Api<?>>(List.of(produce.api(), ApiVersionsHandler.API));
+        others.forEach(handler -> apis.add(handler.api()));
+        apis.sort(Comparator.comparingInt(api -> api.key().id));
+        this.produce = produce;
+        this.apiVersions = new ApiVersionsHandler(apis, clusterId, nodeId);
+        handlers.put(ApiKeys.API_VERSIONS, apiVersions);
+        for (Handler<?, ?> handler : others) {
+            if (handlers.put(handler.api().key(), handler) != null) {
+                throw new IllegalArgumentException("Two handlers serve " + handler.api().key());
+            }
+        }
+    }
+
+    public PipelinedHandler<?> produce() {
+        return produce;
+    }
+
+    public ApiVersionsHandler apiVersions() {
+        return apiVersions;
+    }
+
+    /** The handler of any API but Produce, or null if it is not served. */
+    public @Nullable Handler<?, ?> handler(ApiKeys key) {
+        return handlers.get(key);
+    }
+}

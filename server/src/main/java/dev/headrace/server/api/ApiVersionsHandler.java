@@ -1,0 +1,74 @@
+package dev.headrace.server.api;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Lists exactly what the handlers declare. */
+public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData, ApiVersionsResponseData> {
+    static final Api<ApiVersionsRequestData> API =
+            Api.of(ApiKeys.API_VERSIONS, ApiVersionsRequestData.class, 0, 5, Permission.ANYONE);
+
+    private static final Pattern SOFTWARE_LABEL = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
+    private static final short FIRST_VERSION_WITH_SOFTWARE = 3;
+    private static final int NO_NODE = -1;
+
+    private final List<Api<?>> apis;
+    private final String clusterId;
+    private final int nodeId;
+
+    ApiVersionsHandler(List<Api<?>> apis, String clusterId, int nodeId) {
+        this.apis = List.copyOf(apis);
+        this.clusterId = clusterId;
+        this.nodeId = nodeId;
+    }
+
+    @Override
+    public Api<ApiVersionsRequestData> api() {
+        return API;
+    }
+
+    @Override
+    public CompletableFuture<ApiVersionsResponseData> handle(ApiVersionsRequestData request, Call call) {
+        Errors error = check(request, call.version());
+        var reply = new ApiVersionsResponseData().setErrorCode(error.code());
+        if (error == Errors.NONE) {
+            apis.forEach(api -> reply.apiKeys().add(advertised(api)));
+        }
+        return CompletableFuture.completedFuture(reply);
+    }
+
+    /** The reply, to be sent as version 0, that tells a newer client which version to ask again with. */
+    public ApiVersionsResponseData unsupportedVersion() {
+        var reply = new ApiVersionsResponseData().setErrorCode(Errors.UNSUPPORTED_VERSION.code());
+        reply.apiKeys().add(advertised(API));
+        return reply;
+    }
+
+    private Errors check(ApiVersionsRequestData request, short version) {
+        if (version >= FIRST_VERSION_WITH_SOFTWARE
+                && !(SOFTWARE_LABEL.matcher(request.clientSoftwareName()).matches()
+                        && SOFTWARE_LABEL.matcher(request.clientSoftwareVersion()).matches())) {
+            return Errors.INVALID_REQUEST;
+        }
+        // KIP-1242: a client says whom it means to reach, in case the address now belongs to another node.
+        if ((request.clusterId() == null) != (request.nodeId() == NO_NODE)) {
+            return Errors.INVALID_REQUEST;
+        }
+        if (request.clusterId() != null && (!clusterId.equals(request.clusterId()) || nodeId != request.nodeId())) {
+            return Errors.REBOOTSTRAP_REQUIRED;
+        }
+        return Errors.NONE;
+    }
+
+    private static ApiVersion advertised(Api<?> api) {
+        // librdkafka compresses only for a broker that lists Produce from version 0 (KAFKA-18659).
+        short minVersion = api.key() == ApiKeys.PRODUCE ? 0 : api.minVersion();
+        return new ApiVersion().setApiKey(api.key().id).setMinVersion(minVersion).setMaxVersion(api.maxVersion());
+    }
+}

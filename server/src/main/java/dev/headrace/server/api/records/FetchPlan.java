@@ -1,0 +1,7 @@
+package dev.headrace.server.api.records;
+
+import java.util.List;
+
+/** A fetch with its session unfolded and the node's limits applied. */
+record FetchPlan(
+        List<FetchTarget> targets, int minBytes, int maxBytes, long maxWaitMs, boolean readCommitted, boolean fromReplica) {}

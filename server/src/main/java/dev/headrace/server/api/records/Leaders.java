@@ -1,0 +1,75 @@
+package dev.headrace.server.api.records;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Topic;
+import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.Text;
+import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.Replicas;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the leader that a request is meant for, or the reason why there is none here. */
+final class Leaders {
+    static final int ANY_EPOCH = -1;
+
+    /** Where a client should turn, so that it need not ask for metadata first (KIP-951). */
+    record Hint(int nodeId, int leaderEpoch, Endpoint endpoint, @Nullable String rack) {}
+
+    private final Replicas replicas;
+
+    Leaders(Replicas replicas) {
+        this.replicas = replicas;
+    }
+
+    /** {@code knownEpoch} is the leader epoch that the client has, or {@link #ANY_EPOCH} (KIP-320). */
+    PartitionLeader require(PartitionRef partition, int knownEpoch) {
+        Topic topic = partition.topic().in(replicas.image());
+        if (topic == null || topic.partition(partition.index()) == null) {
+            throw unknown(partition, topic);
+        }
+        PartitionLeader leader = replicas.leader(topic.partitionId(partition.index()));
+        if (leader == null) {
+            throw new Refusal(Errors.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition. Refresh the metadata.");
+        }
+        if (knownEpoch != ANY_EPOCH && knownEpoch != leader.epoch()) {
+            throw new Refusal(
+                    knownEpoch < leader.epoch() ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH,
+                    "The leader epoch here is " + leader.epoch() + ". Refresh the metadata.");
+        }
+        leader.checkServing();
+        return leader;
+    }
+
+    private static Refusal unknown(PartitionRef partition, @Nullable Topic topic) {
+        if (topic != null) {
+            return new Refusal(
+                    Errors.UNKNOWN_TOPIC_OR_PARTITION,
+                    "The topic has no partition " + partition.index() + ". Refresh the metadata.");
+        }
+        return partition.topic().byId()
+                ? new Refusal(Errors.UNKNOWN_TOPIC_ID, "No topic has this id. Refresh the metadata.")
+                : new Refusal(
+                        Errors.UNKNOWN_TOPIC_OR_PARTITION,
+                        "Topic " + Text.quote(partition.topic().name()) + " does not exist. Create it first.");
+    }
+
+    /** Null unless the error says that the client has the wrong leader, and the right one is known. */
+    @Nullable
+    Hint hint(PartitionRef partition, short errorCode, String listener) {
+        if (errorCode != Errors.NOT_LEADER_OR_FOLLOWER.code() && errorCode != Errors.FENCED_LEADER_EPOCH.code()) {
+            return null;
+        }
+        ClusterImage image = replicas.image();
+        Topic topic = partition.topic().in(image);
+        PartitionState state = topic == null ? null : topic.partition(partition.index());
+        ClusterNode node = state == null ? null : image.node(state.leader());
+        Endpoint endpoint = node == null ? null : node.clientEndpoint(listener);
+        return state == null || node == null || endpoint == null
+                ? null
+                : new Hint(node.id(), state.leaderEpoch(), endpoint, node.rack());
+    }
+}

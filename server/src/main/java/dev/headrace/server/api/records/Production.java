@@ -1,0 +1,245 @@
+package dev.headrace.server.api.records;
+
+import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.frames.RequestFrame;
+import dev.headrace.protocol.records.BatchChecker;
+import dev.headrace.protocol.records.BatchEnvelope;
+import dev.headrace.protocol.records.BatchRewriter;
+import dev.headrace.protocol.records.BatchRules;
+import dev.headrace.protocol.records.InflationLimit;
+import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.Placement;
+import dev.headrace.server.api.Call;
+import dev.headrace.server.api.PipelinedHandler.Ticket;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ProduceResponseData.NodeEndpoint;
+import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One Produce request: checks and appends its batches in order, and replies when the last is acknowledged.
+ *
+ * <p>It appends on the event loop for as long as that is quick, and then moves to a codec thread for the rest, so that
+ * no client's compression holds up another's requests. Acknowledgements arrive on storage threads.
+ */
+final class Production {
+    /** About a millisecond of decompression. */
+    private static final long INFLATION_BYTES_ON_LOOP = 512 * 1024;
+
+    private static final short FIRST_VERSION_WITH_HINTS = 10;
+    private static final short FIRST_VERSION_WITH_IDS = 13;
+    private static final Logger LOG = LoggerFactory.getLogger(Production.class);
+    private static final ThreadLocal<BatchChecker> CHECKER = ThreadLocal.withInitial(BatchChecker::new);
+
+    private final ProduceHandler.Shared shared;
+    private final RefusedBatches refused;
+    private final ProduceRequestData request;
+    private final ByteBuf bytes;
+    private final Call call;
+    private final Ticket ticket;
+    private final List<ProducedBatch> batches = new ArrayList<>();
+
+    /** The batches that await an acknowledgement, and one more until all are appended. */
+    private final AtomicInteger open = new AtomicInteger(1);
+
+    private int next;
+    private boolean onLoop = true;
+    private long inflationBytesLeftOnLoop = INFLATION_BYTES_ON_LOOP;
+
+    Production(
+            ProduceHandler.Shared shared,
+            RefusedBatches refused,
+            ProduceRequestData request,
+            RequestFrame frame,
+            Call call,
+            Ticket ticket) {
+        this.shared = shared;
+        this.refused = refused;
+        this.request = request;
+        this.bytes = frame.bytes();
+        this.call = call;
+        this.ticket = ticket;
+        for (ProduceRequestData.TopicProduceData data : request.topicData()) {
+            TopicRef topic = call.version() >= FIRST_VERSION_WITH_IDS
+                    ? TopicRef.withId(data.topicId())
+                    : TopicRef.named(data.name());
+            for (ProduceRequestData.PartitionProduceData partition : data.partitionData()) {
+                batches.add(new ProducedBatch(new PartitionRef(topic, partition.index()), partition.records(), frame));
+            }
+        }
+    }
+
+    void start() {
+        if (refused.isOverfull()) {
+            ticket.hangUp("more than " + RefusedBatches.MAX_ENTRIES + " of its batches were refused and never sent again");
+            next = batches.size();
+        } else if (request.acks() != 0) {
+            ticket.onTimeout(request.timeoutMs(), this::reply);
+        }
+        appendRest();
+    }
+
+    private void appendRest() {
+        try {
+            while (next < batches.size() && append(batches.get(next))) {
+                next++;
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.error("A Produce request failed unexpectedly. This is a bug; please report it.", e);
+            ticket.hangUp("the node failed to serve a request");
+            next = batches.size();
+        }
+        shared.replicas().submit();
+        if (next < batches.size()) {
+            onLoop = false;
+            shared.codecs().execute(this::appendRest);
+        } else {
+            ticket.admit();
+            closeOne();
+        }
+    }
+
+    /** Returns false, having done nothing, if the batch is too much work for an event loop. */
+    private boolean append(ProducedBatch batch) {
+        PartitionLeader leader = null;
+        try {
+            leader = admissibleLeader(batch);
+            ByteBuf checked = check(batch, leader.policy().batches());
+            if (checked == null) {
+                return false;
+            }
+            RefusedBatches.Mark mark = batch.mark();
+            Placement placement = leader.append(checked, mark != null && refused.wouldBeOvertakenBy(mark));
+            if (mark != null) {
+                refused.stored(mark);
+            }
+            awaitAcknowledgement(batch, placement, leader);
+        } catch (Refusal refusal) {
+            refuse(batch, refusal, leader);
+        }
+        return true;
+    }
+
+    private PartitionLeader admissibleLeader(ProducedBatch batch) {
+        if (batch.isTransactional()) {
+            throw new Refusal(
+                    request.transactionalId() == null ? Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED : Errors.INVALID_TXN_STATE,
+                    "Headrace does not serve transactions. Remove transactional.id from the producer.");
+        }
+        PartitionLeader leader = shared.leaders().require(batch.partition(), Leaders.ANY_EPOCH);
+        BatchEnvelope.check(bytes, batch.at(), batch.length(), call.version());
+        if (request.acks() < -1 || request.acks() > 1) {
+            throw new Refusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or all (-1).");
+        }
+        if (leader.policy().internal()) {
+            throw new Refusal(Errors.INVALID_TOPIC_EXCEPTION, "Only the broker writes to an internal topic. Use another.");
+        }
+        return leader;
+    }
+
+    /** Returns the bytes to store, or null if the batch is too much work for an event loop. */
+    private @Nullable ByteBuf check(ProducedBatch batch, BatchRules rules) {
+        BatchChecker checker = CHECKER.get();
+        long limitBytes = onLoop ? Math.min(inflationBytesLeftOnLoop, shared.maxInflatedBytes()) : shared.maxInflatedBytes();
+        try {
+            if (checker.check(bytes, batch.at(), rules, call.loop().wallClockMs(), limitBytes)) {
+                return bytes.retainedSlice(batch.at(), batch.length());
+            }
+            return onLoop ? null : BatchRewriter.rewrite(bytes, batch.at(), rules);
+        } catch (InflationLimit e) {
+            if (limitBytes < shared.maxInflatedBytes()) {
+                return null;
+            }
+            throw e;
+        } finally {
+            inflationBytesLeftOnLoop -= checker.inflatedBytes();
+        }
+    }
+
+    /** Also with acks=0 and acks=1: the bytes are in memory until then, and the next request must see the records. */
+    private void awaitAcknowledgement(ProducedBatch batch, Placement placement, PartitionLeader leader) {
+        open.incrementAndGet();
+        leader.whenCommitted(placement.endOffset(), refusal -> {
+            if (refusal == null) {
+                batch.acknowledge(placement, leader);
+            } else {
+                refuse(batch, refusal, null);
+            }
+            closeOne();
+        });
+    }
+
+    private void refuse(ProducedBatch batch, Refusal refusal, @Nullable PartitionLeader leader) {
+        RefusedBatches.Mark mark = batch.mark();
+        if (mark != null && refusal.error().exception() instanceof RetriableException) {
+            refused.refused(mark);
+        }
+        batch.refuse(refusal, leader);
+    }
+
+    private void closeOne() {
+        if (open.decrementAndGet() == 0) {
+            ticket.settle();
+            reply();
+        }
+    }
+
+    private void reply() {
+        if (request.acks() != 0) {
+            ticket.reply(results());
+            return;
+        }
+        // With no reply to carry an error, closing the connection is what makes the client refresh its metadata.
+        batches.stream()
+                .map(ProducedBatch::result)
+                .filter(result -> result.errorCode() != Errors.NONE.code())
+                .findFirst()
+                .ifPresentOrElse(
+                        failed -> ticket.hangUp("a batch with acks=0 was refused. " + failed.errorMessage()),
+                        ticket::finishSilently);
+    }
+
+    private ProduceResponseData results() {
+        var reply = new ProduceResponseData();
+        for (ProducedBatch batch : batches) {
+            TopicRef topic = batch.partition().topic();
+            TopicProduceResponse entry = reply.responses().find(topic.name(), topic.id());
+            if (entry == null) {
+                entry = new TopicProduceResponse().setName(topic.name()).setTopicId(topic.id());
+                reply.responses().add(entry);
+            }
+            PartitionProduceResponse result = batch.result();
+            entry.partitionResponses().add(result);
+            if (call.version() >= FIRST_VERSION_WITH_HINTS) {
+                addHint(batch, result, reply);
+            }
+        }
+        return reply;
+    }
+
+    private void addHint(ProducedBatch batch, PartitionProduceResponse result, ProduceResponseData reply) {
+        Leaders.Hint hint = shared.leaders().hint(batch.partition(), result.errorCode(), call.caller().listener());
+        if (hint == null) {
+            return;
+        }
+        result.currentLeader().setLeaderId(hint.nodeId()).setLeaderEpoch(hint.leaderEpoch());
+        if (reply.nodeEndpoints().find(hint.nodeId()) == null) {
+            reply.nodeEndpoints()
+                    .add(new NodeEndpoint()
+                            .setNodeId(hint.nodeId())
+                            .setHost(hint.endpoint().host())
+                            .setPort(hint.endpoint().port())
+                            .setRack(hint.rack()));
+        }
+    }
+}

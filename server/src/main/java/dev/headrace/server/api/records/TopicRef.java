@@ -1,0 +1,22 @@
+package dev.headrace.server.api.records;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Topic;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** A topic as a request names it: by name or, in later versions, by id. The reply names it the same way. */
+record TopicRef(String name, Uuid id, boolean byId) {
+    static TopicRef named(String name) {
+        return new TopicRef(name, Uuid.ZERO_UUID, false);
+    }
+
+    static TopicRef withId(Uuid id) {
+        return new TopicRef("", id, true);
+    }
+
+    @Nullable
+    Topic in(ClusterImage image) {
+        return byId ? image.topic(id) : image.topic(name);
+    }
+}

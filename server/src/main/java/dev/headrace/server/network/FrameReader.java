@@ -1,0 +1,153 @@
+package dev.headrace.server.network;
+
+import dev.headrace.protocol.frames.MalformedFrame;
+import dev.headrace.protocol.frames.RequestFrame;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a connection's bytes into frames, each in a direct buffer of its own. Once a frame's size is known, the socket
+ * reads the rest straight into that buffer (see {@link ReadBuffers}). The connection's event loop owns it.
+ */
+final class FrameReader {
+    /** A whole frame without its size prefix. Whoever takes it releases the bytes and gives back the loan. */
+    record Frame(ByteBuf bytes, ByteBudget.Loan loan) {}
+
+    private final Queue<ByteBuf> unread = new ArrayDeque<>();
+    private final ByteBufAllocator allocator;
+    private final FrameBudget budget;
+    private final Runnable onBudget;
+    private long framesRead;
+    private int prefixBytesRead;
+    private int frameBytes;
+    private ByteBudget.@Nullable Loan loan;
+    private @Nullable ByteBuf partial;
+
+    /** {@code onBudget} runs, on any thread, when a frame that had to wait for memory may be read. */
+    FrameReader(ByteBufAllocator allocator, FrameBudget budget, Runnable onBudget) {
+        this.allocator = allocator;
+        this.budget = budget;
+        this.onBudget = onBudget;
+    }
+
+    /** Takes over one reference to bytes that the socket has read. */
+    void feed(ByteBuf bytes) {
+        if (isPartial(bytes)) {
+            bytes.release();
+        } else {
+            unread.add(bytes);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Buffers are equal by content, and this asks about identity.
+    private boolean isPartial(ByteBuf bytes) {
+        return bytes == partial;
+    }
+
+    /** The unfinished frame, if the socket's next bytes belong at its end. */
+    @Nullable
+    ByteBuf readTarget() {
+        return partial != null && unread.isEmpty() && partial.isWritable() ? partial : null;
+    }
+
+    /** Returns the next frame, or null while it lacks bytes or memory. */
+    @Nullable
+    Frame next() {
+        if (loan == null) {
+            if (!readPrefix()) {
+                return null;
+            }
+            loan = budget.borrow(frameBytes, onBudget);
+        }
+        if (!loan.isGranted()) {
+            return null;
+        }
+        if (partial == null) {
+            partial = allocator.directBuffer(frameBytes, frameBytes);
+        }
+        while (partial.isWritable() && !unread.isEmpty()) {
+            ByteBuf first = unread.element();
+            partial.writeBytes(first, Math.min(first.readableBytes(), partial.writableBytes()));
+            dropIfRead(first);
+        }
+        if (partial.isWritable()) {
+            return null;
+        }
+        var frame = new Frame(partial, loan);
+        framesRead++;
+        partial = null;
+        loan = null;
+        prefixBytesRead = 0;
+        frameBytes = 0;
+        return frame;
+    }
+
+    private boolean readPrefix() {
+        while (prefixBytesRead < Integer.BYTES && !unread.isEmpty()) {
+            ByteBuf first = unread.element();
+            if (first.isReadable()) {
+                frameBytes = frameBytes << Byte.SIZE | first.readUnsignedByte();
+                prefixBytesRead++;
+            }
+            dropIfRead(first);
+        }
+        if (prefixBytesRead < Integer.BYTES) {
+            return false;
+        }
+        if (frameBytes < RequestFrame.MIN_BYTES) {
+            throw new MalformedFrame("a frame of " + frameBytes + " bytes cannot be a Kafka request");
+        }
+        if (frameBytes > budget.maxFrameBytes()) {
+            throw new MalformedFrame("a frame of " + frameBytes + " bytes is over socket.request.max.bytes ("
+                    + budget.maxFrameBytes() + "); check that the client speaks plaintext Kafka, or raise the setting");
+        }
+        return true;
+    }
+
+    private void dropIfRead(ByteBuf first) {
+        if (!first.isReadable()) {
+            unread.remove().release();
+        }
+    }
+
+    /** Whether the socket should be left unread for now, since what it gave has not been used up. */
+    boolean isBackedUp() {
+        return !unread.isEmpty() || (loan != null && !loan.isGranted()) || (partial != null && !partial.isWritable());
+    }
+
+    /** Whether memory is set aside for a frame that the client has yet to finish. */
+    boolean awaitsRestOfFrame() {
+        return readTarget() != null;
+    }
+
+    long framesRead() {
+        return framesRead;
+    }
+
+    boolean holdsMemory() {
+        return loan != null;
+    }
+
+    boolean keepsOthersWaiting() {
+        return loan != null && loan.keepsOthersWaiting();
+    }
+
+    void discard() {
+        while (!unread.isEmpty()) {
+            unread.remove().release();
+        }
+        if (partial != null) {
+            partial.release();
+            partial = null;
+        }
+        if (loan != null) {
+            loan.giveBack();
+            loan = null;
+        }
+        prefixBytesRead = 0;
+        frameBytes = 0;
+    }
+}

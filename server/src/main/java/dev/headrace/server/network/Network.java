@@ -1,0 +1,140 @@
+package dev.headrace.server.network;
+
+import dev.headrace.protocol.Scheduler;
+import dev.headrace.server.api.ApiTable;
+import dev.headrace.server.api.Caller;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+
+/** A node's event loops and listening ports. It uses epoll, and NIO where that is missing. */
+public final class Network implements AutoCloseable {
+    private static final long DRAIN_TIMEOUT_MS = 5_000;
+    private static final long STOP_TIMEOUT_MS = 2_000;
+
+    /** Tells a connection to start no more requests, and to close once it has answered those under way. */
+    record Drain() {}
+
+    private final boolean epoll = Epoll.isAvailable();
+    private final NetworkLimits limits;
+    private final FrameBudget budget;
+    private final Traffic traffic;
+    private final EventLoopGroup loops;
+    private final ChannelGroup ports;
+    private final ChannelGroup connections;
+    private final ChannelGroup kafkaConnections;
+    private final CompletableFuture<ApiTable> apis = new CompletableFuture<>();
+
+    public Network(int threads, NetworkLimits limits, Traffic traffic) {
+        this.limits = limits;
+        this.traffic = traffic;
+        this.budget = new FrameBudget(limits);
+        this.loops = new MultiThreadIoEventLoopGroup(
+                threads,
+                new DefaultThreadFactory("headrace-network"),
+                epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        this.ports = new DefaultChannelGroup(loops.next());
+        this.connections = new DefaultChannelGroup(loops.next(), true);
+        this.kafkaConnections = new DefaultChannelGroup(loops.next());
+    }
+
+    /** Binds a port for Kafka and HTTP, and returns its address. Kafka clients wait until {@link #serve}. */
+    public InetSocketAddress listenForClients(InetSocketAddress address, String listener, Consumer<ChannelPipeline> http)
+            throws IOException {
+        CompletableFuture<Consumer<ChannelPipeline>> kafka =
+                apis.thenApply(table -> pipeline -> speakKafka(pipeline, listener, table));
+        return listen(address, pipeline -> {
+            pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers());
+            pipeline.addLast(new ProtocolSwitch(http, kafka, limits.maxIdleMs()));
+        });
+    }
+
+    /** Binds a port whose connections the given protocol serves, and returns its address. */
+    public InetSocketAddress listen(InetSocketAddress address, Consumer<ChannelPipeline> protocol) throws IOException {
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loops)
+                .channelFactory(epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        connections.add(channel);
+                        protocol.accept(channel.pipeline());
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        ports.add(bound.channel());
+        return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    private void speakKafka(ChannelPipeline pipeline, String listener, ApiTable table) {
+        Channel channel = pipeline.channel();
+        Scheduler loop = new LoopScheduler(channel.eventLoop());
+        var from = (InetSocketAddress) channel.remoteAddress();
+        var dispatcher = new Dispatcher(table, new Caller(KafkaPrincipal.ANONYMOUS, from.getAddress(), listener), loop);
+        var connection = new KafkaConnection(channel, loop, dispatcher, budget, limits.maxIdleMs(), traffic);
+        channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
+        kafkaConnections.add(channel);
+        pipeline.addLast(connection);
+    }
+
+    /** Starts answering Kafka clients. */
+    public void serve(ApiTable table) {
+        apis.complete(table);
+    }
+
+    /** The bytes of requests that are in memory now. */
+    public long bytesInFlight() {
+        return budget.lentBytes();
+    }
+
+    /** Takes no more connections or requests, and gives the records already taken a moment to be acknowledged. */
+    public void drain() {
+        stopAccepting();
+        long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(DRAIN_TIMEOUT_MS);
+        while (bytesInFlight() > 0 && System.nanoTime() - deadlineNanos < 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+    }
+
+    private void stopAccepting() {
+        ports.close().awaitUninterruptibly(STOP_TIMEOUT_MS);
+        connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(new Drain()));
+    }
+
+    /** Gives replies a moment to leave, then closes every connection and stops the loops. */
+    @Override
+    public void close() {
+        stopAccepting();
+        kafkaConnections.newCloseFuture().awaitUninterruptibly(STOP_TIMEOUT_MS);
+        connections.close().awaitUninterruptibly(STOP_TIMEOUT_MS);
+        loops.shutdownGracefully(0, STOP_TIMEOUT_MS, TimeUnit.MILLISECONDS).awaitUninterruptibly(2 * STOP_TIMEOUT_MS);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.headrace.server.network;
+
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.ApiKeys;
+
+/** Counts what Kafka clients do, cheaply enough for the record path. Any thread may use it. */
+public final class Traffic {
+    private final LongAdder[] requests = perApi();
+    private final LongAdder[] requestNanos = perApi();
+    private final LongAdder receivedBytes = new LongAdder();
+    private final LongAdder sentBytes = new LongAdder();
+    private final LongAdder openConnections = new LongAdder();
+    private final LongAdder droppedConnections = new LongAdder();
+
+    private static LongAdder[] perApi() {
+        int highestId = Stream.of(ApiKeys.values()).mapToInt(key -> key.id).max().orElseThrow();
+        return Stream.generate(LongAdder::new).limit(highestId + 1L).toArray(LongAdder[]::new);
+    }
+
+    void received(int bytes) {
+        receivedBytes.add(bytes);
+    }
+
+    void served(ApiKeys key, long nanos, int replyBytes) {
+        requests[key.id].increment();
+        requestNanos[key.id].add(nanos);
+        sentBytes.add(replyBytes);
+    }
+
+    void opened() {
+        openConnections.increment();
+    }
+
+    void closed() {
+        openConnections.decrement();
+    }
+
+    void dropped() {
+        droppedConnections.increment();
+    }
+
+    public long requests(ApiKeys key) {
+        return requests[key.id].sum();
+    }
+
+    /** The time from when each request was started until its reply was ready to send, in all. */
+    public long requestNanos(ApiKeys key) {
+        return requestNanos[key.id].sum();
+    }
+
+    public long receivedBytes() {
+        return receivedBytes.sum();
+    }
+
+    public long sentBytes() {
+        return sentBytes.sum();
+    }
+
+    public long openConnections() {
+        return openConnections.sum();
+    }
+
+    /** Connections that the node closed because of what the client sent, or failed to send. */
+    public long droppedConnections() {
+        return droppedConnections.sum();
+    }
+}
