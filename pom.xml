@@ -27,6 +27,7 @@
     <module>cli</module>
     <module>system-tests/reference-kafka</module>
     <module>system-tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>

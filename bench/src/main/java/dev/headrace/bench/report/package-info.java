@@ -1,0 +1,5 @@
+/** Samples, targets, and the table that compares them. */
+@NullMarked
+package dev.headrace.bench.report;
+
+import org.jspecify.annotations.NullMarked;

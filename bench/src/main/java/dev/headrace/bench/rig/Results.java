@@ -1,0 +1,30 @@
+package dev.headrace.bench.rig;
+
+import dev.headrace.bench.report.Row;
+import dev.headrace.bench.report.Samples;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What each broker's timed runs gave. Every run counts; none is dropped as an outlier. */
+public final class Results<T> {
+    private final Map<Contender, List<T>> runs = new EnumMap<>(Contender.class);
+
+    void add(Contender contender, T run) {
+        runs.computeIfAbsent(contender, first -> new ArrayList<>()).add(run);
+    }
+
+    public Row row(String measure, ToDoubleFunction<T> value) {
+        return new Row(measure, samples(Contender.HEADRACE, value), samples(Contender.KAFKA, value), null);
+    }
+
+    private @Nullable Samples samples(Contender contender, ToDoubleFunction<T> value) {
+        List<T> own = runs.get(contender);
+        return own == null
+                ? null
+                : new Samples(own.stream().map(value::applyAsDouble).toList());
+    }
+}

@@ -1,0 +1,166 @@
+package dev.headrace.bench.rig;
+
+import dev.headrace.systemtests.harness.Processes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each broker the same treatment. The benchmark's main thread owns it. Progress goes to standard error. */
+public final class Rig implements AutoCloseable {
+    private static final Duration QUIET_TIME = Duration.ofMillis(200);
+    // At most one clock tick of CPU time, and the writes of a metadata log's heartbeat, in QUIET_TIME.
+    private static final double QUIET_CPU_SECONDS = 0.015;
+    private static final long QUIET_WRITTEN_BYTES = 256 * 1024;
+    private static final int FIRST_WARM_UP_WINDOW = 3;
+
+    private final List<Contender> contenders;
+    private final Scale scale;
+    private final @Nullable Profiler profiler;
+    private final Map<Contender, Subject> subjects = new EnumMap<>(Contender.class);
+    private final long startNanos = System.nanoTime();
+    private String scenario = "";
+
+    public Rig(List<Contender> contenders, Scale scale, Profiler.@Nullable Event profile) {
+        this.contenders = List.copyOf(contenders);
+        this.scale = scale;
+        profiler = profile == null ? null : new Profiler(profile);
+    }
+
+    public Scale scale() {
+        return scale;
+    }
+
+    public List<Contender> contenders() {
+        return contenders;
+    }
+
+    /** Names the scenario in progress lines and profiles. */
+    public void begin(String name) {
+        scenario = name;
+    }
+
+    /** The contender's shared broker, which is started and warmed on first use. */
+    public Subject warmed(Contender contender) {
+        Subject known = subjects.get(contender);
+        if (known != null) {
+            return known;
+        }
+        var subject = new Subject(contender);
+        subjects.put(contender, subject);
+        warm(contender, new WarmUp(FIRST_WARM_UP_WINDOW, scale.warmUpBytes()), () -> writeAndRead(subject, Map.of()));
+        return subject;
+    }
+
+    /** One untimed producer run on a topic of its own, read back and deleted. */
+    public Transfer writeAndRead(Subject subject, Map<String, String> topicSettings) {
+        try (Topic topic = subject.createTopic(topicSettings)) {
+            Transfer written = topic.produce(scale.produceTime(), scale.maxTopicBytes());
+            topic.readBack();
+            return written;
+        }
+    }
+
+    /** Repeats a scenario's own load until it gets no faster, since it may take paths that are still cold. */
+    public void warmUntilLevel(Function<Subject, Transfer> load) {
+        for (Contender contender : contenders) {
+            Subject subject = warmed(contender);
+            warm(contender, new WarmUp(1, 0), () -> load.apply(subject));
+        }
+    }
+
+    /** Runs a trial once for each broker and keeps no result, for trials that have no throughput to level. */
+    public void rehearse(Consumer<Contender> trial) {
+        if (scale.warms()) {
+            contenders.forEach(trial);
+        }
+    }
+
+    /** Gives the brokers turns in the order AB BA AB..., so that neither gains from a drift of the machine. */
+    public <T> Results<T> alternate(Function<Contender, T> trial) {
+        var results = new Results<T>();
+        List<Contender> order = new ArrayList<>(contenders);
+        for (int round = 1; round <= scale.rounds(); round++) {
+            for (Contender contender : order) {
+                T result = trial.apply(contender);
+                progress(contender, "round " + round + ": " + result);
+                results.add(contender, result);
+            }
+            Collections.reverse(order);
+        }
+        return results;
+    }
+
+    /** Times a transfer on a quiet machine. The broker is also charged the CPU time of work that it put off. */
+    public Throughput measure(Subject subject, Supplier<Transfer> load) {
+        settle();
+        double cpuBefore = subject.usage().cpuSeconds();
+        Transfer transfer = profiled(subject, load);
+        settle();
+        double cpuSeconds = subject.usage().cpuSeconds() - cpuBefore;
+        return new Throughput(transfer.mbPerSecond(), cpuSeconds / transfer.gigabytes());
+    }
+
+    /** Runs the timed part of a trial, under the profiler if one was asked for. */
+    public <T> T profiled(Subject subject, Supplier<T> timedPart) {
+        if (profiler == null || subject.contender() != Contender.HEADRACE) {
+            return timedPart.get();
+        }
+        profiler.start(subject.usage().pid(), scenario);
+        T result = timedPart.get();
+        profiler.stop(subject.usage().pid(), scenario);
+        return result;
+    }
+
+    /** Writes out every dirty page of the brokers' file system, and waits until no broker computes or writes. */
+    public void settle() {
+        long deadlineNanos = System.nanoTime() + scale.maxSettleTime().toNanos();
+        do {
+            Processes.run(new ProcessBuilder("sync", "-f", System.getProperty("java.io.tmpdir")), "")
+                    .requireSuccess();
+            if (staysQuiet()) {
+                return;
+            }
+        } while (System.nanoTime() - deadlineNanos < 0);
+        System.err.println(
+                "The brokers were still busy after " + scale.maxSettleTime().toMillis() + " ms; going on");
+    }
+
+    private boolean staysQuiet() {
+        List<Usage> usages = subjects.values().stream().map(Subject::usage).toList();
+        double cpuBefore = usages.stream().mapToDouble(Usage::cpuSeconds).sum();
+        long writtenBefore = usages.stream().mapToLong(Usage::writtenBytes).sum();
+        Waits.sleep(QUIET_TIME);
+        return usages.stream().mapToDouble(Usage::cpuSeconds).sum() - cpuBefore <= QUIET_CPU_SECONDS
+                && usages.stream().mapToLong(Usage::writtenBytes).sum() - writtenBefore <= QUIET_WRITTEN_BYTES;
+    }
+
+    private void warm(Contender contender, WarmUp warmUp, Supplier<Transfer> load) {
+        if (!scale.warms()) {
+            return;
+        }
+        while (!warmUp.isOver()) {
+            warmUp.add(load.get());
+        }
+        progress(contender, "warm-up: " + warmUp);
+    }
+
+    private void progress(Contender contender, String text) {
+        long seconds = Duration.ofNanos(System.nanoTime() - startNanos).toSeconds();
+        System.err.printf("%4d s  %-18s %-8s  %s%n", seconds, scenario, contender, text);
+    }
+
+    @Override
+    public void close() {
+        subjects.values().forEach(Subject::close);
+        if (profiler != null) {
+            profiler.close();
+        }
+    }
+}

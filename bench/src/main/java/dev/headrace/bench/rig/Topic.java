@@ -1,0 +1,157 @@
+package dev.headrace.bench.rig;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A scratch topic and the load on it. This is the only client code, so both brokers get exactly the same. */
+public final class Topic implements AutoCloseable {
+    static final int PARTITIONS = 16;
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final Subject subject;
+    private final String name;
+    private final List<TopicPartition> partitions;
+    private final Payloads payloads = new Payloads();
+    private int recordCount;
+
+    Topic(Subject subject, String name, Map<String, String> settings) {
+        this.subject = subject;
+        this.name = name;
+        partitions = IntStream.range(0, PARTITIONS)
+                .mapToObj(index -> new TopicPartition(name, index))
+                .toList();
+        var topic = new NewTopic(name, PARTITIONS, (short) 1).configs(settings);
+        Waits.result(subject.admin().createTopics(List.of(topic)).all());
+        // Kafka answers before its partitions have leaders, and the producer's retries would be timed.
+        Waits.until("the leaders of " + name, POLL, this::hasLeaders);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Sends until either limit is reached. Timed from the first send to the last acknowledgement. */
+    public Transfer produce(Duration time, long maxBytes) {
+        var failure = new AtomicReference<Exception>();
+        Callback onAck = (metadata, error) -> {
+            if (error != null) {
+                failure.compareAndSet(null, error);
+            }
+        };
+        var bytes = new ByteArraySerializer();
+        try (var producer = new KafkaProducer<>(subject.clientSettings(), bytes, bytes)) {
+            producer.partitionsFor(name);
+            long limitNanos = time.toNanos();
+            long sentBytes = 0;
+            long startNanos = System.nanoTime();
+            while (sentBytes < maxBytes && System.nanoTime() - startNanos < limitNanos) {
+                var unused = producer.send(new ProducerRecord<>(name, payloads.numbered(recordCount++)), onAck);
+                sentBytes += Payloads.SIZE_BYTES;
+            }
+            producer.flush();
+            long nanos = System.nanoTime() - startNanos;
+            if (failure.get() != null) {
+                throw new IllegalStateException(subject.contender() + " refused a record", failure.get());
+            }
+            return new Transfer(sentBytes, nanos);
+        }
+    }
+
+    /** Reads everything from the start and checks each record. Timed from the first poll to the last record. */
+    public Transfer readBack() {
+        long storedCount = storedCount();
+        if (storedCount != recordCount) {
+            throw new IllegalStateException(
+                    subject.contender() + " acknowledged " + recordCount + " records and holds " + storedCount);
+        }
+        var check = new ReadCheck(payloads, recordCount);
+        try (var consumer = consumer(Map.of())) {
+            consumer.assign(partitions);
+            consumer.seekToBeginning(partitions);
+            partitions.forEach(consumer::position);
+            long startNanos = System.nanoTime();
+            while (check.missingCount() > 0) {
+                ConsumerRecords<byte[], byte[]> records = consumer.poll(Waits.LIMIT);
+                if (records.isEmpty()) {
+                    throw new IllegalStateException(
+                            subject.contender() + " did not return " + check.missingCount() + " records");
+                }
+                for (ConsumerRecord<byte[], byte[]> record : records) {
+                    check.accept(record.partition(), record.offset(), record.value());
+                }
+            }
+            return new Transfer((long) recordCount * Payloads.SIZE_BYTES, System.nanoTime() - startNanos);
+        }
+    }
+
+    /** Seconds from subscribing as the first member of a new group to the first record, which is checked. */
+    public double secondsToFirstRecord(String group) {
+        try (var consumer = consumer(Map.of("group.id", group, "auto.offset.reset", "earliest"))) {
+            long startNanos = System.nanoTime();
+            consumer.subscribe(List.of(name));
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(Waits.LIMIT);
+            long nanos = System.nanoTime() - startNanos;
+            if (records.isEmpty()) {
+                throw new IllegalStateException(subject.contender() + " gave the group " + group + " no record");
+            }
+            var check = new ReadCheck(payloads, recordCount);
+            records.forEach(record -> check.accept(record.partition(), record.offset(), record.value()));
+            return nanos / 1e9;
+        }
+    }
+
+    /** Deletes the topic and waits for its files to go, so that the benchmark's use of the disk stays bounded. */
+    @Override
+    public void close() {
+        long goalBytes = subject.storedBytes() - (long) recordCount * Payloads.SIZE_BYTES / 2;
+        Waits.result(subject.admin().deleteTopics(List.of(name)).all());
+        Waits.until(subject.contender() + " to remove " + name, POLL, () -> subject.storedBytes() <= goalBytes);
+    }
+
+    private Consumer<byte[], byte[]> consumer(Map<String, Object> extraSettings) {
+        Map<String, Object> settings = new HashMap<>(subject.clientSettings());
+        settings.putAll(extraSettings);
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    private boolean hasLeaders() {
+        try {
+            // Unlike listOffsets, this does not log an error for a topic that is still unknown.
+            Waits.result(subject.admin().describeTopics(List.of(name)).allTopicNames());
+            return storedCount() == 0;
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof RetriableException) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private long storedCount() {
+        Map<TopicPartition, OffsetSpec> ends =
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
+        return Waits.result(subject.admin().listOffsets(ends).all()).values().stream()
+                .mapToLong(ListOffsetsResultInfo::offset)
+                .sum();
+    }
+}
