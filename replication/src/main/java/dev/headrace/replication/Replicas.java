@@ -146,7 +146,8 @@ public final class Replicas implements Cluster.Listener {
     }
 
     private static Refusal noLongerLeader() {
-        return new Refusal(Errors.NOT_LEADER_OR_FOLLOWER, "This node no longer leads the partition. Refresh the metadata.");
+        return new Refusal(
+                Errors.NOT_LEADER_OR_FOLLOWER, "This node no longer leads the partition. Refresh the metadata.");
     }
 
     private void drop(Topic topic, ClusterImage next) {

@@ -1,10 +1,8 @@
 package dev.headrace.protocol.frames;
 
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.FileRegion;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.RecordsSend;
-import org.jspecify.annotations.Nullable;
 
 /** Records in a reply that go from their file to the socket without passing through this process. */
 public interface OutgoingRecords extends BaseRecords {

@@ -23,7 +23,8 @@ public final class ApiTable {
         handlers.put(ApiKeys.API_VERSIONS, apiVersions);
         for (Handler<?, ?> handler : others) {
             if (handlers.put(handler.api().key(), handler) != null) {
-                throw new IllegalArgumentException("Two handlers serve " + handler.api().key());
+                throw new IllegalArgumentException(
+                        "Two handlers serve " + handler.api().key());
             }
         }
     }

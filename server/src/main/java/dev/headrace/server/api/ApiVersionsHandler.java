@@ -53,7 +53,9 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
     private Errors check(ApiVersionsRequestData request, short version) {
         if (version >= FIRST_VERSION_WITH_SOFTWARE
                 && !(SOFTWARE_LABEL.matcher(request.clientSoftwareName()).matches()
-                        && SOFTWARE_LABEL.matcher(request.clientSoftwareVersion()).matches())) {
+                        && SOFTWARE_LABEL
+                                .matcher(request.clientSoftwareVersion())
+                                .matches())) {
             return Errors.INVALID_REQUEST;
         }
         // KIP-1242: a client says whom it means to reach, in case the address now belongs to another node.
@@ -69,6 +71,9 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
     private static ApiVersion advertised(Api<?> api) {
         // librdkafka compresses only for a broker that lists Produce from version 0 (KAFKA-18659).
         short minVersion = api.key() == ApiKeys.PRODUCE ? 0 : api.minVersion();
-        return new ApiVersion().setApiKey(api.key().id).setMinVersion(minVersion).setMaxVersion(api.maxVersion());
+        return new ApiVersion()
+                .setApiKey(api.key().id)
+                .setMinVersion(minVersion)
+                .setMaxVersion(api.maxVersion());
     }
 }

@@ -25,7 +25,8 @@ final class FrameBudget {
     }
 
     ByteBudget.Loan borrow(int frameBytes, Runnable onGranted) {
-        ByteBudget budget = frameBytes <= SMALL_FRAME_BYTES ? small : frameBytes <= ORDINARY_FRAME_BYTES ? ordinary : huge;
+        ByteBudget budget =
+                frameBytes <= SMALL_FRAME_BYTES ? small : frameBytes <= ORDINARY_FRAME_BYTES ? ordinary : huge;
         return budget.borrow(frameBytes, onGranted);
     }
 

@@ -46,7 +46,13 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     private boolean advanceAgain;
     private boolean draining;
 
-    KafkaConnection(Channel channel, Scheduler loop, Dispatcher dispatcher, FrameBudget budget, long maxIdleMs, Traffic traffic) {
+    KafkaConnection(
+            Channel channel,
+            Scheduler loop,
+            Dispatcher dispatcher,
+            FrameBudget budget,
+            long maxIdleMs,
+            Traffic traffic) {
         this.channel = channel;
         this.loop = loop;
         this.dispatcher = dispatcher;
@@ -93,7 +99,8 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
         if (cause instanceof IOException) {
             LOG.debug("The connection from {} broke", channel.remoteAddress(), cause);
         } else {
-            LOG.error("The connection from {} failed. This is a bug; please report it.", channel.remoteAddress(), cause);
+            LOG.error(
+                    "The connection from {} failed. This is a bug; please report it.", channel.remoteAddress(), cause);
             draining = true;
         }
         channel.close();
@@ -185,7 +192,8 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     }
 
     private FrameReader.@Nullable Frame readFrame() {
-        boolean full = repliesUnsent > 0 || exchanges.size() >= MAX_REQUESTS_IN_FLIGHT || bytesInFlight >= MAX_BYTES_IN_FLIGHT;
+        boolean full =
+                repliesUnsent > 0 || exchanges.size() >= MAX_REQUESTS_IN_FLIGHT || bytesInFlight >= MAX_BYTES_IN_FLIGHT;
         // A frame that has begun is finished regardless, or it would hold memory for as long as the client liked.
         if (full && !frames.holdsMemory()) {
             return null;

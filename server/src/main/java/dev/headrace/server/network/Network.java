@@ -60,8 +60,8 @@ public final class Network implements AutoCloseable {
     }
 
     /** Binds a port for Kafka and HTTP, and returns its address. Kafka clients wait until {@link #serve}. */
-    public InetSocketAddress listenForClients(InetSocketAddress address, String listener, Consumer<ChannelPipeline> http)
-            throws IOException {
+    public InetSocketAddress listenForClients(
+            InetSocketAddress address, String listener, Consumer<ChannelPipeline> http) throws IOException {
         CompletableFuture<Consumer<ChannelPipeline>> kafka =
                 apis.thenApply(table -> pipeline -> speakKafka(pipeline, listener, table));
         return listen(address, pipeline -> {

@@ -78,7 +78,10 @@ final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        LOG.debug("The connection from {} broke before it was served", context.channel().remoteAddress(), cause);
+        LOG.debug(
+                "The connection from {} broke before it was served",
+                context.channel().remoteAddress(),
+                cause);
         context.close();
     }
 

@@ -14,7 +14,8 @@ public final class Traffic {
     private final LongAdder droppedConnections = new LongAdder();
 
     private static LongAdder[] perApi() {
-        int highestId = Stream.of(ApiKeys.values()).mapToInt(key -> key.id).max().orElseThrow();
+        int highestId =
+                Stream.of(ApiKeys.values()).mapToInt(key -> key.id).max().orElseThrow();
         return Stream.generate(LongAdder::new).limit(highestId + 1L).toArray(LongAdder[]::new);
     }
 

@@ -69,7 +69,8 @@ final class Watchdog {
     }
 
     private boolean isBusy() {
-        return frames.awaitsRestOfFrame() || (!exchanges.isEmpty() && exchanges.getLast().hasTimeout());
+        return frames.awaitsRestOfFrame()
+                || (!exchanges.isEmpty() && exchanges.getLast().hasTimeout());
     }
 
     private void look() {
@@ -97,6 +98,7 @@ final class Watchdog {
             watchedFrame = frames.framesRead();
             watchedFrameSinceMs = nowMs;
         }
-        return nowMs - watchedFrameSinceMs >= (frames.keepsOthersWaiting() ? MAX_FRAME_MS_WHEN_CONTENDED : MAX_FRAME_MS);
+        return nowMs - watchedFrameSinceMs
+                >= (frames.keepsOthersWaiting() ? MAX_FRAME_MS_WHEN_CONTENDED : MAX_FRAME_MS);
     }
 }

@@ -47,8 +47,10 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
     public CompletableFuture<DeleteRecordsResponseData> handle(DeleteRecordsRequestData request, Call call) {
         // Of a partition that is named twice, the last mention counts.
         Map<PartitionRef, Long> offsets = new LinkedHashMap<>();
-        request.topics().forEach(topic -> topic.partitions()
-                .forEach(cut -> offsets.put(PartitionRef.named(topic.name(), cut.partitionIndex()), cut.offset())));
+        request.topics()
+                .forEach(topic -> topic.partitions()
+                        .forEach(cut ->
+                                offsets.put(PartitionRef.named(topic.name(), cut.partitionIndex()), cut.offset())));
         Map<PartitionRef, CompletableFuture<DeleteRecordsPartitionResult>> results = new LinkedHashMap<>();
         offsets.forEach((partition, offset) -> results.put(partition, delete(partition, offset)));
 
@@ -84,10 +86,12 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
         return new DeleteRecordsPartitionResult().setLowWatermark(-1).setErrorCode(error.code());
     }
 
-    private static DeleteRecordsResponseData reply(Map<PartitionRef, CompletableFuture<DeleteRecordsPartitionResult>> results) {
+    private static DeleteRecordsResponseData reply(
+            Map<PartitionRef, CompletableFuture<DeleteRecordsPartitionResult>> results) {
         var reply = new DeleteRecordsResponseData();
         results.forEach((partition, result) -> {
-            DeleteRecordsTopicResult topic = reply.topics().find(partition.topic().name());
+            DeleteRecordsTopicResult topic =
+                    reply.topics().find(partition.topic().name());
             if (topic == null) {
                 topic = new DeleteRecordsTopicResult().setName(partition.topic().name());
                 reply.topics().add(topic);

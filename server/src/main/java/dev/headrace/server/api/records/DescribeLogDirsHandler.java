@@ -26,7 +26,11 @@ import org.apache.kafka.common.protocol.Errors;
 /** Reports the node's one directory of records, and the size of each replica in it. */
 public final class DescribeLogDirsHandler implements Handler<DescribeLogDirsRequestData, DescribeLogDirsResponseData> {
     private static final Api<DescribeLogDirsRequestData> API = Api.of(
-            ApiKeys.DESCRIBE_LOG_DIRS, DescribeLogDirsRequestData.class, 1, 5, Permission.onCluster(AclOperation.DESCRIBE));
+            ApiKeys.DESCRIBE_LOG_DIRS,
+            DescribeLogDirsRequestData.class,
+            1,
+            5,
+            Permission.onCluster(AclOperation.DESCRIBE));
 
     private final Replicas replicas;
     private final LogStore store;
@@ -45,7 +49,8 @@ public final class DescribeLogDirsHandler implements Handler<DescribeLogDirsRequ
 
     @Override
     public CompletableFuture<DescribeLogDirsResponseData> handle(DescribeLogDirsRequestData request, Call call) {
-        var result = new DescribeLogDirsResult().setLogDir(directory.toAbsolutePath().normalize().toString());
+        var result = new DescribeLogDirsResult()
+                .setLogDir(directory.toAbsolutePath().normalize().toString());
         if (store.failure() != null) {
             result.setErrorCode(Errors.KAFKA_STORAGE_ERROR.code());
         } else {
@@ -63,7 +68,9 @@ public final class DescribeLogDirsHandler implements Handler<DescribeLogDirsRequ
             return partition -> true;
         }
         Set<PartitionRef> named = new HashSet<>();
-        request.topics().forEach(topic -> topic.partitions().forEach(index -> named.add(PartitionRef.named(topic.topic(), index))));
+        request.topics()
+                .forEach(topic ->
+                        topic.partitions().forEach(index -> named.add(PartitionRef.named(topic.topic(), index))));
         return named::contains;
     }
 
@@ -74,7 +81,9 @@ public final class DescribeLogDirsHandler implements Handler<DescribeLogDirsRequ
                 Replicas.Status status = replicas.status(topic.partitionId(index));
                 if (status != null && wanted.test(PartitionRef.named(topic.name(), index))) {
                     entry.partitions()
-                            .add(new DescribeLogDirsPartition().setPartitionIndex(index).setPartitionSize(status.sizeBytes()));
+                            .add(new DescribeLogDirsPartition()
+                                    .setPartitionIndex(index)
+                                    .setPartitionSize(status.sizeBytes()));
                 }
             }
             if (!entry.partitions().isEmpty()) {

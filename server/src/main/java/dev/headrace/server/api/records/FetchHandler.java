@@ -66,7 +66,8 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
         try {
             session = session(request, incremental, byId, named, call.loop().monotonicMs());
         } catch (Refusal refusal) {
-            return CompletableFuture.completedFuture(new FetchResponseData().setErrorCode(refusal.error().code()));
+            return CompletableFuture.completedFuture(
+                    new FetchResponseData().setErrorCode(refusal.error().code()));
         }
         List<FetchTarget> targets = !incremental ? named : session == null ? List.of() : session.targets();
         int maxBytes = Math.min(request.maxBytes(), maxReplyBytes);
@@ -85,7 +86,8 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
     private @Nullable FetchSession session(
             FetchRequestData request, boolean incremental, boolean byId, List<FetchTarget> named, long nowMs) {
         if (incremental) {
-            return sessions.resume(request.sessionId(), request.sessionEpoch(), byId, named, forgotten(request, byId), nowMs);
+            return sessions.resume(
+                    request.sessionId(), request.sessionEpoch(), byId, named, forgotten(request, byId), nowMs);
         }
         if (request.sessionId() != FetchMetadata.INVALID_SESSION_ID) {
             sessions.close(request.sessionId());
@@ -128,7 +130,8 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
             @Nullable FetchSession session,
             boolean incremental,
             Call call) {
-        var reply = new FetchResponseData().setSessionId(session == null ? FetchMetadata.INVALID_SESSION_ID : session.id());
+        var reply =
+                new FetchResponseData().setSessionId(session == null ? FetchMetadata.INVALID_SESSION_ID : session.id());
         TopicRef topic = null;
         List<PartitionData> ofTopic = new ArrayList<>();
         for (int i = 0; i < targets.size(); i++) {
@@ -154,10 +157,12 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
     }
 
     private void explainError(PartitionRef partition, PartitionData result, FetchResponseData reply, Call call) {
-        if (call.version() < FIRST_VERSION_WITH_STORAGE_ERROR && result.errorCode() == Errors.KAFKA_STORAGE_ERROR.code()) {
+        if (call.version() < FIRST_VERSION_WITH_STORAGE_ERROR
+                && result.errorCode() == Errors.KAFKA_STORAGE_ERROR.code()) {
             result.setErrorCode(Errors.NOT_LEADER_OR_FOLLOWER.code());
         }
-        Leaders.Hint hint = leaders.hint(partition, result.errorCode(), call.caller().listener());
+        Leaders.Hint hint =
+                leaders.hint(partition, result.errorCode(), call.caller().listener());
         if (hint == null || call.version() < FIRST_VERSION_WITH_HINTS) {
             return;
         }

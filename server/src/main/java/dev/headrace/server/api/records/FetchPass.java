@@ -135,8 +135,8 @@ final class FetchPass {
         return served(leader, records);
     }
 
-    private @Nullable BaseRecords readRecords(PartitionLeader leader, FetchTarget target, long highWatermark, boolean mayBlock)
-            throws IOException {
+    private @Nullable BaseRecords readRecords(
+            PartitionLeader leader, FetchTarget target, long highWatermark, boolean mayBlock) throws IOException {
         int maxBytes = (int) Math.max(0, Math.min(target.maxBytes(), plan.maxBytes() - bytesRead));
         // The first batch goes out whole whatever the limits, or a reader could be stuck behind it for ever.
         boolean first = bytesRead == 0;

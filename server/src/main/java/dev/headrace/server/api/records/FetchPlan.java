@@ -4,4 +4,9 @@ import java.util.List;
 
 /** A fetch with its session unfolded and the node's limits applied. */
 record FetchPlan(
-        List<FetchTarget> targets, int minBytes, int maxBytes, long maxWaitMs, boolean readCommitted, boolean fromReplica) {}
+        List<FetchTarget> targets,
+        int minBytes,
+        int maxBytes,
+        long maxWaitMs,
+        boolean readCommitted,
+        boolean fromReplica) {}

@@ -43,7 +43,8 @@ final class FetchSession {
     }
 
     /** Applies a request's changes, if it is the session's next request. */
-    synchronized Errors update(int epoch, boolean withTopicIds, List<FetchTarget> changed, List<PartitionRef> forgotten) {
+    synchronized Errors update(
+            int epoch, boolean withTopicIds, List<FetchTarget> changed, List<PartitionRef> forgotten) {
         if (epoch != nextEpoch) {
             return Errors.INVALID_FETCH_SESSION_EPOCH;
         }

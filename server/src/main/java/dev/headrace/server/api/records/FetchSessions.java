@@ -51,7 +51,12 @@ final class FetchSessions {
 
     /** Applies an incremental request. Returns null if that leaves the session empty, which ends it. */
     synchronized @Nullable FetchSession resume(
-            int id, int epoch, boolean withTopicIds, List<FetchTarget> changed, List<PartitionRef> forgotten, long nowMs) {
+            int id,
+            int epoch,
+            boolean withTopicIds,
+            List<FetchTarget> changed,
+            List<PartitionRef> forgotten,
+            long nowMs) {
         Slot slot = slots.get(id);
         if (slot == null) {
             throw startAgain(Errors.FETCH_SESSION_ID_NOT_FOUND);

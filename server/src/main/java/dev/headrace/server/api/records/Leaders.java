@@ -17,7 +17,11 @@ final class Leaders {
     static final int ANY_EPOCH = -1;
 
     /** Where a client should turn, so that it need not ask for metadata first (KIP-951). */
-    record Hint(int nodeId, int leaderEpoch, Endpoint endpoint, @Nullable String rack) {}
+    record Hint(
+            int nodeId,
+            int leaderEpoch,
+            Endpoint endpoint,
+            @Nullable String rack) {}
 
     private final Replicas replicas;
 
@@ -33,7 +37,8 @@ final class Leaders {
         }
         PartitionLeader leader = replicas.leader(topic.partitionId(partition.index()));
         if (leader == null) {
-            throw new Refusal(Errors.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition. Refresh the metadata.");
+            throw new Refusal(
+                    Errors.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition. Refresh the metadata.");
         }
         if (knownEpoch != ANY_EPOCH && knownEpoch != leader.epoch()) {
             throw new Refusal(

@@ -67,7 +67,8 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
         boolean readsRecords = request.topics().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .anyMatch(lookup -> lookup.timestamp() >= 0 || lookup.timestamp() == MAX_TIMESTAMP);
-        return CompletableFuture.supplyAsync(() -> answer(request, call.version()), readsRecords ? disk : Runnable::run);
+        return CompletableFuture.supplyAsync(
+                () -> answer(request, call.version()), readsRecords ? disk : Runnable::run);
     }
 
     private ListOffsetsResponseData answer(ListOffsetsRequestData request, short version) {
@@ -78,8 +79,9 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
             reply.topics().add(answers);
             for (ListOffsetsPartition lookup : topic.partitions()) {
                 var partition = PartitionRef.named(topic.name(), lookup.partitionIndex());
-                ListOffsetsPartitionResponse answer =
-                        repeated.contains(partition) ? failed(Errors.INVALID_REQUEST) : answer(partition, lookup, version);
+                ListOffsetsPartitionResponse answer = repeated.contains(partition)
+                        ? failed(Errors.INVALID_REQUEST)
+                        : answer(partition, lookup, version);
                 answers.partitions().add(answer.setPartitionIndex(partition.index()));
             }
         }

@@ -39,7 +39,8 @@ public final class OffsetForLeaderEpochHandler
     }
 
     @Override
-    public CompletableFuture<OffsetForLeaderEpochResponseData> handle(OffsetForLeaderEpochRequestData request, Call call) {
+    public CompletableFuture<OffsetForLeaderEpochResponseData> handle(
+            OffsetForLeaderEpochRequestData request, Call call) {
         var reply = new OffsetForLeaderEpochResponseData();
         for (OffsetForLeaderTopic topic : request.topics()) {
             var answers = new OffsetForLeaderTopicResult().setTopic(topic.topic());
@@ -52,7 +53,8 @@ public final class OffsetForLeaderEpochHandler
     private EpochEndOffset answer(String topic, OffsetForLeaderPartition question) {
         var answer = new EpochEndOffset().setPartition(question.partition());
         try {
-            EpochEnd end = leaders.require(PartitionRef.named(topic, question.partition()), question.currentLeaderEpoch())
+            EpochEnd end = leaders.require(
+                            PartitionRef.named(topic, question.partition()), question.currentLeaderEpoch())
                     .endOfEpoch(question.leaderEpoch());
             return answer.setLeaderEpoch(end.epoch()).setEndOffset(end.endOffset());
         } catch (Refusal refusal) {

@@ -57,7 +57,8 @@ final class ProducedBatch {
 
     void acknowledge(Placement placement, PartitionLeader leader) {
         // Kafka answers a retry with the original's timestamp, whatever its type.
-        boolean withTime = placement.duplicate() || leader.policy().batches().timestamps().logAppendTime();
+        boolean withTime =
+                placement.duplicate() || leader.policy().batches().timestamps().logAppendTime();
         result = new PartitionProduceResponse()
                 .setIndex(partition.index())
                 .setBaseOffset(placement.baseOffset())
@@ -70,10 +71,11 @@ final class ProducedBatch {
         PartitionProduceResponse failed = failure(refusal.error(), refusal.getMessage())
                 .setLogStartOffset(leader == null ? NO_OFFSET : leader.startOffset());
         if (refusal instanceof InvalidRecords invalid) {
-            invalid.faults().forEach(fault -> failed.recordErrors()
-                    .add(new BatchIndexAndErrorMessage()
-                            .setBatchIndex(fault.index())
-                            .setBatchIndexErrorMessage(fault.reason())));
+            invalid.faults()
+                    .forEach(fault -> failed.recordErrors()
+                            .add(new BatchIndexAndErrorMessage()
+                                    .setBatchIndex(fault.index())
+                                    .setBatchIndexErrorMessage(fault.reason())));
         }
         result = failed;
     }

@@ -81,7 +81,8 @@ final class Production {
 
     void start() {
         if (refused.isOverfull()) {
-            ticket.hangUp("more than " + RefusedBatches.MAX_ENTRIES + " of its batches were refused and never sent again");
+            ticket.hangUp(
+                    "more than " + RefusedBatches.MAX_ENTRIES + " of its batches were refused and never sent again");
             next = batches.size();
         } else if (request.acks() != 0) {
             ticket.onTimeout(request.timeoutMs(), this::reply);
@@ -133,7 +134,9 @@ final class Production {
     private PartitionLeader admissibleLeader(ProducedBatch batch) {
         if (batch.isTransactional()) {
             throw new Refusal(
-                    request.transactionalId() == null ? Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED : Errors.INVALID_TXN_STATE,
+                    request.transactionalId() == null
+                            ? Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
+                            : Errors.INVALID_TXN_STATE,
                     "Headrace does not serve transactions. Remove transactional.id from the producer.");
         }
         PartitionLeader leader = shared.leaders().require(batch.partition(), Leaders.ANY_EPOCH);
@@ -142,7 +145,8 @@ final class Production {
             throw new Refusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or all (-1).");
         }
         if (leader.policy().internal()) {
-            throw new Refusal(Errors.INVALID_TOPIC_EXCEPTION, "Only the broker writes to an internal topic. Use another.");
+            throw new Refusal(
+                    Errors.INVALID_TOPIC_EXCEPTION, "Only the broker writes to an internal topic. Use another.");
         }
         return leader;
     }
@@ -150,7 +154,8 @@ final class Production {
     /** Returns the bytes to store, or null if the batch is too much work for an event loop. */
     private @Nullable ByteBuf check(ProducedBatch batch, BatchRules rules) {
         BatchChecker checker = CHECKER.get();
-        long limitBytes = onLoop ? Math.min(inflationBytesLeftOnLoop, shared.maxInflatedBytes()) : shared.maxInflatedBytes();
+        long limitBytes =
+                onLoop ? Math.min(inflationBytesLeftOnLoop, shared.maxInflatedBytes()) : shared.maxInflatedBytes();
         try {
             if (checker.check(bytes, batch.at(), rules, call.loop().wallClockMs(), limitBytes)) {
                 return bytes.retainedSlice(batch.at(), batch.length());
@@ -228,7 +233,8 @@ final class Production {
     }
 
     private void addHint(ProducedBatch batch, PartitionProduceResponse result, ProduceResponseData reply) {
-        Leaders.Hint hint = shared.leaders().hint(batch.partition(), result.errorCode(), call.caller().listener());
+        Leaders.Hint hint = shared.leaders()
+                .hint(batch.partition(), result.errorCode(), call.caller().listener());
         if (hint == null) {
             return;
         }
