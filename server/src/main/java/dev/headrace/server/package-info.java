@@ -1,4 +1,4 @@
-/** Wiring, one handler per Kafka API, and HTTP. */
+/** Puts a node together: its configuration, the order in which its parts start and stop, and its handlers. */
 @NullMarked
 package dev.headrace.server;
 

@@ -1,0 +1,31 @@
+package dev.headrace.server;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Undoes the steps of a start in reverse, whether it failed half-way or the node is stopping. */
+final class Teardown {
+    private static final Logger LOG = LoggerFactory.getLogger(Teardown.class);
+
+    private record Step(String part, AutoCloseable undo) {}
+
+    private final Deque<Step> steps = new ArrayDeque<>();
+
+    synchronized void add(String part, AutoCloseable undo) {
+        steps.push(new Step(part, undo));
+    }
+
+    /** A step that fails does not keep the others from running. */
+    synchronized void run() {
+        while (!steps.isEmpty()) {
+            Step step = steps.pop();
+            try {
+                step.undo().close();
+            } catch (Exception e) {
+                LOG.warn("Could not stop {} cleanly; the next start recovers it", step.part(), e);
+            }
+        }
+    }
+}
