@@ -1,0 +1,260 @@
+package dev.headrace.coordinator;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.headrace.cluster.Topic;
+import dev.headrace.coordinator.classic.Join;
+import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.GroupSettings.Membership;
+import dev.headrace.coordinator.offsets.OffsetCommit;
+import dev.headrace.coordinator.records.GroupRecord;
+import dev.headrace.coordinator.records.GroupRecordCodec;
+import dev.headrace.coordinator.runtime.CoordinatorLog;
+import dev.headrace.coordinator.runtime.CoordinatorRuntime;
+import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
+import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.Scheduler;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListGroupsResponseData;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.OffsetDeleteRequestData;
+import org.apache.kafka.common.message.OffsetDeleteResponseData;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.OffsetFetchResponse;
+
+/**
+ * A node's coordinator of groups: it routes each request to its group's partition. Any thread may call it. The futures
+ * of requests never fail; a refusal is an error code in the reply.
+ */
+public final class GroupCoordinator {
+    private final ClusterView cluster;
+    private final CoordinatorRuntime<GroupTable, GroupRecord> runtime;
+
+    /** The ids make member ids unique, and are drawn on the scheduler's thread. */
+    public GroupCoordinator(Scheduler scheduler, ClusterView cluster, Supplier<UUID> ids) {
+        this.cluster = cluster;
+        this.runtime = new CoordinatorRuntime<>(
+                new Definition<GroupTable, GroupRecord>(
+                        Topic.OFFSETS, new GroupRecordCodec(), effects -> new GroupTable(effects, cluster, ids)),
+                scheduler);
+    }
+
+    /** Kafka's rule. Stored groups depend on it, so neither it nor the topic's partition count may ever change. */
+    public static int partitionFor(String groupId, int partitionCount) {
+        int hash = groupId.hashCode();
+        return (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitionCount;
+    }
+
+    /** See {@link CoordinatorRuntime#lead}. */
+    public void lead(int partition, CoordinatorLog log) {
+        runtime.lead(partition, log);
+    }
+
+    public void resign(int partition) {
+        runtime.resign(partition);
+    }
+
+    public CompletableFuture<Void> close() {
+        return runtime.close();
+    }
+
+    public CompletableFuture<JoinGroupResponseData> join(Join join) {
+        Errors invalid = check(join);
+        if (invalid != Errors.NONE) {
+            return completedFuture(
+                    new JoinGroupResponseData().setMemberId(join.memberId()).setErrorCode(invalid.code()));
+        }
+        return orElse(
+                runtime.callAndHold(partitionOf(join.groupId()), (table, reply) -> table.join(join, reply)),
+                refusal ->
+                        new JoinGroupResponseData().setErrorCode(refusal.error().code()));
+    }
+
+    private Errors check(Join join) {
+        Membership limits = cluster.settings().membership();
+        int timeoutMs = join.profile().sessionTimeoutMs();
+        if (join.groupId().isEmpty()) {
+            return Errors.INVALID_GROUP_ID;
+        }
+        if (timeoutMs < limits.minSessionTimeoutMs() || timeoutMs > limits.maxSessionTimeoutMs()) {
+            return Errors.INVALID_SESSION_TIMEOUT;
+        }
+        return join.fitsInReplies() ? Errors.NONE : Errors.INVALID_REQUEST;
+    }
+
+    public CompletableFuture<SyncGroupResponseData> sync(SyncGroupRequestData request) {
+        String groupId = request.groupId();
+        return orElse(
+                groupId.isEmpty()
+                        ? unnamed()
+                        : runtime.callAndHold(
+                                partitionOf(groupId),
+                                (table, reply) -> table.classic(groupId, Errors.UNKNOWN_MEMBER_ID)
+                                        .sync(request, reply)),
+                refusal ->
+                        new SyncGroupResponseData().setErrorCode(refusal.error().code()));
+    }
+
+    public CompletableFuture<Errors> heartbeat(HeartbeatRequestData request) {
+        String groupId = request.groupId();
+        return orElse(
+                callNamed(
+                        groupId,
+                        table ->
+                                table.classic(groupId, Errors.UNKNOWN_MEMBER_ID).heartbeat(request)),
+                // Clients do not expect this code here, and the session starts afresh after loading anyway.
+                refusal -> refusal.error() == Errors.COORDINATOR_LOAD_IN_PROGRESS ? Errors.NONE : refusal.error());
+    }
+
+    public CompletableFuture<LeaveGroupResponseData> leave(String groupId, List<MemberIdentity> members) {
+        return orElse(
+                callNamed(
+                        groupId,
+                        table -> left(
+                                members,
+                                table.classic(groupId, Errors.UNKNOWN_MEMBER_ID).leave(members))),
+                refusal -> refusal.error() == Errors.UNKNOWN_MEMBER_ID
+                        ? left(members, Collections.nCopies(members.size(), refusal.error()))
+                        : new LeaveGroupResponseData()
+                                .setErrorCode(refusal.error().code()));
+    }
+
+    private static LeaveGroupResponseData left(List<MemberIdentity> members, List<Errors> errors) {
+        var reply = new LeaveGroupResponseData();
+        for (int i = 0; i < members.size(); i++) {
+            reply.members()
+                    .add(new MemberResponse()
+                            .setMemberId(members.get(i).memberId())
+                            .setGroupInstanceId(members.get(i).groupInstanceId())
+                            .setErrorCode(errors.get(i).code()));
+        }
+        return reply;
+    }
+
+    public CompletableFuture<OffsetCommitResponseData> commitOffsets(OffsetCommitRequestData request, short version) {
+        var commit = new OffsetCommit(request, version, cluster);
+        if (!commit.concernsGroup()) {
+            return completedFuture(commit.reply(Errors.NONE));
+        }
+        return orElse(call(request.groupId(), table -> table.commit(commit, version)), Refusal::error)
+                .thenApply(commit::reply);
+    }
+
+    public CompletableFuture<OffsetFetchResponseGroup> fetchOffsets(OffsetFetchRequestGroup request, short version) {
+        return orElse(
+                call(request.groupId(), table -> table.fetchOffsets(request, version)),
+                refusal -> OffsetFetchResponse.groupError(request, refusal.error(), version));
+    }
+
+    public CompletableFuture<OffsetDeleteResponseData> deleteOffsets(OffsetDeleteRequestData request) {
+        return orElse(
+                callNamed(request.groupId(), table -> table.deleteOffsets(request)),
+                refusal -> new OffsetDeleteResponseData()
+                        .setErrorCode(refusal.error().code()));
+    }
+
+    /** The groups that this node coordinates. */
+    public CompletableFuture<ListGroupsResponseData> list(ListGroupsRequestData request) {
+        Set<String> states = request.statesFilter().stream()
+                .map(state -> lowerCase(state).trim())
+                .collect(Collectors.toSet());
+        Set<String> types =
+                request.typesFilter().stream().map(GroupCoordinator::lowerCase).collect(Collectors.toSet());
+        return orElse(
+                runtime.callAll(GroupTable::list),
+                partitions -> new ListGroupsResponseData()
+                        .setGroups(partitions.stream()
+                                .flatMap(List::stream)
+                                .filter(group -> states.isEmpty() || states.contains(lowerCase(group.groupState())))
+                                .filter(group -> types.isEmpty() || types.contains(group.groupType()))
+                                .toList()),
+                refusal -> new ListGroupsResponseData()
+                        .setErrorCode(refusal.error().code()));
+    }
+
+    /** A group that does not exist is "Dead", and from version 6 also an error (KIP-1043). */
+    public CompletableFuture<DescribedGroup> describe(String groupId, short version) {
+        return orElse(
+                call(
+                        groupId,
+                        table -> table.classic(groupId, Errors.GROUP_ID_NOT_FOUND)
+                                .describe()),
+                refusal -> {
+                    var group = new DescribedGroup().setGroupId(groupId);
+                    boolean missing = refusal.error() == Errors.GROUP_ID_NOT_FOUND;
+                    if (missing) {
+                        group.setGroupState("Dead");
+                    }
+                    if (version >= 6) {
+                        return group.setErrorCode(refusal.error().code()).setErrorMessage(refusal.getMessage());
+                    }
+                    return missing ? group : group.setErrorCode(refusal.error().code());
+                });
+    }
+
+    public CompletableFuture<DeletableGroupResult> delete(String groupId) {
+        return orElse(
+                call(groupId, table -> {
+                    table.delete(groupId);
+                    return new DeletableGroupResult().setGroupId(groupId);
+                }),
+                refusal -> new DeletableGroupResult()
+                        .setGroupId(groupId)
+                        .setErrorCode(refusal.error().code())
+                        .setErrorMessage(refusal.getMessage()));
+    }
+
+    /** For the requests in which Kafka still allows the empty group id, as old clients commit under it. */
+    private <T> CompletableFuture<T> call(String groupId, Function<GroupTable, T> request) {
+        return runtime.call(partitionOf(groupId), request);
+    }
+
+    private <T> CompletableFuture<T> callNamed(String groupId, Function<GroupTable, T> request) {
+        return groupId.isEmpty() ? unnamed() : call(groupId, request);
+    }
+
+    private static <T> CompletableFuture<T> unnamed() {
+        return CompletableFuture.failedFuture(new Refusal(Errors.INVALID_GROUP_ID, "The group id is empty. Set one."));
+    }
+
+    /** Until the topic exists this node leads none of its partitions, so any number gets NOT_COORDINATOR. */
+    private int partitionOf(String groupId) {
+        ClusterView.KnownTopic topic = cluster.topic(Topic.OFFSETS);
+        return topic == null ? -1 : partitionFor(groupId, topic.partitionCount());
+    }
+
+    private static <T> CompletableFuture<T> orElse(CompletableFuture<T> answer, Function<Refusal, T> refused) {
+        return orElse(answer, Function.identity(), refused);
+    }
+
+    private static <A, T> CompletableFuture<T> orElse(
+            CompletableFuture<A> answer, Function<A, T> answered, Function<Refusal, T> refused) {
+        return answer.handle(
+                (value, refusal) -> refusal == null ? answered.apply(value) : refused.apply((Refusal) refusal));
+    }
+
+    private static String lowerCase(String text) {
+        return text.toLowerCase(Locale.ROOT);
+    }
+}

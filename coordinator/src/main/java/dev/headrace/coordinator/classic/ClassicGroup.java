@@ -1,0 +1,215 @@
+package dev.headrace.coordinator.classic;
+
+import dev.headrace.coordinator.group.Group;
+import dev.headrace.coordinator.group.GroupSettings.Membership;
+import dev.headrace.coordinator.records.Generation;
+import dev.headrace.coordinator.records.GroupRecord;
+import dev.headrace.coordinator.records.Phase;
+import dev.headrace.coordinator.runtime.Effects;
+import dev.headrace.coordinator.runtime.Reply;
+import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupRequestData.SyncGroupRequestAssignment;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A group that uses JoinGroup and SyncGroup, or only stores offsets. The coordinator's thread owns it. */
+public final class ClassicGroup implements Group {
+    private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
+
+    private final Roster roster;
+    private final Rebalance rebalance;
+    private final Effects<GroupRecord> effects;
+
+    public ClassicGroup(String groupId, Effects<GroupRecord> effects) {
+        this.roster = new Roster(groupId);
+        this.rebalance = new Rebalance(roster, effects);
+        this.effects = effects;
+    }
+
+    public void apply(GroupRecord record) {
+        roster.apply(record);
+    }
+
+    @Override
+    public void resume() {
+        rebalance.resume();
+    }
+
+    @Override
+    public GroupRecord removal() {
+        return new GroupRecord.Classic(roster.groupId(), null);
+    }
+
+    /** Stops the clocks of an empty group that has been deleted. */
+    public void discard() {
+        rebalance.invited().clear();
+    }
+
+    public void join(Join join, Membership settings, Supplier<UUID> ids, Reply<JoinGroupResponseData> reply) {
+        new Admission(roster, rebalance, settings, join, reply).decide(ids);
+    }
+
+    public void sync(SyncGroupRequestData request, Reply<SyncGroupResponseData> reply) {
+        Errors error = checkSync(request);
+        if (error != Errors.NONE) {
+            reply.send(Replies.syncRefused(error));
+            return;
+        }
+        rebalance.holdSync(request.memberId(), reply);
+        if (roster.phase() == Phase.STABLE) {
+            rebalance.releaseSyncs();
+        } else if (roster.isLeader(request.memberId())) {
+            assign(request.assignments());
+        }
+    }
+
+    private Errors checkSync(SyncGroupRequestData request) {
+        Errors error = roster.identify(request.memberId(), request.groupInstanceId(), request.generationId());
+        if (error != Errors.NONE) {
+            return error;
+        }
+        Generation generation = roster.generation();
+        if (differ(request.protocolType(), generation.protocolType())
+                || differ(request.protocolName(), generation.protocolName())) {
+            return Errors.INCONSISTENT_GROUP_PROTOCOL;
+        }
+        return roster.phase() == Phase.JOINING ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
+    }
+
+    private static boolean differ(@Nullable String claimed, @Nullable String actual) {
+        return claimed != null && actual != null && !claimed.equals(actual);
+    }
+
+    /** A member that the leader left out gets no bytes, and an assignment for a stranger is dropped. */
+    private void assign(List<SyncGroupRequestAssignment> given) {
+        var assignments = new HashMap<String, byte[]>();
+        roster.members().keySet().forEach(memberId -> assignments.put(memberId, new byte[0]));
+        given.forEach(each -> assignments.replace(each.memberId(), each.assignment()));
+        long sizeBytes =
+                assignments.values().stream().mapToLong(bytes -> bytes.length).sum();
+        if (sizeBytes > Roster.MAX_GROUP_BYTES) {
+            LOG.warn(
+                    "Group {} was assigned {} bytes, and the limit is {}. Split it into smaller groups.",
+                    Text.quote(roster.groupId()),
+                    sizeBytes,
+                    Roster.MAX_GROUP_BYTES);
+            rebalance.refuseSyncs(Errors.UNKNOWN_SERVER_ERROR);
+            rebalance.membersChanged("its assignment was too large");
+            return;
+        }
+        assignments.forEach((memberId, bytes) -> rebalance.store(memberId, Bytes.wrap(bytes)));
+        rebalance.store(roster.generation().entering(Phase.STABLE, effects.wallClockMs()));
+        rebalance.releaseSyncs();
+    }
+
+    public Errors heartbeat(HeartbeatRequestData request) {
+        Errors error = roster.identify(request.memberId(), request.groupInstanceId(), request.generationId());
+        if (error != Errors.NONE) {
+            return error;
+        }
+        rebalance.renewSession(request.memberId());
+        return roster.phase() == Phase.JOINING ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
+    }
+
+    /** Returns an error for each of the members, in order. All who leave share one rebalance. */
+    public List<Errors> leave(List<MemberIdentity> members) {
+        var errors = new ArrayList<Errors>();
+        members.forEach(member -> errors.add(leaveOne(member)));
+        int first = errors.indexOf(Errors.NONE);
+        if (first >= 0) {
+            MemberIdentity member = members.get(first);
+            rebalance.membersChanged(Text.quote(Objects.requireNonNullElse(member.groupInstanceId(), member.memberId()))
+                    + " left" + (member.reason() == null ? "" : ": " + Text.quote(member.reason())));
+        }
+        return errors;
+    }
+
+    private Errors leaveOne(MemberIdentity member) {
+        // An administrator removes a static member by its instance id alone.
+        String memberId = member.memberId().isEmpty() ? roster.memberIdOf(member.groupInstanceId()) : member.memberId();
+        if (memberId == null) {
+            return Errors.UNKNOWN_MEMBER_ID;
+        }
+        if (rebalance.invited().remove(memberId)) {
+            return Errors.NONE;
+        }
+        Errors error = roster.identify(memberId, member.groupInstanceId());
+        if (error == Errors.NONE) {
+            rebalance.remove(memberId, Errors.UNKNOWN_MEMBER_ID);
+        }
+        return error;
+    }
+
+    public DescribedGroup describe() {
+        return Replies.described(roster);
+    }
+
+    @Override
+    public ListedGroup listing() {
+        return new ListedGroup()
+                .setGroupId(roster.groupId())
+                .setProtocolType(Objects.requireNonNullElse(roster.generation().protocolType(), ""))
+                .setGroupState(roster.phase().kafkaName())
+                .setGroupType("classic");
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return roster.phase() == Phase.EMPTY;
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        return isEmpty() && rebalance.invited().size() == 0;
+    }
+
+    @Override
+    public void admitCommit(String memberId, @Nullable String instanceId, int generationId) {
+        if (generationId < 0 && isEmpty()) {
+            // A consumer that chose its own partitions, or an administrator.
+            return;
+        }
+        Errors error = roster.identify(memberId, instanceId, generationId);
+        if (error != Errors.NONE) {
+            throw new Refusal(error, "Only a member of the current generation may commit. Join the group again.");
+        }
+        // Members commit while the group is joining, before they give up partitions. Now they own none yet.
+        if (roster.phase() == Phase.ASSIGNING) {
+            throw new Refusal(Errors.REBALANCE_IN_PROGRESS, "Partitions are being assigned. Finish joining first.");
+        }
+        rebalance.renewSession(memberId);
+    }
+
+    @Override
+    public Optional<Predicate<String>> subscription() {
+        return Subscriptions.of(roster);
+    }
+
+    @Override
+    public long retentionStartMs() {
+        return switch (roster.phase()) {
+            case EMPTY -> roster.generation().phaseSinceMs();
+            case STABLE -> 0;
+            case JOINING, ASSIGNING -> Long.MAX_VALUE;
+        };
+    }
+}

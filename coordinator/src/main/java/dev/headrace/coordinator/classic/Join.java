@@ -1,0 +1,59 @@
+package dev.headrace.coordinator.classic;
+
+import dev.headrace.coordinator.group.WireText;
+import dev.headrace.coordinator.records.MemberProfile;
+import dev.headrace.coordinator.records.MemberProfile.Protocol;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JoinGroup request, with the differences between its versions resolved.
+ *
+ * @param memberId empty for a client that has none yet
+ * @param reason the client's own words on why it joins (KIP-800)
+ */
+public record Join(
+        String groupId,
+        String memberId,
+        String protocolType,
+        MemberProfile profile,
+        short version,
+        @Nullable String reason) {
+
+    public static Join of(JoinGroupRequestData request, short version, String clientId, String clientHost) {
+        var protocols = new LinkedHashMap<String, Protocol>();
+        request.protocols()
+                .forEach(each ->
+                        protocols.putIfAbsent(each.name(), new Protocol(each.name(), Bytes.wrap(each.metadata()))));
+        var profile = new MemberProfile(
+                request.groupInstanceId(),
+                clientId,
+                clientHost,
+                request.sessionTimeoutMs(),
+                version == 0 ? request.sessionTimeoutMs() : request.rebalanceTimeoutMs(),
+                List.copyOf(protocols.values()));
+        return new Join(
+                request.groupId(), request.memberId(), request.protocolType(), profile, version, request.reason());
+    }
+
+    /** Whether all the text that would be stored can be sent back. */
+    public boolean fitsInReplies() {
+        return WireText.fits(protocolType)
+                && WireText.fits(profile.instanceId())
+                && WireText.fits(profile.clientId())
+                && profile.protocols().stream().allMatch(protocol -> WireText.fits(protocol.name()));
+    }
+
+    /** Whether the client knows to come back with the id that it is given (KIP-394). */
+    boolean acceptsInvitation() {
+        return version >= 4;
+    }
+
+    /** Whether the client can lead without assigning (KIP-814). */
+    boolean canSkipAssignment() {
+        return version >= 9;
+    }
+}

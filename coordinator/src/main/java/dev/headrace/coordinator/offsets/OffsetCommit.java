@@ -1,0 +1,113 @@
+package dev.headrace.coordinator.offsets;
+
+import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.ClusterView.KnownTopic;
+import dev.headrace.coordinator.group.WireText;
+import dev.headrace.coordinator.records.CommittedOffset;
+import dev.headrace.coordinator.records.GroupRecord;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.OffsetCommitResponse;
+
+/**
+ * An OffsetCommit request, checked against the cluster's topics. As in Kafka, an unknown partition outranks any error
+ * of the group, which outranks oversized metadata.
+ */
+public final class OffsetCommit {
+    private record Entry(KnownTopic topic, OffsetCommitRequestPartition partition, boolean metadataFits) {}
+
+    private final OffsetCommitRequestData request;
+    private final OffsetCommitResponse.Builder response;
+    private final List<Entry> entries = new ArrayList<>();
+
+    public OffsetCommit(OffsetCommitRequestData request, short version, ClusterView cluster) {
+        boolean byId = OffsetCommitResponse.useTopicIds(version);
+        int maxMetadataLength = cluster.settings().offsets().maxMetadataLength();
+        this.request = request;
+        this.response = OffsetCommitResponse.newBuilder(byId);
+        for (OffsetCommitRequestTopic named : request.topics()) {
+            KnownTopic topic = byId ? cluster.topic(named.topicId()) : cluster.topic(named.name());
+            if (topic == null) {
+                response.addPartitions(
+                        named.topicId(),
+                        named.name(),
+                        named.partitions(),
+                        OffsetCommitRequestPartition::partitionIndex,
+                        byId ? Errors.UNKNOWN_TOPIC_ID : Errors.UNKNOWN_TOPIC_OR_PARTITION);
+                continue;
+            }
+            for (OffsetCommitRequestPartition partition : named.partitions()) {
+                String metadata = metadataOf(partition);
+                var entry =
+                        new Entry(topic, partition, metadata.length() <= maxMetadataLength && WireText.fits(metadata));
+                if (topic.has(partition.partitionIndex())) {
+                    entries.add(entry);
+                } else {
+                    report(entry, Errors.UNKNOWN_TOPIC_OR_PARTITION);
+                }
+            }
+        }
+    }
+
+    public OffsetCommitRequestData request() {
+        return request;
+    }
+
+    /** Whether any partition exists. If none does, the group is not asked. */
+    public boolean concernsGroup() {
+        return !entries.isEmpty();
+    }
+
+    /** The records to write, in a list that the caller may add to. */
+    public List<GroupRecord> records(long nowMs) {
+        long expiresAtMs = expiresAtMs(nowMs);
+        var records = new ArrayList<GroupRecord>(entries.size() + 1);
+        for (Entry entry : entries) {
+            if (entry.metadataFits()) {
+                OffsetCommitRequestPartition partition = entry.partition();
+                var offset = new CommittedOffset(
+                        partition.committedOffset(),
+                        partition.committedLeaderEpoch(),
+                        metadataOf(partition),
+                        nowMs,
+                        expiresAtMs);
+                var id = new PartitionId(entry.topic().id(), partition.partitionIndex());
+                records.add(new GroupRecord.Offset(request.groupId(), id, offset));
+            }
+        }
+        return records;
+    }
+
+    /** Builds the reply, once, from the group's verdict. */
+    public OffsetCommitResponseData reply(Errors verdict) {
+        for (Entry entry : entries) {
+            report(entry, verdict != Errors.NONE || entry.metadataFits() ? verdict : Errors.OFFSET_METADATA_TOO_LARGE);
+        }
+        return response.build().data();
+    }
+
+    private void report(Entry entry, Errors error) {
+        response.addPartition(
+                entry.topic().id(), entry.topic().name(), entry.partition().partitionIndex(), error);
+    }
+
+    private long expiresAtMs(long nowMs) {
+        long retentionMs = request.retentionTimeMs();
+        if (retentionMs == -1) {
+            return CommittedOffset.NO_EXPIRY_GIVEN;
+        }
+        // Clients say "for ever" with Long.MAX_VALUE, which must not wrap into the past.
+        return nowMs + Math.min(Math.max(0, retentionMs), Long.MAX_VALUE - nowMs);
+    }
+
+    private static String metadataOf(OffsetCommitRequestPartition partition) {
+        return Objects.requireNonNullElse(partition.committedMetadata(), "");
+    }
+}

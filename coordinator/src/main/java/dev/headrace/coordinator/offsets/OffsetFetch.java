@@ -1,0 +1,83 @@
+package dev.headrace.coordinator.offsets;
+
+import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.ClusterView.KnownTopic;
+import dev.headrace.coordinator.records.CommittedOffset;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartitions;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopics;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.OffsetFetchRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Answers one group's part of an OffsetFetch request. What was never committed is -1, and no error. */
+public final class OffsetFetch {
+    private OffsetFetch() {}
+
+    public static OffsetFetchResponseGroup reply(
+            OffsetFetchRequestGroup request, short version, OffsetStore store, ClusterView cluster) {
+        Map<PartitionId, CommittedOffset> offsets = store.of(request.groupId());
+        return new OffsetFetchResponseGroup()
+                .setGroupId(request.groupId())
+                .setTopics(
+                        request.topics() == null
+                                ? all(offsets, cluster)
+                                : named(request.topics(), OffsetFetchRequest.useTopicIds(version), offsets, cluster));
+    }
+
+    private static List<OffsetFetchResponseTopics> all(Map<PartitionId, CommittedOffset> offsets, ClusterView cluster) {
+        var topics = new TreeMap<String, OffsetFetchResponseTopics>();
+        offsets.forEach((partition, offset) -> {
+            KnownTopic topic = cluster.topic(partition.topicId());
+            if (topic != null) {
+                topics.computeIfAbsent(
+                                topic.name(),
+                                name -> new OffsetFetchResponseTopics()
+                                        .setName(name)
+                                        .setTopicId(topic.id()))
+                        .partitions()
+                        .add(partition(partition.index(), offset));
+            }
+        });
+        var byIndex = Comparator.comparingInt(OffsetFetchResponsePartitions::partitionIndex);
+        topics.values().forEach(topic -> topic.partitions().sort(byIndex));
+        return new ArrayList<>(topics.values());
+    }
+
+    private static List<OffsetFetchResponseTopics> named(
+            List<OffsetFetchRequestTopics> wanted,
+            boolean byId,
+            Map<PartitionId, CommittedOffset> offsets,
+            ClusterView cluster) {
+        var answered = new ArrayList<OffsetFetchResponseTopics>();
+        var unknownIds = new ArrayList<OffsetFetchResponseTopics>();
+        for (OffsetFetchRequestTopics named : wanted) {
+            KnownTopic topic = byId ? cluster.topic(named.topicId()) : cluster.topic(named.name());
+            Errors error = byId && topic == null ? Errors.UNKNOWN_TOPIC_ID : Errors.NONE;
+            var reply = new OffsetFetchResponseTopics().setName(named.name()).setTopicId(named.topicId());
+            for (int index : named.partitionIndexes()) {
+                CommittedOffset offset = topic == null ? null : offsets.get(new PartitionId(topic.id(), index));
+                reply.partitions().add(partition(index, offset).setErrorCode(error.code()));
+            }
+            (error == Errors.NONE ? answered : unknownIds).add(reply);
+        }
+        answered.addAll(unknownIds);
+        return answered;
+    }
+
+    private static OffsetFetchResponsePartitions partition(int index, @Nullable CommittedOffset offset) {
+        return new OffsetFetchResponsePartitions()
+                .setPartitionIndex(index)
+                .setCommittedOffset(offset == null ? -1 : offset.offset())
+                .setCommittedLeaderEpoch(offset == null ? -1 : offset.leaderEpoch())
+                .setMetadata(offset == null ? "" : offset.metadata());
+    }
+}

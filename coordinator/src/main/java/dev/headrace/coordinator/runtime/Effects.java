@@ -1,0 +1,29 @@
+package dev.headrace.coordinator.runtime;
+
+import java.util.List;
+
+/**
+ * All that a state machine can do to the world. A <em>decision</em> is the handling of one request or one alarm. Each
+ * record is applied as it is written, so the rest of the decision sees it; all of a decision's records go into one
+ * batch, so they survive together or not at all; and its replies leave only once that batch is acknowledged.
+ */
+public interface Effects<R> {
+    /** The most that one decision may write. */
+    int MAX_DECISION_BYTES = 16 << 20;
+
+    /** Writes a record. The caller's own limits must keep the decision within {@link #MAX_DECISION_BYTES}. */
+    void write(R record);
+
+    /** Writes all of the records or, if the decision would grow too large, none. Returns whether it wrote them. */
+    boolean tryWrite(List<R> records);
+
+    /** Writes any number of records in order, giving up the single batch if they are many. */
+    void writeInPieces(List<R> records);
+
+    /** An alarm that is not set yet. When it rings, the action runs as a decision. */
+    Alarm alarm(Runnable action);
+
+    long wallClockMs();
+
+    long monotonicMs();
+}
