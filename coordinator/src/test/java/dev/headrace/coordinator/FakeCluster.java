@@ -1,0 +1,61 @@
+package dev.headrace.coordinator;
+
+import dev.headrace.cluster.Topic;
+import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.GroupSettings;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.Uuid;
+
+/** The topics "orders" and "payments", of four partitions each, and an offsets topic of one. */
+final class FakeCluster implements ClusterView {
+    static final int DELAY_MS = 100;
+    static final long RETENTION_MS = 3_600_000;
+    static final long SWEEP_MS = 600_000;
+
+    final Map<String, KnownTopic> topics = new HashMap<>();
+    private final Set<Uuid> deleted = new HashSet<>();
+    private int created;
+    int maxMembers = Integer.MAX_VALUE;
+
+    FakeCluster() {
+        create(Topic.OFFSETS, 1);
+        create("orders", 4);
+        create("payments", 4);
+    }
+
+    void create(String name, int partitions) {
+        topics.put(name, new KnownTopic(new Uuid(1, ++created), name, partitions));
+    }
+
+    void delete(String name) {
+        deleted.add(topics.remove(name).id());
+    }
+
+    @Override
+    public GroupSettings settings() {
+        return new GroupSettings(
+                new GroupSettings.Membership(6_000, 100_000_000, DELAY_MS, maxMembers),
+                new GroupSettings.Offsets(RETENTION_MS, SWEEP_MS, 4096));
+    }
+
+    @Override
+    public KnownTopic topic(String name) {
+        return topics.get(name);
+    }
+
+    @Override
+    public KnownTopic topic(Uuid id) {
+        return topics.values().stream()
+                .filter(topic -> topic.id().equals(id))
+                .findAny()
+                .orElse(null);
+    }
+
+    @Override
+    public boolean wasDeleted(Uuid id) {
+        return deleted.contains(id);
+    }
+}

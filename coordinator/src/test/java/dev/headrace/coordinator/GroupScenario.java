@@ -1,0 +1,171 @@
+package dev.headrace.coordinator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.coordinator.runtime.FakeLog;
+import dev.headrace.protocol.FakeScheduler;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
+import org.apache.kafka.common.protocol.Errors;
+
+/** A coordinator of one partition on a fake clock, and shorthand for asking it about the group {@link #GROUP}. */
+final class GroupScenario {
+    static final String GROUP = "billing";
+
+    final FakeScheduler scheduler = new FakeScheduler();
+    final FakeCluster cluster;
+    final GroupCoordinator coordinator;
+    FakeLog log;
+    private long nextId;
+
+    GroupScenario() {
+        this(new FakeCluster(), new FakeLog());
+    }
+
+    private GroupScenario(FakeCluster cluster, FakeLog log) {
+        this.cluster = cluster;
+        this.log = log;
+        this.coordinator = new GroupCoordinator(scheduler, cluster, () -> new UUID(0, nextId++));
+        reload();
+    }
+
+    Client client(String name) {
+        return new Client(this, name);
+    }
+
+    Client staticClient(String instanceId) {
+        Client client = client(instanceId);
+        client.instanceId = instanceId;
+        return client;
+    }
+
+    /** Takes the clients through the first round, up to the leader's assignment. The first leads. */
+    void gather(Client... clients) {
+        Arrays.stream(clients).forEach(Client::join);
+        advanceMs(FakeCluster.DELAY_MS);
+    }
+
+    void stabilize(Client... clients) {
+        gather(clients);
+        Arrays.stream(clients).forEach(Client::sync);
+        assertThat(state()).isEqualTo("Stable");
+    }
+
+    void advanceMs(long durationMs) {
+        scheduler.advanceMs(durationMs);
+    }
+
+    /** Lets time pass while these clients heartbeat. */
+    void advanceMs(long durationMs, Client... alive) {
+        for (long leftMs = durationMs; leftMs > 0; leftMs -= 5_000) {
+            Arrays.stream(alive).forEach(Client::heartbeat);
+            advanceMs(Math.min(5_000, leftMs));
+        }
+    }
+
+    /** A new leader epoch, as after a restart. */
+    void reload() {
+        coordinator.lead(0, log);
+        scheduler.runDue();
+    }
+
+    <T> T answer(CompletableFuture<T> request) {
+        scheduler.runDue();
+        assertThat(request).isDone();
+        return request.join();
+    }
+
+    DescribedGroup describe(String groupId) {
+        DescribedGroup group = answer(coordinator.describe(groupId, (short) 6));
+        group.members().sort(Comparator.comparing(DescribedGroupMember::memberId));
+        return group;
+    }
+
+    String state() {
+        return describe(GROUP).groupState();
+    }
+
+    List<String> memberIds() {
+        return describe(GROUP).members().stream()
+                .map(DescribedGroupMember::memberId)
+                .toList();
+    }
+
+    List<String> list(ListGroupsRequestData request) {
+        return answer(coordinator.list(request)).groups().stream()
+                .map(ListedGroup::groupId)
+                .sorted()
+                .toList();
+    }
+
+    List<Errors> leave(MemberIdentity... members) {
+        return answer(coordinator.leave(GROUP, List.of(members))).members().stream()
+                .map(member -> Errors.forCode(member.errorCode()))
+                .toList();
+    }
+
+    static OffsetCommitRequestData commitRequest(String topic, int partition, long offset) {
+        var named = new OffsetCommitRequestTopic().setName(topic);
+        named.partitions()
+                .add(new OffsetCommitRequestPartition()
+                        .setPartitionIndex(partition)
+                        .setCommittedOffset(offset));
+        return new OffsetCommitRequestData().setGroupId(GROUP).setTopics(new ArrayList<>(List.of(named)));
+    }
+
+    List<Errors> commit(OffsetCommitRequestData request, int version) {
+        return answer(coordinator.commitOffsets(request, (short) version)).topics().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .map(partition -> Errors.forCode(partition.errorCode()))
+                .toList();
+    }
+
+    OffsetFetchResponseGroup fetch(String groupId, List<OffsetFetchRequestTopics> topics, int version) {
+        return answer(coordinator.fetchOffsets(
+                new OffsetFetchRequestGroup().setGroupId(groupId).setTopics(topics), (short) version));
+    }
+
+    /** The offset of the topic's partition 0. */
+    long committed(String topic) {
+        var wanted = new OffsetFetchRequestTopics().setName(topic).setPartitionIndexes(List.of(0));
+        return fetch(GROUP, List.of(wanted), 9)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0)
+                .committedOffset();
+    }
+
+    /** All that can be asked about all groups. */
+    List<Object> visibleState() {
+        var state = new ArrayList<Object>();
+        for (String groupId : list(new ListGroupsRequestData())) {
+            state.add(describe(groupId));
+            state.add(fetch(groupId, null, 10));
+        }
+        return state;
+    }
+
+    /** Another coordinator must see the same in this log, whether none, half or all of it is compacted. */
+    void assertLogRebuildsState() {
+        for (int compacted : List.of(0, log.batchCount() / 2, log.batchCount())) {
+            assertThat(new GroupScenario(cluster, log.compacted(compacted)).visibleState())
+                    .isEqualTo(visibleState());
+        }
+    }
+}
