@@ -1,0 +1,54 @@
+package dev.headrace.server.api.groups;
+
+import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.server.api.Api;
+import dev.headrace.server.api.Call;
+import dev.headrace.server.api.Handler;
+import dev.headrace.server.api.Permission;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.message.DescribeGroupsRequestData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DescribeGroups. */
+final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
+    /** A bit for each operation that exists on a group, as nothing restricts a caller. */
+    private static final int ALL_OPERATIONS = (1 << AclOperation.READ.code())
+            | (1 << AclOperation.DELETE.code())
+            | (1 << AclOperation.DESCRIBE.code())
+            | (1 << AclOperation.DESCRIBE_CONFIGS.code())
+            | (1 << AclOperation.ALTER_CONFIGS.code());
+
+    private final GroupCoordinator coordinator;
+
+    DescribeGroupsHandler(GroupCoordinator coordinator) {
+        this.coordinator = coordinator;
+    }
+
+    @Override
+    public Api<DescribeGroupsRequestData> api() {
+        return Api.of(
+                ApiKeys.DESCRIBE_GROUPS,
+                DescribeGroupsRequestData.class,
+                0,
+                6,
+                Permission.onGroup(AclOperation.DESCRIBE));
+    }
+
+    @Override
+    public CompletableFuture<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, Call call) {
+
+        return PerGroup.ask(request.groups(), groupId -> coordinator.describe(groupId, call.version()))
+                .thenApply(groups -> {
+                    for (DescribedGroup group : groups) {
+                        if (request.includeAuthorizedOperations() && group.errorCode() == Errors.NONE.code()) {
+                            group.setAuthorizedOperations(ALL_OPERATIONS);
+                        }
+                    }
+                    return new DescribeGroupsResponseData().setGroups(groups);
+                });
+    }
+}

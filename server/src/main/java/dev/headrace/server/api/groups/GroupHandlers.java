@@ -1,0 +1,27 @@
+package dev.headrace.server.api.groups;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.server.api.Handler;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The handlers of this package. */
+public final class GroupHandlers {
+    private GroupHandlers() {}
+
+    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Supplier<ClusterImage> images) {
+        return List.of(
+                new FindCoordinatorHandler(images),
+                new JoinGroupHandler(coordinator),
+                new SyncGroupHandler(coordinator),
+                new HeartbeatHandler(coordinator),
+                new LeaveGroupHandler(coordinator),
+                new OffsetCommitHandler(coordinator),
+                new OffsetFetchHandler(coordinator),
+                new OffsetDeleteHandler(coordinator),
+                new ListGroupsHandler(coordinator),
+                new DescribeGroupsHandler(coordinator),
+                new DeleteGroupsHandler(coordinator));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.headrace.server.groups;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Topic;
+import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.protocol.Scheduler;
+import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.Replicas;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/**
+ * Makes this node the coordinator of the groups in the offsets partitions that it leads. Subscribe it to the cluster
+ * after {@link Replicas}. The thread that applies metadata owns its state.
+ */
+public final class Groups implements Cluster.Listener {
+    private final Replicas replicas;
+    private final Executor readers;
+    private final ImageView view = new ImageView();
+    private final GroupCoordinator coordinator;
+    private final Map<Integer, Integer> epochByPartition = new HashMap<>();
+
+    /**
+     * @param scheduler the coordinator's thread
+     * @param readers where loading may block on the disk
+     */
+    public Groups(Replicas replicas, Scheduler scheduler, Executor readers) {
+        this.replicas = replicas;
+        this.readers = readers;
+        this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID);
+    }
+
+    public GroupCoordinator coordinator() {
+        return coordinator;
+    }
+
+    @Override
+    public void changed(ClusterImage before, ClusterImage after) {
+        view.update(after);
+        Topic topic = after.topic(Topic.OFFSETS);
+        if (topic != null) {
+            for (int index = 0; index < topic.partitions().size(); index++) {
+                follow(topic, index);
+            }
+        }
+    }
+
+    private void follow(Topic topic, int index) {
+        PartitionLeader leader = replicas.leader(topic.partitionId(index));
+        if (leader == null) {
+            if (epochByPartition.remove(index) != null) {
+                coordinator.resign(index);
+            }
+            return;
+        }
+        Integer before = epochByPartition.put(index, leader.epoch());
+        if (before == null || before != leader.epoch()) {
+            coordinator.lead(index, new LeaderLog(leader, replicas, readers));
+        }
+    }
+
+    /** Completes once every request that waited has been told NOT_COORDINATOR, and nothing more will be written. */
+    public CompletableFuture<Void> stop() {
+        return coordinator.close();
+    }
+}
