@@ -40,16 +40,25 @@ public interface Log {
     /**
      * Queues one valid batch, the buffer's readable bytes, whose base offset is at least {@link #endOffset}. The end
      * offset, epochs and producers include it on return. The log releases the buffer. See {@link LogStore#submit}.
+     *
+     * <p>The caller bounds what is queued, by counting a batch as in flight until the written offset has passed it. A
+     * log that is damaged, deleted or in a stopped store drops the batch: only its end offset moves.
      */
     void append(ByteBuf batch);
 
     /** Says that everything below the high watermark is acknowledged. Retention and compaction stay below it. */
     void markCommitted(long highWatermark);
 
-    /** Drops everything below the offset. The future completes once the new start is durable. */
+    /**
+     * Drops everything below the offset. The future completes once the new start is durable. An offset beyond the end
+     * moves the end there too; then, as with {@link #truncateTo}, the log takes no other change until it completes.
+     */
     CompletableFuture<Void> advanceStart(long startOffset);
 
-    /** Drops the batch that holds the offset and all later ones. Append again only once the future has completed. */
+    /**
+     * Drops the batch that holds the offset and all later ones, and moves the start back if it lies beyond the new end.
+     * Append or advance the start again only once the future has completed.
+     */
     CompletableFuture<Void> truncateTo(long endOffset);
 
     /** The latest batches of a producer, queued ones included, or null if it is unknown here or has expired. */

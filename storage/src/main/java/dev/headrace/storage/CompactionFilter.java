@@ -1,0 +1,69 @@
+package dev.headrace.storage;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+
+/** Drops from batches the records that a later one has replaced, and the tombstones whose time is up. */
+final class CompactionFilter extends MemoryRecords.RecordFilter {
+    private final KeyTable keys;
+    private final long mappedOffset;
+    private final long tombstoneLimitOffset;
+
+    private boolean keepEmpty;
+    private long tombstonesDueMs = Long.MAX_VALUE;
+
+    /** The table holds the keys of the records below {@code mappedOffset}; later records are all kept. */
+    CompactionFilter(KeyTable keys, long mappedOffset, CleanupPolicy.CompactionPlan plan, long nowMs) {
+        // Kafka adds the two, which must not overflow.
+        super(nowMs, Math.min(plan.settings().compaction().tombstoneRetentionMs(), Long.MAX_VALUE / 2));
+        this.keys = keys;
+        this.mappedOffset = mappedOffset;
+        this.tombstoneLimitOffset = Math.min(mappedOffset, plan.tombstoneLimitOffset());
+    }
+
+    /** When the first of the tombstones that were kept may go. */
+    long tombstonesDueMs() {
+        return tombstonesDueMs;
+    }
+
+    /** Returns what is left of one batch, which keeps its offsets and producer; no bytes if it is dropped whole. */
+    ByteBuffer apply(MemoryRecords batch, BatchHeader header, boolean keepIfEmpty) {
+        if (header.baseOffset() >= mappedOffset) {
+            return batch.buffer();
+        }
+        keepEmpty = keepIfEmpty;
+        ByteBuffer room = ByteBuffer.allocate(header.sizeBytes());
+        return batch.filterTo(this, room, BufferSupplier.NO_CACHING, Integer.MAX_VALUE - 8)
+                .outputBuffer()
+                .flip();
+    }
+
+    @Override
+    protected BatchRetentionResult checkBatchRetention(RecordBatch batch) {
+        return new BatchRetentionResult(keepEmpty ? BatchRetention.RETAIN_EMPTY : BatchRetention.DELETE_EMPTY, false);
+    }
+
+    @Override
+    protected boolean shouldRetainRecord(RecordBatch batch, Record record) {
+        if (batch.isControlBatch() || record.offset() >= mappedOffset) {
+            return true;
+        }
+        // As in Kafka, records without a key, from before the topic was compacted, go.
+        if (!record.hasKey() || record.offset() < keys.get(record.key())) {
+            return false;
+        }
+        if (record.hasValue()) {
+            return true;
+        }
+        // The first pass over a tombstone stamps its batch with the time until which readers can count on it (KIP-534).
+        long dueMs = batch.deleteHorizonMs().orElse(currentTime + deleteRetentionMs);
+        if (batch.deleteHorizonMs().isPresent() && currentTime >= dueMs && record.offset() < tombstoneLimitOffset) {
+            return false;
+        }
+        tombstonesDueMs = Math.min(tombstonesDueMs, dueMs);
+        return true;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.headrace.storage;
+
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+
+/** The result of a read that found nothing. */
+record EmptySlice(long endOffset) implements LogSlice {
+    @Override
+    public int sizeBytes() {
+        return 0;
+    }
+
+    @Override
+    public boolean hasZstd() {
+        return false;
+    }
+
+    @Override
+    public @Nullable FileChannel file() {
+        return null;
+    }
+
+    @Override
+    public long filePosition() {
+        return 0;
+    }
+
+    @Override
+    public void copyTo(ByteBuffer target) {}
+
+    @Override
+    public void close() {}
+}

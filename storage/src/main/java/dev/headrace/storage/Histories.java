@@ -1,0 +1,64 @@
+package dev.headrace.storage;
+
+import dev.headrace.storage.EpochHistory.EpochStart;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that a log derives from its batches' headers. It outlives the batches themselves, as it is part of every
+ * checkpoint. The log's lock guards it.
+ */
+final class Histories {
+    /** Beyond this, the oldest epoch is forgotten. */
+    static final int MAX_EPOCHS = 10_000;
+
+    private static final EpochHistory NO_EPOCHS = new EpochHistory(List.of());
+
+    private final Producers producers = new Producers();
+    private EpochHistory epochs = NO_EPOCHS;
+
+    Producers producers() {
+        return producers;
+    }
+
+    EpochHistory epochs() {
+        return epochs;
+    }
+
+    void add(BatchHeader batch, long nowMs, long producerExpiryMs) {
+        producers.add(batch, nowMs, producerExpiryMs);
+        List<EpochStart> starts = epochs.starts();
+        if (batch.leaderEpoch()
+                > (starts.isEmpty() ? -1 : starts.get(starts.size() - 1).epoch())) {
+            var extended = new ArrayList<>(starts.subList(starts.size() == MAX_EPOCHS ? 1 : 0, starts.size()));
+            extended.add(new EpochStart(batch.leaderEpoch(), batch.baseOffset()));
+            epochs = new EpochHistory(List.copyOf(extended));
+        }
+    }
+
+    void truncate(long endOffset, Map<Long, List<Producers.Sent>> olderBatches) {
+        producers.truncate(endOffset, olderBatches);
+        epochs = new EpochHistory(epochs.starts().stream()
+                .filter(start -> start.startOffset() < endOffset)
+                .toList());
+    }
+
+    byte[] encode() {
+        ByteBuffer target = ByteBuffer.allocate(Integer.BYTES + epochs.starts().size() * 12 + producers.encodedBytes());
+        target.putInt(epochs.starts().size());
+        epochs.starts().forEach(start -> target.putInt(start.epoch()).putLong(start.startOffset()));
+        producers.writeTo(target);
+        return target.array();
+    }
+
+    void readFrom(ByteBuffer source) {
+        var starts = new ArrayList<EpochStart>();
+        for (int count = source.getInt(); count > 0; count--) {
+            starts.add(new EpochStart(source.getInt(), source.getLong()));
+        }
+        epochs = new EpochHistory(List.copyOf(starts));
+        producers.readFrom(source);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.headrace.storage;
+
+import dev.headrace.protocol.PartitionId;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a checkpoint records of a log. Recovery owns it, and then the log's lock guards it. */
+final class LogState {
+    final PartitionId id;
+    final Histories histories = new Histories();
+
+    /** Each starts where the one before it ends, and holds at least one batch. Only the last may be unsealed. */
+    final List<Segment> segments = new ArrayList<>();
+
+    long startOffset;
+
+    /** Where the segments end, or ended before they were deleted. */
+    long writtenOffset;
+
+    /** Below this offset no key occurs twice. */
+    long compactedOffset;
+
+    /** When the first of the tombstones that compaction has kept may go. */
+    long tombstonesDueMs = Long.MAX_VALUE;
+
+    @Nullable
+    Damage damage;
+
+    LogState(PartitionId id) {
+        this.id = id;
+    }
+
+    /** The segment that takes appends, or null if the next append starts one. */
+    @Nullable
+    Segment active() {
+        Segment last = segments.isEmpty() ? null : segments.get(segments.size() - 1);
+        return last == null || last.isSealed() ? null : last;
+    }
+
+    void sealActive() {
+        Segment active = active();
+        if (active != null) {
+            active.seal();
+        }
+    }
+
+    void addSegment(Segment segment) {
+        sealActive();
+        segments.add(segment);
+    }
+
+    /** The number of segments that end at or before the offset. */
+    int segmentsBelow(long offset) {
+        int low = 0;
+        for (int high = segments.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (segments.get(middle).end().offset() <= offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** Takes segments out of the log, and returns them. */
+    List<Segment> retire(int from, int to) {
+        List<Segment> range = segments.subList(from, to);
+        List<Segment> retired = List.copyOf(range);
+        range.clear();
+        retired.forEach(Segment::retire);
+        return retired;
+    }
+
+    long sizeBytes() {
+        long bytes = 0;
+        for (Segment segment : segments) {
+            bytes += segment.sizeBytes();
+        }
+        return bytes;
+    }
+
+    List<Segment.Flush> pendingFlushes() {
+        return segments.stream()
+                .map(Segment::pendingFlush)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** The histories are passed in because they run ahead of the segments, by the batches that are queued. */
+    byte[] encode(byte[] historiesAsWritten) {
+        byte[] damageText = damage == null ? new byte[0] : damage.description().getBytes(StandardCharsets.UTF_8);
+        ByteBuffer target = ByteBuffer.allocate(
+                68 + damageText.length + segments.size() * Segment.ENCODED_BYTES + historiesAsWritten.length);
+        SegmentHeader.putLogId(target, id);
+        target.putLong(Math.min(startOffset, writtenOffset)).putLong(writtenOffset);
+        target.putLong(compactedOffset).putLong(tombstonesDueMs);
+        target.putLong(damage == null ? 0 : damage.segmentId())
+                .putInt(damageText.length)
+                .put(damageText);
+        target.putInt(segments.size());
+        segments.forEach(segment -> segment.writeTo(target));
+        return target.put(historiesAsWritten).array();
+    }
+
+    static LogState decode(ByteBuffer source, Layout layout) {
+        var state = new LogState(SegmentHeader.getLogId(source));
+        state.startOffset = source.getLong();
+        state.writtenOffset = source.getLong();
+        state.compactedOffset = source.getLong();
+        state.tombstonesDueMs = source.getLong();
+        long damagedSegment = source.getLong();
+        var damageText = new byte[source.getInt()];
+        source.get(damageText);
+        if (damageText.length > 0) {
+            state.damage = new Damage(new String(damageText, StandardCharsets.UTF_8), damagedSegment);
+        }
+        for (int count = source.getInt(); count > 0; count--) {
+            state.segments.add(Segment.readFrom(source, layout));
+        }
+        state.histories.readFrom(source);
+        return state;
+    }
+}

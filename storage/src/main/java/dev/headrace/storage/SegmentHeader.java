@@ -1,0 +1,58 @@
+package dev.headrace.storage;
+
+import dev.headrace.protocol.PartitionId;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The start of a segment file, by which recovery places a segment that is newer than the checkpoint.
+ *
+ * @param id unique in the store, and higher for a later file
+ * @param baseOffset where the log ended before this segment, which is below its first batch if that follows a gap
+ * @param compacted whether compaction wrote it; such a file counts only once a checkpoint lists it
+ */
+record SegmentHeader(
+        PartitionId log, long id, long baseOffset, long createdMs, int indexIntervalBytes, boolean compacted) {
+
+    static final int BYTES = 64;
+
+    /** Finer than this, an index would rival its segment in size. */
+    private static final int MIN_INDEX_INTERVAL_BYTES = 256;
+
+    SegmentHeader {
+        indexIntervalBytes = Math.max(indexIntervalBytes, MIN_INDEX_INTERVAL_BYTES);
+    }
+
+    ByteBuffer encode() {
+        ByteBuffer buffer = FileFormat.SEGMENT.begin(BYTES);
+        putLogId(buffer, log);
+        buffer.putLong(id).putLong(baseOffset).putLong(createdMs);
+        return FileFormat.seal(buffer.putInt(indexIntervalBytes).putInt(compacted ? 1 : 0));
+    }
+
+    /** Null unless the bytes are a whole, intact header. */
+    static @Nullable SegmentHeader decode(ByteBuffer bytes) {
+        if (bytes.limit() != BYTES || !FileFormat.SEGMENT.isIntact(bytes)) {
+            return null;
+        }
+        bytes.position(FileFormat.PREAMBLE_BYTES);
+        return new SegmentHeader(
+                getLogId(bytes),
+                bytes.getLong(),
+                bytes.getLong(),
+                bytes.getLong(),
+                bytes.getInt(),
+                bytes.getInt() == 1);
+    }
+
+    static void putLogId(ByteBuffer target, PartitionId log) {
+        target.putLong(log.topicId().getMostSignificantBits())
+                .putLong(log.topicId().getLeastSignificantBits())
+                .putInt(log.index());
+    }
+
+    static PartitionId getLogId(ByteBuffer source) {
+        return new PartitionId(new Uuid(source.getLong(), source.getLong()), source.getInt());
+    }
+}

@@ -1,0 +1,157 @@
+package dev.headrace.storage;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes queued batches to their segments, one write per log and turn, and passes them on to the journal. It never
+ * syncs, so no log's written offset waits for the disk. Its state belongs to the writer's thread.
+ */
+final class SegmentWriter {
+    private final Engine engine;
+    private final Queue<StoredLog> ready = new ConcurrentLinkedQueue<>();
+    private final Wakeup wakeup;
+
+    /** Logs with queued batches that have to wait for the journal or a checkpoint. */
+    private List<StoredLog> held = new ArrayList<>();
+
+    SegmentWriter(Engine engine) {
+        this.engine = engine;
+        this.wakeup = new Wakeup(engine.threads.writer(), engine.health.guard("write a segment", this::turn));
+    }
+
+    /** Any thread calls this when a log gets its first queued batch. */
+    void enlist(StoredLog log) {
+        ready.add(log);
+    }
+
+    void submit() {
+        if (!ready.isEmpty()) {
+            wakeup.request();
+        }
+    }
+
+    /** Any thread calls this when something has happened that a held log may be waiting for. */
+    void resume() {
+        wakeup.request();
+    }
+
+    private void turn() throws IOException {
+        List<StoredLog> logs = held;
+        held = new ArrayList<>();
+        for (StoredLog log = ready.poll(); log != null; log = ready.poll()) {
+            logs.add(log);
+        }
+        var written = new ArrayList<StoredLog>(logs.size());
+        for (StoredLog log : logs) {
+            if (mustWait(log)) {
+                held.add(log);
+            } else {
+                log.delist();
+                write(log, log.takeQueued());
+                written.add(log);
+            }
+        }
+        engine.journal.wake();
+        written.forEach(StoredLog::announce);
+    }
+
+    private boolean mustWait(StoredLog log) {
+        Checkpointer checkpointer = engine.checkpointer;
+        if (log.awaitsPredecessor()) {
+            return true;
+        }
+        if (!log.settings().syncAppends()) {
+            return checkpointer.hasTooMuchUnsynced();
+        }
+        if (!mayJournal(log)) {
+            checkpointer.startUnlessRunning();
+            return true;
+        }
+        return engine.journal.isBacklogged();
+    }
+
+    /** The journal can vouch for a batch only if all before it are durable or in the journal too. */
+    private boolean mayJournal(StoredLog log) {
+        return log.settings().syncAppends() && log.bypassCoveredBy() <= engine.checkpointer.completed();
+    }
+
+    /** Writes the batches whatever the backlog, and takes them over. The caller wakes the journal and announces. */
+    void write(StoredLog log, List<QueuedBatch> batches) throws IOException {
+        int done = 0;
+        try {
+            while (done < batches.size()) {
+                done += writeToOneSegment(log, batches.subList(done, batches.size()));
+            }
+        } finally {
+            QueuedBatch.releaseAll(batches.subList(done, batches.size()));
+        }
+    }
+
+    /** Returns how many of the batches it has taken over. */
+    private int writeToOneSegment(StoredLog log, List<QueuedBatch> waiting) throws IOException {
+        LogSettings settings = log.settings();
+        long nowMs = engine.clock.wallClockMs();
+        Segment segment = log.activeSegment();
+        int count = segment == null || isOld(segment, settings, nowMs) ? 0 : countThatFit(segment, waiting, settings);
+        boolean fresh = segment == null || count == 0;
+        if (segment == null || count == 0) {
+            segment = engine.files.allocate(
+                    log.id(), log.writtenOffset(), nowMs, settings.rolling().indexIntervalBytes(), false);
+            count = Math.max(1, countThatFit(segment, waiting, settings));
+        }
+        List<QueuedBatch> batches = waiting.subList(0, count);
+        ByteBuffer[] parts = parts(fresh ? segment.header() : null, batches);
+        Mark before = segment.end();
+        long position = fresh ? 0 : before.position();
+        engine.files.write(segment, position, parts);
+
+        StoredLog.SyncPoint syncPoint = log.wrote(segment, fresh, batches, nowMs);
+        long bytes = segment.end().position() - before.position();
+        engine.space.written(bytes);
+        long checkpoint = engine.checkpointer.next();
+        if (mayJournal(log)) {
+            engine.journal.add(new JournalAppend(syncPoint, segment, position, parts, batches, checkpoint));
+        } else {
+            log.bypassedJournal(checkpoint);
+            engine.checkpointer.bypassedJournal(bytes);
+            QueuedBatch.releaseAll(batches);
+        }
+        return count;
+    }
+
+    /** Compaction never touches the active segment, so its longest lag limits a segment's age too. */
+    static boolean isOld(Segment segment, LogSettings settings, long nowMs) {
+        long ageMs = nowMs - segment.header().createdMs();
+        return ageMs >= settings.rolling().segmentMs()
+                || (settings.compaction().enabled()
+                        && ageMs >= settings.compaction().maxLagMs());
+    }
+
+    private static int countThatFit(Segment segment, List<QueuedBatch> batches, LogSettings settings) {
+        long room = settings.rolling().segmentBytes() - segment.sizeBytes();
+        int count = 0;
+        while (count < batches.size() && batches.get(count).header().sizeBytes() <= room) {
+            room -= batches.get(count++).header().sizeBytes();
+        }
+        return count;
+    }
+
+    private static ByteBuffer[] parts(@Nullable SegmentHeader header, List<QueuedBatch> batches) {
+        var parts = new ByteBuffer[batches.size() + (header == null ? 0 : 1)];
+        int next = 0;
+        if (header != null) {
+            parts[next++] = header.encode();
+        }
+        for (QueuedBatch batch : batches) {
+            ByteBuffer bytes = batch.buffer().nioBuffer();
+            parts[next++] = bytes.position() == 0 ? bytes : bytes.slice();
+        }
+        return parts;
+    }
+}
