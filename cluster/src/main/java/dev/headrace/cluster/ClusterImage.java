@@ -72,6 +72,16 @@ public final class ClusterImage {
         return nodes.get(id);
     }
 
+    /** The node whose data directory has this id, or null. */
+    public @Nullable ClusterNode nodeWithDirectory(Uuid directoryId) {
+        for (ClusterNode node : nodes()) {
+            if (node.directoryId().equals(directoryId)) {
+                return node;
+            }
+        }
+        return null;
+    }
+
     /** In the order of their names. */
     public Collection<Topic> topics() {
         return topics.byName().values();
@@ -140,8 +150,12 @@ public final class ClusterImage {
         return new ClusterImage(identity, nodes.with(node.id(), node), topics, settings, nextProducerId);
     }
 
-    /** Adds the topic, or replaces the one with its id. */
+    /** Adds the topic, or replaces the one with its id. If that is the same object, so is the image. */
+    @SuppressWarnings("ReferenceEquality")
     public ClusterImage withTopic(Topic topic) {
+        if (topic(topic.id()) == topic) {
+            return this;
+        }
         return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId);
     }
 

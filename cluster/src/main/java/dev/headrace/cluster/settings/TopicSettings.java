@@ -216,6 +216,15 @@ public final class TopicSettings {
                                 false,
                                 "A replica that may lack acknowledged records never becomes leader by itself.")
                         .onlyDefault());
+        declare(ofBoolean("errors.deadletterqueue.group.enable", false, "There are no share groups.")
+                .onlyDefault());
+        declare(ofInt(
+                        "max.decompressed.message.bytes",
+                        MAX_INT - 8,
+                        1,
+                        MAX_INT - 8,
+                        "Decompression is limited for each batch, by the node, and not for each record.")
+                .onlyDefault());
         declare(ofBoolean("remote.storage.enable", false, NO_TIERS).onlyDefault());
         declare(ofList("leader.replication.throttled.replicas", List.of(), List.of(), NO_THROTTLES)
                 .onlyDefault());
@@ -242,6 +251,8 @@ public final class TopicSettings {
         meaningless(ofBoolean("preallocate", false, "The journal is always preallocated, and segments never."));
         meaningless(ofLong("local.retention.ms", -2, -2, NO_LIMIT, NO_TIERS));
         meaningless(ofLong("local.retention.bytes", -2, -2, NO_LIMIT, NO_TIERS));
+        meaningless(ofLong("remote.copy.lag.ms", 0, -1, NO_LIMIT, NO_TIERS));
+        meaningless(ofLong("remote.copy.lag.bytes", -1, -1, NO_LIMIT, NO_TIERS));
         meaningless(ofBoolean("remote.log.copy.disable", false, NO_TIERS));
         meaningless(ofBoolean("remote.log.delete.on.disable", false, NO_TIERS));
     }

@@ -1,0 +1,43 @@
+package dev.headrace.cluster.command;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Command;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Adds partitions to a topic.
+ *
+ * @param firstIndex the number of partitions that the topic had when this was decided
+ * @param replicas the node ids for each new partition
+ */
+public record AddPartitions(Uuid topicId, int firstIndex, List<List<Integer>> replicas, int maxPartitions)
+        implements Command<Outcome> {
+
+    @Override
+    public Applied<Outcome> applyTo(ClusterImage image) {
+        Topic topic = image.topic(topicId);
+        if (topic == null || topic.partitions().size() != firstIndex) {
+            return new Applied<>(image, Outcome.STALE);
+        }
+        if (topic.internal()) {
+            return new Applied<>(
+                    image,
+                    new Outcome(
+                            Errors.INVALID_REQUEST,
+                            topic.name()
+                                    + " is an internal topic; its keys are spread by its number of partitions, which cannot change"));
+        }
+        Outcome outcome = Partitions.admit(image, replicas, maxPartitions);
+        if (!outcome.isDone()) {
+            return new Applied<>(image, outcome);
+        }
+        List<PartitionState> partitions = new ArrayList<>(topic.partitions());
+        partitions.addAll(Partitions.create(image, topic.overrides(), replicas));
+        return new Applied<>(image.withTopic(topic.withPartitions(partitions)), outcome);
+    }
+}

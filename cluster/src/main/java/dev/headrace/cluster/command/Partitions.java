@@ -1,0 +1,63 @@
+package dev.headrace.cluster.command;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.settings.TopicSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.protocol.Errors;
+
+/** The rules for partitions that several commands share. */
+final class Partitions {
+    private Partitions() {}
+
+    /** Whether the cluster has the room and the nodes for new partitions with these replicas. */
+    static Outcome admit(ClusterImage image, List<List<Integer>> replicas, int maxPartitions) {
+        if (replicas.size() > maxPartitions - image.partitionCount()) {
+            return new Outcome(
+                    Errors.POLICY_VIOLATION,
+                    "The cluster has " + image.partitionCount() + " partitions, and " + replicas.size()
+                            + " more would exceed max.partitions (" + maxPartitions + "); delete topics or raise it");
+        }
+        for (List<Integer> nodeIds : replicas) {
+            for (int nodeId : nodeIds) {
+                if (image.node(nodeId) == null) {
+                    return new Outcome(
+                            Errors.INVALID_REPLICA_ASSIGNMENT, "There is no node " + nodeId + " to hold a replica");
+                }
+            }
+        }
+        return Outcome.DONE;
+    }
+
+    static List<PartitionState> create(
+            ClusterImage image, Map<String, String> overrides, List<List<Integer>> replicas) {
+        int minimum = minInSync(image, overrides, replicas.get(0).size());
+        return replicas.stream()
+                .map(nodeIds -> PartitionState.initial(nodeIds, minimum))
+                .toList();
+    }
+
+    /** The topic with the minimum that its settings now ask for. */
+    static Topic withCurrentMinimum(ClusterImage image, Topic topic) {
+        return topic.mapPartitions(partition -> partition.withMinInSync(
+                minInSync(image, topic.overrides(), partition.replicas().size())));
+    }
+
+    /** Applies a change to every partition of every topic. */
+    static ClusterImage mapAll(ClusterImage image, UnaryOperator<PartitionState> change) {
+        ClusterImage next = image;
+        for (Topic topic : image.topics()) {
+            next = next.withTopic(topic.mapPartitions(change));
+        }
+        return next;
+    }
+
+    /** A minimum that can never be met would stop the partition for good, so, as in Kafka, it means all replicas. */
+    private static int minInSync(ClusterImage image, Map<String, String> overrides, int replicaCount) {
+        int wanted = image.settings().forTopic(overrides, replicaCount).get(TopicSettings.MIN_INSYNC_REPLICAS);
+        return Math.min(wanted, replicaCount);
+    }
+}

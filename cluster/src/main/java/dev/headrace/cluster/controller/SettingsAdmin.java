@@ -1,0 +1,89 @@
+package dev.headrace.cluster.controller;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.command.AlterClusterSettings;
+import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.Outcome;
+import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.Setting;
+import dev.headrace.cluster.settings.Settings;
+import dev.headrace.cluster.settings.TopicSettings;
+import dev.headrace.protocol.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Changes settings. All the edits of one call take effect, or none. Any thread may call it, and nothing blocks. */
+public final class SettingsAdmin {
+    /** What becomes of the values that the edits do not mention. */
+    public enum Others {
+        KEEP,
+        UNSET
+    }
+
+    private final Cluster cluster;
+
+    public SettingsAdmin(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    public CompletableFuture<Outcome> alterTopic(String name, List<SettingEdit> edits, Others others, boolean dryRun) {
+        return Decisions.carryOut(cluster, dryRun, image -> decideTopic(image, name, edits, others));
+    }
+
+    public CompletableFuture<Outcome> alterCluster(List<SettingEdit> edits, Others others, boolean dryRun) {
+        return Decisions.carryOut(cluster, dryRun, image -> decideCluster(image, edits, others));
+    }
+
+    private static AlterTopicSettings decideTopic(
+            ClusterImage image, String name, List<SettingEdit> edits, Others others) {
+        TopicNames.check(name);
+        // Kafka reports a bad setting before a missing topic.
+        Topic found = image.topic(name);
+        Map<String, String> kept = (found == null || others == Others.UNSET) ? Map.of() : found.overrides();
+        Map<String, String> after = SettingEdit.applyAll(
+                edits, TopicSettings.CATALOGUE, image.settings().forTopic(kept, 1));
+        TopicSettings.checkTogether(image.settings().forTopic(after, 1));
+        Topic topic = TopicAdmin.existing(image, name);
+        return new AlterTopicSettings(topic.id(), topic.overrides(), after);
+    }
+
+    private static AlterClusterSettings decideCluster(ClusterImage image, List<SettingEdit> edits, Others others) {
+        Settings before = image.settings();
+        Map<String, String> kept = new TreeMap<>(before.given());
+        if (others == Others.UNSET) {
+            kept.keySet().removeIf(name -> !isFixed(ClusterSettings.CATALOGUE.find(name)));
+        }
+        Settings after =
+                Settings.ofCluster(SettingEdit.applyAll(edits, ClusterSettings.CATALOGUE, Settings.ofCluster(kept)));
+        for (Setting<?> setting : ClusterSettings.CATALOGUE.all()) {
+            if (isFixed(setting) && !before.text(setting).equals(after.text(setting))) {
+                throw new Refusal(
+                        Errors.INVALID_CONFIG,
+                        setting.name() + " was fixed at " + before.text(setting) + " when the cluster was formed");
+            }
+        }
+        ClusterSettings.checkTogether(after);
+        for (Topic topic : image.topics()) {
+            checkStillConsistent(topic, after);
+        }
+        return new AlterClusterSettings(before.given(), after.given());
+    }
+
+    private static void checkStillConsistent(Topic topic, Settings clusterWide) {
+        try {
+            TopicSettings.checkTogether(clusterWide.forTopic(topic.overrides(), topic.replicationFactor()));
+        } catch (Refusal refusal) {
+            throw new Refusal(refusal.error(), "For the topic " + topic.name() + ", " + refusal.getMessage());
+        }
+    }
+
+    private static boolean isFixed(@Nullable Setting<?> setting) {
+        return setting != null && setting.effect() == Setting.Effect.FIXED_AT_FORMING;
+    }
+}

@@ -1,0 +1,177 @@
+package dev.headrace.cluster.directory;
+
+import dev.headrace.cluster.format.FormatException;
+import dev.headrace.protocol.Text;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * A node's data directory, locked for as long as this is open. It holds {@code identity}, {@code lock}, {@code
+ * metadata/} for the Raft log and {@code records/} for the partitions' logs. Every exception from here has a message of
+ * one line with the cause and the remedy, and a directory that is refused is left as it was.
+ */
+public final class DataDirectory implements Closeable {
+    private static final String IDENTITY = "identity";
+    private static final String METADATA = "metadata";
+    private static final String RECORDS = "records";
+
+    /** What a fresh file system, or a first start that crashed before it wrote the identity, may have left. */
+    private static final Set<String> AS_GOOD_AS_EMPTY =
+            Set.of("lost+found", DirectoryLock.FILE_NAME, IDENTITY + DurableFiles.UNFINISHED);
+
+    private final Path root;
+    private final DirectoryLock lock;
+    private volatile Identity identity;
+
+    private DataDirectory(Path root, DirectoryLock lock, Identity identity) {
+        this.root = root;
+        this.lock = lock;
+        this.identity = identity;
+    }
+
+    /** Opens the directory for a node, creating and formatting it if it is missing or empty. */
+    public static DataDirectory open(Path path) throws IOException {
+        Path root = path.toAbsolutePath();
+        try {
+            DurableFiles.createDirectories(root);
+            refuseIfForeign(root);
+            return lockAndLoad(root, false);
+        } catch (FileSystemException e) {
+            throw unusable(root, e);
+        }
+    }
+
+    /** Opens a formatted directory for a tool that only reads. No node can use it meanwhile. */
+    public static DataDirectory openReadOnly(Path path) throws IOException {
+        Path root = path.toAbsolutePath();
+        if (!Files.exists(root.resolve(IDENTITY))) {
+            throw new IOException(
+                    quoted(root) + " is not a Headrace data directory: it has no identity file. Check --data-dir");
+        }
+        try {
+            return lockAndLoad(root, true);
+        } catch (FileSystemException e) {
+            throw unusable(root, e);
+        }
+    }
+
+    private static DataDirectory lockAndLoad(Path root, boolean readOnly) throws IOException {
+        DirectoryLock lock = DirectoryLock.take(root, readOnly);
+        try {
+            Path file = root.resolve(IDENTITY);
+            if (!readOnly && Files.notExists(file)) {
+                DurableFiles.replace(file, new Identity(Uuid.randomUuid(), null).encode());
+            }
+            var directory = new DataDirectory(root, lock, readIdentity(file));
+            if (!readOnly) {
+                directory.prepareSubdirectories();
+            }
+            return directory;
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    private static Identity readIdentity(Path file) throws IOException {
+        try {
+            return Identity.decode(Files.readAllBytes(file));
+        } catch (FormatException e) {
+            throw e.in(quoted(file));
+        }
+    }
+
+    private void prepareSubdirectories() throws IOException {
+        if (identity.membership() == null) {
+            DurableFiles.createDirectories(metadata());
+            DurableFiles.createDirectories(records());
+            return;
+        }
+        // Starting without either would look like a healthy node whose topics, or whose records, never existed.
+        for (Path part : List.of(metadata(), records())) {
+            if (!Files.isDirectory(part)) {
+                throw new IOException(
+                        quoted(part) + " is missing, though this node has been in use. Nothing was changed;"
+                                + " mount or restore it, or start afresh with an empty --data-dir");
+            }
+        }
+    }
+
+    private static void refuseIfForeign(Path root) throws IOException {
+        List<String> names;
+        try (Stream<Path> entries = Files.list(root)) {
+            names = entries.map(entry -> String.valueOf(entry.getFileName()))
+                    .filter(name -> !AS_GOOD_AS_EMPTY.contains(name))
+                    .sorted()
+                    .toList();
+        }
+        if (names.isEmpty() || names.contains(IDENTITY)) {
+            return;
+        }
+        if (names.contains(METADATA) || names.contains(RECORDS)) {
+            throw new IOException("The data directory " + quoted(root) + " holds data but has no identity file."
+                    + " Nothing was changed; restore that file, or choose an empty --data-dir");
+        }
+        throw new IOException("The directory " + quoted(root) + " is not empty and is not Headrace's (it holds "
+                + Text.quote(names.get(0)) + "). Choose an empty or new --data-dir");
+    }
+
+    private static IOException unusable(Path root, FileSystemException e) {
+        String reason = e.getReason() == null ? e.getClass().getSimpleName() : e.getReason();
+        if (e instanceof AccessDeniedException) {
+            reason = "permission denied";
+        } else if (e instanceof FileAlreadyExistsException) {
+            reason = "not a directory";
+        }
+        return new IOException(
+                "Cannot use the data directory " + quoted(root) + ": " + Text.quote(e.getFile()) + ": " + reason
+                        + ". Choose a --data-dir that this user can write to",
+                e);
+    }
+
+    private static String quoted(Path path) {
+        return Text.quote(path.toString());
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    /** Where Ratis keeps its log and snapshots. */
+    public Path metadata() {
+        return root.resolve(METADATA);
+    }
+
+    /** Where the log store keeps its journal and segments. */
+    public Path records() {
+        return root.resolve(RECORDS);
+    }
+
+    public Identity identity() {
+        return identity;
+    }
+
+    /** Records, once, the cluster that this node has become part of. */
+    public void join(Identity.Membership membership) throws IOException {
+        if (identity.membership() != null) {
+            throw new IllegalStateException(root + " already belongs to " + identity.membership());
+        }
+        var joined = new Identity(identity.directoryId(), membership);
+        DurableFiles.replace(root.resolve(IDENTITY), joined.encode());
+        identity = joined;
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

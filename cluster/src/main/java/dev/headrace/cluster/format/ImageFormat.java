@@ -1,0 +1,119 @@
+package dev.headrace.cluster.format;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Topic;
+import org.apache.kafka.common.Uuid;
+
+/** A whole image, as a snapshot holds it. Equal images give equal bytes. */
+public final class ImageFormat {
+    /** "HRSN". */
+    private static final int MAGIC = 0x4852534e;
+
+    private static final int VERSION = 1;
+
+    private ImageFormat() {}
+
+    public static byte[] encode(ClusterImage image) {
+        return new Encoder(MAGIC, VERSION)
+                .string(image.clusterId())
+                .string(image.clusterName())
+                .int32(image.formatLevel())
+                .strings(image.settings().given())
+                .int64(image.nextProducerId())
+                .list(image.nodes(), ImageFormat::writeNode)
+                .list(image.topics(), ImageFormat::writeTopic)
+                .list(image.deletedTopicIds(), Encoder::uuid)
+                .finish();
+    }
+
+    public static ClusterImage decode(byte[] bytes) throws FormatException {
+        return Decoder.decode(bytes, MAGIC, VERSION, ImageFormat::readImage);
+    }
+
+    private static ClusterImage readImage(Decoder in) throws FormatException {
+        ClusterImage image = ClusterImage.unpopulated(in.string(), in.string(), readFormatLevel(in))
+                .withSettings(in.strings())
+                .withNextProducerId(in.int64());
+        for (ClusterNode node : in.list(ImageFormat::readNode)) {
+            image = image.withNode(node);
+        }
+        for (Topic topic : in.list(ImageFormat::readTopic)) {
+            image = image.withTopic(topic);
+        }
+        for (Uuid deleted : in.list(Decoder::uuid)) {
+            image = image.withTopicDeleted(deleted);
+        }
+        return image;
+    }
+
+    static int readFormatLevel(Decoder in) throws FormatException {
+        int level = in.int32();
+        int highest = FormatLevels.SUPPORTED.highest();
+        if (level > highest) {
+            throw FormatException.newer("format level " + level + "; this one supports up to " + highest);
+        }
+        return level;
+    }
+
+    static void writeNode(Encoder out, ClusterNode node) {
+        out.int32(node.id()).int64(node.epoch()).uuid(node.directoryId());
+        String rack = node.rack();
+        out.bool(rack != null);
+        if (rack != null) {
+            out.string(rack);
+        }
+        out.map(node.addresses().clients(), ImageFormat::writeEndpoint);
+        writeEndpoint(out, node.addresses().peer());
+        writeEndpoint(out, node.addresses().raft());
+        out.int32(node.formatLevels().lowest()).int32(node.formatLevels().highest());
+    }
+
+    static ClusterNode readNode(Decoder in) throws FormatException {
+        return new ClusterNode(
+                in.int32(),
+                in.int64(),
+                in.uuid(),
+                in.bool() ? in.string() : null,
+                new NodeAddresses(in.map(ImageFormat::readEndpoint), readEndpoint(in), readEndpoint(in)),
+                new FormatLevels(in.int32(), in.int32()));
+    }
+
+    private static void writeEndpoint(Encoder out, Endpoint endpoint) {
+        out.string(endpoint.host()).int32(endpoint.port());
+    }
+
+    private static Endpoint readEndpoint(Decoder in) throws FormatException {
+        return new Endpoint(in.string(), in.int32());
+    }
+
+    private static void writeTopic(Encoder out, Topic topic) {
+        out.uuid(topic.id()).string(topic.name()).bool(topic.internal()).bool(topic.elastic());
+        out.strings(topic.overrides()).list(topic.partitions(), ImageFormat::writePartition);
+    }
+
+    private static Topic readTopic(Decoder in) throws FormatException {
+        return new Topic(
+                in.uuid(), in.string(), in.bool(), in.bool(), in.strings(), in.list(ImageFormat::readPartition));
+    }
+
+    private static void writePartition(Encoder out, PartitionState partition) {
+        out.ints(partition.replicas()).ints(partition.inSync()).ints(partition.eligible());
+        out.int32(partition.minInSync()).int32(partition.leader());
+        out.int32(partition.leaderEpoch()).int32(partition.partitionEpoch());
+    }
+
+    private static PartitionState readPartition(Decoder in) throws FormatException {
+        return new PartitionState(
+                in.ints(),
+                in.ints(),
+                in.ints(),
+                in.int32(),
+                new PartitionState.Leadership(in.int32(), in.int32()),
+                in.int32());
+    }
+}

@@ -1,0 +1,83 @@
+package dev.headrace.cluster.raft;
+
+import dev.headrace.cluster.Endpoint;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.util.ExitUtils;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** How Ratis is set up, and why, wherever that is not its default. */
+final class RatisSettings {
+    /** Ratis answers a larger entry by stepping down, so the size is checked before it sees one. */
+    static final int MAX_COMMAND_BYTES = 1000 << 10;
+
+    /** A start replays at most about this many entries. */
+    static final int ENTRIES_PER_SNAPSHOT = 2048;
+
+    private static final int MAX_ENTRY_BYTES = 1 << 20;
+
+    private RatisSettings() {}
+
+    /**
+     * Ratis exits the JVM when it cannot bind. Turning that off installs a handler that would make any thread's uncaught
+     * exception Ratis's business, so the previous handler is put back.
+     */
+    static synchronized void forbidExit() {
+        Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+        ExitUtils.disableSystemExit();
+        ExitUtils.setTerminateOnUncaughtException(false);
+        Thread.setDefaultUncaughtExceptionHandler(handler);
+    }
+
+    static RaftProperties of(RaftLayout layout, Endpoint bind) {
+        var properties = new RaftProperties();
+        RaftServerConfigKeys.setStorageDir(properties, List.of(layout.root().toFile()));
+        // Without a host, Ratis listens on every interface.
+        GrpcConfigKeys.Server.setHost(properties, bind.host());
+        GrpcConfigKeys.Server.setPort(properties, bind.port());
+        GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(4L * MAX_ENTRY_BYTES));
+        setTiming(properties);
+        setLog(properties);
+        setSnapshots(properties);
+        return properties;
+    }
+
+    private static void setTiming(RaftProperties properties) {
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(500));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(1000));
+        // A lone voter has nobody to hear from.
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(1));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(2));
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2000));
+        // By default, a process that was suspended for a minute wakes up with Ratis closed for good.
+        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(365, TimeUnit.DAYS));
+    }
+
+    private static void setLog(RaftProperties properties) {
+        // An entry counts towards a commit only once it is synced.
+        RaftServerConfigKeys.Log.setUnsafeFlushEnabled(properties, false);
+        RaftServerConfigKeys.Log.setAsyncFlushEnabled(properties, false);
+        RaftServerConfigKeys.Log.setCorruptionPolicy(properties, RaftServerConfigKeys.Log.CorruptionPolicy.EXCEPTION);
+        // Metadata is small, and the default buffers would take tens of megabytes.
+        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES));
+        RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES + 8L));
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(2L * MAX_ENTRY_BYTES));
+        RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(64L << 10));
+        RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
+    }
+
+    private static void setSnapshots(RaftProperties properties) {
+        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, ENTRIES_PER_SNAPSHOT);
+        RaftServerConfigKeys.Snapshot.setRetentionFileNum(properties, 2);
+        RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
+    }
+
+    private static TimeDuration millis(long millis) {
+        return TimeDuration.valueOf(millis, TimeUnit.MILLISECONDS);
+    }
+}

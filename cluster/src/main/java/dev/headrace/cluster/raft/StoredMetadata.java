@@ -1,0 +1,206 @@
+package dev.headrace.cluster.raft;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Command;
+import dev.headrace.cluster.directory.DataDirectory;
+import dev.headrace.cluster.directory.DurableFiles;
+import dev.headrace.cluster.directory.Identity;
+import dev.headrace.cluster.format.CommandFormat;
+import dev.headrace.cluster.format.FormatException;
+import dev.headrace.protocol.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Properties;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The metadata files of a data directory, checked without starting Ratis. Offline tools use this, and so does every
+ * start, so that files which are damaged, incomplete or too new are refused before anything touches them.
+ */
+public final class StoredMetadata {
+    /** The remains of a write that a crash cut short. Nothing in them was ever applied; the next start drops them. */
+    public record TornTail(Path file, long position) {}
+
+    private final RaftLayout layout;
+    private ClusterImage image = ClusterImage.EMPTY;
+    private long appliedIndex = AppliedMark.NONE;
+    private long appliedTerm;
+    private long snapshotIndex;
+    private long lastIndex;
+    private @Nullable TornTail tornTail;
+
+    private StoredMetadata(RaftLayout layout) {
+        this.layout = layout;
+    }
+
+    /**
+     * Reads and verifies everything that a start depends on, and changes nothing.
+     *
+     * @throws IOException with one line that names the file, the place in it and the remedy
+     */
+    public static StoredMetadata read(DataDirectory directory) throws IOException {
+        var stored = new StoredMetadata(new RaftLayout(directory.metadata()));
+        stored.readMark(directory.identity());
+        stored.readSnapshot();
+        stored.readLog();
+        stored.checkTerm();
+        stored.checkOwner(directory.identity());
+        return stored;
+    }
+
+    /** The image as the node last saw it. */
+    public ClusterImage image() {
+        return image;
+    }
+
+    public @Nullable TornTail tornTail() {
+        return tornTail;
+    }
+
+    /**
+     * Drops a torn tail, which Ratis would refuse, and syncs the segment that was being written: after a killed process
+     * its end may be only in the page cache, yet Ratis takes whatever it reads to be on disk.
+     */
+    void recover() throws IOException {
+        if (tornTail != null) {
+            try (FileChannel file = FileChannel.open(tornTail.file(), StandardOpenOption.WRITE)) {
+                file.truncate(tornTail.position());
+            }
+        }
+        for (SegmentFile segment : SegmentFile.listIn(layout.segments())) {
+            if (segment.lastIndex() == SegmentFile.OPEN) {
+                DurableFiles.sync(segment.path());
+            }
+        }
+    }
+
+    private void readMark(Identity identity) throws IOException {
+        Path file = layout.appliedMark();
+        if (Files.exists(file)) {
+            try {
+                appliedIndex = AppliedMark.read(file);
+            } catch (FormatException e) {
+                throw e.in(quoted(file));
+            }
+        } else if (identity.membership() != null) {
+            throw damaged(layout.root(), "the file " + quoted(file) + " is missing");
+        }
+    }
+
+    private void readSnapshot() throws IOException {
+        var snapshots = new Snapshots(layout.snapshots());
+        image = snapshots.load();
+        snapshotIndex = snapshots.index();
+        lastIndex = snapshotIndex;
+    }
+
+    private void readLog() throws IOException {
+        List<SegmentFile> segments = SegmentFile.listIn(layout.segments());
+        for (int i = 0; i < segments.size(); i++) {
+            SegmentFile segment = segments.get(i);
+            // The first may start anywhere within the snapshot, which is how far the log has been purged.
+            long expected = i == 0
+                    ? Math.min(segment.firstIndex(), snapshotIndex + 1)
+                    : segments.get(i - 1).lastIndex() + 1;
+            if (segment.firstIndex() != expected) {
+                throw damaged(
+                        segment.path(),
+                        "it starts at entry " + segment.firstIndex()
+                                + ", and what comes before is missing or unfinished");
+            }
+            readSegment(segment);
+        }
+        if (lastIndex < appliedIndex) {
+            throw damaged(
+                    layout.segments(),
+                    "entries " + (lastIndex + 1) + " to " + appliedIndex + " were applied and are missing");
+        }
+    }
+
+    private void readSegment(SegmentFile segment) throws IOException {
+        SegmentFile.Content content = segment.read();
+        long nextIndex = segment.firstIndex() + content.entries().size();
+        // Ratis syncs a segment before it closes it, so only the open one can be torn.
+        boolean whole = segment.lastIndex() == SegmentFile.OPEN
+                ? nextIndex > appliedIndex
+                : (content.clean() && nextIndex == segment.lastIndex() + 1);
+        if (!whole) {
+            throw damaged(
+                    segment.path(), "entry " + nextIndex + ", at byte " + content.wholeBytes() + ", cannot be read");
+        }
+        if (!content.clean()) {
+            tornTail = new TornTail(segment.path(), content.wholeBytes());
+        }
+        for (LogEntryProto entry : content.entries()) {
+            replay(entry, segment.path());
+        }
+        lastIndex = Math.max(lastIndex, nextIndex - 1);
+    }
+
+    private void replay(LogEntryProto entry, Path file) throws IOException {
+        boolean applied = entry.getIndex() <= appliedIndex;
+        if (applied) {
+            appliedTerm = entry.getTerm();
+        }
+        if (!entry.hasStateMachineLogEntry() || entry.getIndex() <= snapshotIndex) {
+            return;
+        }
+        try {
+            Command<?> command = CommandFormat.decode(
+                    entry.getStateMachineLogEntry().getLogData().toByteArray());
+            if (applied) {
+                image = command.applyTo(image).image();
+            }
+        } catch (FormatException e) {
+            throw e.in("Entry " + entry.getIndex() + " of " + quoted(file));
+        }
+    }
+
+    private void checkTerm() throws IOException {
+        if (appliedIndex == AppliedMark.NONE) {
+            return;
+        }
+        Path file = layout.termAndVote();
+        if (Files.notExists(file)) {
+            throw damaged(file, "it is missing");
+        }
+        var fields = new Properties();
+        try (InputStream in = Files.newInputStream(file)) {
+            fields.load(in);
+            if (Long.parseLong(fields.getProperty("term")) < appliedTerm || !fields.containsKey("votedFor")) {
+                throw damaged(file, "it does not match the log");
+            }
+        } catch (IllegalArgumentException e) {
+            throw damaged(file, "its term cannot be read");
+        }
+    }
+
+    private void checkOwner(Identity identity) throws IOException {
+        Identity.Membership membership = identity.membership();
+        if (membership == null && !image.isFormed()) {
+            return;
+        }
+        ClusterNode self = image.nodeWithDirectory(identity.directoryId());
+        if (self == null
+                || (membership != null && !membership.equals(new Identity.Membership(image.clusterId(), self.id())))) {
+            throw new IOException(
+                    quoted(layout.root()) + " is not the metadata of the node that the identity file names."
+                            + " Nothing was changed; restore both from the same backup");
+        }
+    }
+
+    private static IOException damaged(Path path, String how) {
+        return FormatException.damaged(how).in("The metadata log " + quoted(path));
+    }
+
+    private static String quoted(Path path) {
+        return Text.quote(path.toString());
+    }
+}

@@ -1,0 +1,199 @@
+package dev.headrace.cluster.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.command.AllocateProducerIds;
+import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.directory.Identity;
+import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.protocol.Refusal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RaftClusterTest {
+    @TempDir
+    Path root;
+
+    @Test
+    void aRestartOnAnotherPortKeepsEverythingAndStartsNewEpochs() throws IOException {
+        ClusterImage before;
+        Uuid deleted;
+        try (var node = RunningNode.start(root, RunningNode.options(0, Map.of("num.partitions", "3")))) {
+            node.create("orders");
+            deleted = node.create("gone").id();
+            node.topics().delete(List.of(deleted)).join();
+            before = node.image();
+            assertThat(node.directory().identity().membership())
+                    .isEqualTo(new Identity.Membership(before.clusterId(), 1));
+        }
+
+        try (var node = RunningNode.start(root, RunningNode.options(0, Map.of("num.partitions", "9")))) {
+            ClusterImage after = node.image();
+            assertThat(after.clusterId()).isEqualTo(before.clusterId());
+            assertThat(after.node(1).epoch()).isEqualTo(before.node(1).epoch() + 1);
+            assertThat(after.node(1).addresses().raft().port()).isPositive();
+            assertThat(after.topic("orders").id())
+                    .isEqualTo(before.topic("orders").id());
+            assertThat(after.topic("orders").partitions())
+                    .hasSize(3)
+                    .allMatch(partition -> partition.leaderEpoch() == 1);
+            assertThat(after.wasDeleted(deleted)).isTrue();
+            assertThat(after.settings().get(ClusterSettings.NUM_PARTITIONS)).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aChangeIsMarkedOnDiskThenHeardThenAnswered() throws IOException {
+        try (var node = RunningNode.start(root)) {
+            List<Topic> onDiskWhenHeard = new CopyOnWriteArrayList<>();
+            node.cluster().subscribe((before, after) -> {
+                if (after.topic("orders") != null) {
+                    onDiskWhenHeard.add(stored(node).topic("orders"));
+                }
+            });
+
+            Topic created = node.create("orders");
+
+            assertThat(onDiskWhenHeard).containsExactly(created);
+        }
+    }
+
+    @Test
+    void refusalsAndAFailingListenerLeaveItWorking() throws IOException {
+        try (var node = RunningNode.start(root)) {
+            var huge = new DeleteTopics(Collections.nCopies(70_000, Uuid.randomUuid()));
+            assertThatThrownBy(() -> node.cluster().submit(huge).join())
+                    .cause()
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("split it up");
+
+            try (var subscription = node.cluster().subscribe((before, after) -> {
+                if (before.isFormed()) {
+                    throw new IllegalStateException("a listener's bug");
+                }
+            })) {
+                assertThatThrownBy(() -> node.create("first")).hasRootCauseMessage("a listener's bug");
+            }
+
+            assertThat(node.create("second")).isNotNull();
+            assertThat(node.image().topic("first")).isNotNull();
+            assertThat(node.cluster().failure()).isNull();
+        }
+    }
+
+    @Test
+    void commandsBeyondTheLimitAreRefusedWhileTheOthersWait() throws IOException {
+        try (var node = RunningNode.start(root)) {
+            var heard = new CompletableFuture<Void>();
+            var proceed = new CompletableFuture<Void>();
+            node.cluster().subscribe((before, after) -> {
+                if (before.isFormed()) {
+                    heard.complete(null);
+                    proceed.join();
+                }
+            });
+            List<CompletableFuture<Long>> replies =
+                    new ArrayList<>(List.of(node.cluster().submit(new AllocateProducerIds(1))));
+            heard.join();
+            IntStream.range(0, Proposals.MAX_WAITING)
+                    .forEach(i -> replies.add(node.cluster().submit(new AllocateProducerIds(1))));
+
+            CompletableFuture<Long> excess = node.cluster().submit(new AllocateProducerIds(1));
+            proceed.complete(null);
+
+            assertThatThrownBy(excess::join)
+                    .cause()
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("already waiting");
+            assertThat(replies.stream().map(CompletableFuture::join)).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void snapshotsLetOldSegmentsGo() throws IOException {
+        RunningNode.start(root).close();
+        long nextProducerId;
+        try (var node = RunningNode.start(root)) {
+            node.create("orders");
+            for (int round = 0; round <= RatisSettings.ENTRIES_PER_SNAPSHOT / 256; round++) {
+                IntStream.range(0, 256)
+                        .mapToObj(i -> node.cluster().submit(new AllocateProducerIds(1)))
+                        .toList()
+                        .forEach(CompletableFuture::join);
+            }
+            Path segments = new RaftLayout(node.directory().metadata()).segments();
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> SegmentFile.listIn(segments).get(0).firstIndex() > 0);
+            nextProducerId = node.image().nextProducerId();
+        }
+        try (var node = RunningNode.start(root)) {
+            assertThat(node.image().nextProducerId()).isEqualTo(nextProducerId);
+            assertThat(node.image().topic("orders")).isNotNull();
+            assertThat(RaftLayout.list(new RaftLayout(node.directory().metadata()).snapshots()))
+                    .hasSize(2);
+        }
+    }
+
+    @Test
+    void aChangeThatCannotBeMadeDurableIsNeverShownAndStopsAllLaterOnes() throws IOException {
+        try (var node = RunningNode.start(root)) {
+            Path segments = new RaftLayout(node.directory().metadata()).segments();
+            Files.move(segments, segments.resolveSibling("elsewhere"));
+
+            assertThatThrownBy(() -> node.create("orders"))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("check the disk");
+
+            assertThat(node.image().topic("orders")).isNull();
+            assertThat(node.cluster().failure()).contains("could not be applied");
+            assertThatThrownBy(() -> node.create("later"))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("check the disk");
+        }
+    }
+
+    @Test
+    void aBusyPortGivesOneLineAndWritesNoMetadata() throws IOException {
+        try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            assertThatThrownBy(() -> RunningNode.start(root, RunningNode.options(taken.getLocalPort(), Map.of())))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContainingAll("127.0.0.1:" + taken.getLocalPort(), "--raft-port")
+                    .hasMessageNotContaining("\n");
+        }
+        assertThat(root.resolve("metadata")).isEmptyDirectory();
+    }
+
+    @Test
+    void aMistypedSettingIsRefusedBeforeForming() {
+        assertThatThrownBy(() -> RunningNode.start(root, RunningNode.options(0, Map.of("num.partition", "3"))))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("did you mean num.partitions?");
+        assertThat(root.resolve("metadata")).isEmptyDirectory();
+    }
+
+    private static ClusterImage stored(RunningNode node) {
+        try {
+            return StoredMetadata.read(node.directory()).image();
+        } catch (IOException e) {
+            throw new AssertionError(e);
+        }
+    }
+}
