@@ -17,10 +17,7 @@ public record DeleteTopics(List<Uuid> topicIds) implements Command<List<Outcome>
         for (Uuid id : topicIds) {
             Topic topic = next.topic(id);
             if (topic == null) {
-                outcomes.add(
-                        next.wasDeleted(id)
-                                ? Outcome.DONE
-                                : new Outcome(Errors.UNKNOWN_TOPIC_ID, "There is no topic with the id " + id));
+                outcomes.add(next.wasDeleted(id) ? Outcome.DONE : Outcome.unknownTopic(id));
             } else if (topic.internal()) {
                 outcomes.add(new Outcome(
                         Errors.INVALID_REQUEST, topic.name() + " is an internal topic and cannot be deleted"));

@@ -3,6 +3,7 @@ package dev.headrace.cluster.command;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.concurrent.CompletionException;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,10 @@ public record Outcome(Errors error, @Nullable String message) {
 
     public static Outcome unknownTopic(String name) {
         return new Outcome(Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no topic " + Text.quote(name));
+    }
+
+    public static Outcome unknownTopic(Uuid id) {
+        return new Outcome(Errors.UNKNOWN_TOPIC_ID, "There is no topic with the id " + id);
     }
 
     public boolean isDone() {

@@ -101,7 +101,8 @@ public final class TopicAdmin {
                         Errors.TOPIC_DELETION_DISABLED, "Topics cannot be deleted while delete.topic.enable is false");
     }
 
-    static Topic existing(ClusterImage image, String name) {
+    /** The topic, or a {@link Refusal} that says there is none. */
+    public static Topic existing(ClusterImage image, String name) {
         Topic topic = image.topic(name);
         if (topic == null) {
             throw new Refusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no topic " + Text.quote(name));

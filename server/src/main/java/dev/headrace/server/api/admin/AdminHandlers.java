@@ -1,0 +1,34 @@
+package dev.headrace.server.api.admin;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.controller.ProducerIds;
+import dev.headrace.cluster.controller.RoundRobinPlacement;
+import dev.headrace.cluster.controller.TopicAdmin;
+import dev.headrace.cluster.settings.Catalogue;
+import dev.headrace.cluster.settings.Settings;
+import dev.headrace.server.api.Handler;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
+
+/** Builds the handlers of this package. */
+public final class AdminHandlers {
+    private AdminHandlers() {}
+
+    /** The node's own settings are shown, read-only, beside the cluster-wide ones. */
+    public static List<Handler<?, ?>> all(Cluster cluster, Catalogue nodeCatalogue, Settings nodeSettings) {
+        var topics = new TopicAdmin(cluster, new RoundRobinPlacement(), Uuid::randomUuid);
+        var alterations = new Alterations(cluster, nodeCatalogue);
+        return List.of(
+                new MetadataHandler(cluster, topics),
+                new CreateTopicsHandler(cluster, topics),
+                new DeleteTopicsHandler(cluster, topics),
+                new CreatePartitionsHandler(topics),
+                new DescribeConfigsHandler(cluster, nodeCatalogue, nodeSettings),
+                new AlterConfigsHandler(alterations),
+                new IncrementalAlterConfigsHandler(alterations),
+                new ListConfigResourcesHandler(cluster),
+                new DescribeClusterHandler(cluster),
+                new DescribeTopicPartitionsHandler(cluster),
+                new InitProducerIdHandler(new ProducerIds(cluster)));
+    }
+}

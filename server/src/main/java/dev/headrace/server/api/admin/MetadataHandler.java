@@ -1,0 +1,193 @@
+package dev.headrace.server.api.admin;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.controller.TopicAdmin;
+import dev.headrace.cluster.controller.TopicNames;
+import dev.headrace.cluster.controller.TopicRequest;
+import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.server.api.Api;
+import dev.headrace.server.api.Call;
+import dev.headrace.server.api.Handler;
+import dev.headrace.server.api.Permission;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Metadata. Where Kafka starts creating a missing topic and has the client ask again, this replies once the topic is
+ * ready.
+ */
+final class MetadataHandler implements Handler<MetadataRequestData, MetadataResponseData> {
+    private static final Api<MetadataRequestData> API =
+            Api.of(ApiKeys.METADATA, MetadataRequestData.class, 0, 13, Permission.onTopic(AclOperation.DESCRIBE));
+
+    /** Versions 10 and 11 have the field, but Kafka never served it there. */
+    private static final int FIRST_VERSION_WITH_IDS = 12;
+
+    private static final int FIRST_VERSION_WITH_LISTENER_NOT_FOUND = 6;
+
+    private final Cluster cluster;
+    private final TopicAdmin topics;
+
+    MetadataHandler(Cluster cluster, TopicAdmin topics) {
+        this.cluster = cluster;
+        this.topics = topics;
+    }
+
+    @Override
+    public Api<MetadataRequestData> api() {
+        return API;
+    }
+
+    @Override
+    public CompletableFuture<MetadataResponseData> handle(MetadataRequestData request, Call call) {
+        List<MetadataRequestTopic> asked = request.topics();
+        if (asked == null || (asked.isEmpty() && call.version() == 0)) {
+            return CompletableFuture.completedFuture(reply(
+                    request,
+                    call,
+                    view -> view.image().topics().stream()
+                            .map(topic -> describe(topic, view, call))
+                            .toList()));
+        }
+        List<Uuid> ids = asked.stream()
+                .map(MetadataRequestTopic::topicId)
+                .filter(id -> !Uuid.ZERO_UUID.equals(id))
+                .distinct()
+                .toList();
+        boolean invalid = ids.isEmpty()
+                ? asked.stream().anyMatch(topic -> topic.name() == null)
+                : call.version() < FIRST_VERSION_WITH_IDS;
+        if (invalid) {
+            return CompletableFuture.completedFuture(invalidRequest(asked));
+        }
+        if (!ids.isEmpty()) {
+            // As in Kafka, a request that has ids is answered for those alone.
+            return CompletableFuture.completedFuture(reply(
+                    request,
+                    call,
+                    view -> ids.stream().map(id -> describe(id, view, call)).toList()));
+        }
+        List<String> names =
+                asked.stream().map(MetadataRequestTopic::name).distinct().toList();
+        return createMissing(names, request)
+                .thenApply(unused -> reply(
+                        request,
+                        call,
+                        view -> names.stream()
+                                .map(name -> describe(name, view, call))
+                                .toList()));
+    }
+
+    /** A topic that cannot be created is reported as unknown, as in Kafka. */
+    private CompletableFuture<List<TopicAdmin.Creation>> createMissing(
+            List<String> names, MetadataRequestData request) {
+        ClusterImage image = cluster.image();
+        if (!request.allowAutoTopicCreation() || !image.settings().get(ClusterSettings.AUTO_CREATE_TOPICS_ENABLE)) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+        List<TopicRequest> missing = names.stream()
+                .filter(name -> image.topic(name) == null)
+                .map(TopicRequest::withDefaults)
+                .toList();
+        return topics.create(missing, false);
+    }
+
+    private MetadataResponseData reply(
+            MetadataRequestData request, Call call, Function<ListenerView, List<MetadataResponseTopic>> described) {
+        var view = new ListenerView(cluster.image(), call.caller().listener());
+        // Any node takes administrative requests, so a client may as well stay with this one.
+        var reply = new MetadataResponseData()
+                .setClusterId(view.image().clusterId())
+                .setControllerId(cluster.localNodeId());
+        view.forEachReachable((node, endpoint) -> reply.brokers()
+                .add(new MetadataResponseBroker()
+                        .setNodeId(node.id())
+                        .setHost(endpoint.host())
+                        .setPort(endpoint.port())
+                        .setRack(node.rack())));
+        for (MetadataResponseTopic topic : described.apply(view)) {
+            if (request.includeTopicAuthorizedOperations() && topic.name() != null) {
+                topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+            }
+            reply.topics().add(topic);
+        }
+        if (request.includeClusterAuthorizedOperations()) {
+            reply.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+        }
+        return reply;
+    }
+
+    private static MetadataResponseTopic describe(Uuid id, ListenerView view, Call call) {
+        Topic topic = view.image().topic(id);
+        return topic != null
+                ? describe(topic, view, call)
+                : new MetadataResponseTopic().setName(null).setTopicId(id).setErrorCode(Errors.UNKNOWN_TOPIC_ID.code());
+    }
+
+    private static MetadataResponseTopic describe(String name, ListenerView view, Call call) {
+        Topic topic = view.image().topic(name);
+        if (topic != null) {
+            return describe(topic, view, call);
+        }
+        Errors error = TopicNames.isValid(name) ? Errors.UNKNOWN_TOPIC_OR_PARTITION : Errors.INVALID_TOPIC_EXCEPTION;
+        return new MetadataResponseTopic().setName(name).setErrorCode(error.code());
+    }
+
+    private static MetadataResponseTopic describe(Topic topic, ListenerView view, Call call) {
+        var described = new MetadataResponseTopic()
+                .setName(topic.name())
+                .setTopicId(topic.id())
+                .setIsInternal(topic.internal());
+        for (int index = 0; index < topic.partitions().size(); index++) {
+            PartitionState partition = topic.partitions().get(index);
+            described
+                    .partitions()
+                    .add(new MetadataResponsePartition()
+                            .setErrorCode(errorOf(partition, view, call).code())
+                            .setPartitionIndex(index)
+                            .setLeaderId(view.leaderOf(partition))
+                            .setLeaderEpoch(partition.leaderEpoch())
+                            .setReplicaNodes(partition.replicas())
+                            .setIsrNodes(partition.inSync())
+                            .setOfflineReplicas(view.offlineReplicasOf(partition)));
+        }
+        return described;
+    }
+
+    private static Errors errorOf(PartitionState partition, ListenerView view, Call call) {
+        if (view.leaderOf(partition) != PartitionState.NO_LEADER) {
+            return Errors.NONE;
+        }
+        return (partition.leader() != PartitionState.NO_LEADER
+                        && call.version() >= FIRST_VERSION_WITH_LISTENER_NOT_FOUND)
+                ? Errors.LISTENER_NOT_FOUND
+                : Errors.LEADER_NOT_AVAILABLE;
+    }
+
+    private static MetadataResponseData invalidRequest(List<MetadataRequestTopic> asked) {
+        var reply = new MetadataResponseData().setErrorCode(Errors.INVALID_REQUEST.code());
+        for (MetadataRequestTopic topic : asked) {
+            reply.topics()
+                    .add(new MetadataResponseTopic()
+                            .setName(Objects.requireNonNullElse(topic.name(), ""))
+                            .setTopicId(topic.topicId())
+                            .setErrorCode(Errors.INVALID_REQUEST.code()));
+        }
+        return reply;
+    }
+}
