@@ -4,6 +4,8 @@
       <pattern>%d{HH:mm:ss.SSS} %-5level %logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- LeakCheck reports leaks, by failing the test. -->
+  <logger name="io.netty.util.ResourceLeakDetector" level="ERROR" additivity="false"/>
   <root level="${test.log.level:-ERROR}">
     <appender-ref ref="console"/>
   </root>

@@ -5,6 +5,8 @@ import static dev.headrace.cluster.settings.Setting.ofLong;
 
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Setting;
+import dev.headrace.cluster.settings.Settings;
+import dev.headrace.storage.StoreOptions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -59,9 +61,63 @@ public final class NodeSettings {
             1_000_000,
             "The most fetch sessions. Further readers name all their partitions in every request."));
 
+    public static final Setting<Long> JOURNAL_BYTES = declare(ofLong(
+            "journal.bytes",
+            StoreOptions.DEFAULTS.journalBytes(),
+            MIB,
+            64L * 1024 * MIB,
+            "The size that the journal grows to, but at most a sixteenth of the disk. A larger one means fewer syncs"
+                    + " of segments, and more to replay after a crash."));
+
+    public static final Setting<Long> MAX_UNSYNCED_BYTES = declare(ofLong(
+            "log.max.unsynced.bytes",
+            StoreOptions.DEFAULTS.maxUnsyncedBytes(),
+            MIB,
+            Long.MAX_VALUE,
+            "How much of the topics with durability=page-cache may be unsynced before their writes wait."));
+
+    public static final Setting<Long> DISK_RESERVE_BYTES = declare(ofLong(
+            "disk.reserve.bytes",
+            StoreOptions.DEFAULTS.reserveBytes(),
+            0,
+            Long.MAX_VALUE,
+            "The space kept free for metadata and internal topics, but at most an eighth of the disk. Records are"
+                    + " refused while they would eat into it."));
+
+    public static final Setting<Long> CLEANUP_INTERVAL_MS = declare(ofLong(
+            "log.retention.check.interval.ms",
+            StoreOptions.DEFAULTS.cleanupIntervalMs(),
+            1,
+            Integer.MAX_VALUE,
+            "How often retention and compaction look for work."));
+
+    public static final Setting<Integer> COMPACTION_MEMORY_BYTES = declare(ofInt(
+            "log.cleaner.dedupe.buffer.size",
+            StoreOptions.DEFAULTS.compactionMemoryBytes(),
+            64 * 1024,
+            1024 * MIB,
+            "The most memory for compaction's table of keys. With more keys than fit, it takes several passes."));
+
+    public static final Setting<Integer> MAX_OPEN_FILES = declare(ofInt(
+            "log.max.open.files",
+            StoreOptions.DEFAULTS.maxOpenFiles(),
+            1,
+            1_000_000,
+            "How many segment and index files stay open, beyond those being read or written."));
+
     public static final Catalogue CATALOGUE = new Catalogue("node setting", DECLARED);
 
     private NodeSettings() {}
+
+    static StoreOptions storeOptions(Settings settings) {
+        return new StoreOptions(
+                settings.get(JOURNAL_BYTES),
+                settings.get(MAX_UNSYNCED_BYTES),
+                settings.get(CLEANUP_INTERVAL_MS),
+                settings.get(DISK_RESERVE_BYTES),
+                settings.get(MAX_OPEN_FILES),
+                settings.get(COMPACTION_MEMORY_BYTES));
+    }
 
     private static <T> Setting<T> declare(Setting<T> setting) {
         DECLARED.add(setting);

@@ -31,6 +31,11 @@ final class Workers implements Executor, AutoCloseable {
         pool.allowCoreThreadTimeOut(true);
     }
 
+    /** The other half is for the kernel's share of the work, the storage threads and the collector. */
+    static int halfTheCores() {
+        return Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    }
+
     @Override
     public void execute(Runnable task) {
         pool.execute(task);

@@ -94,6 +94,12 @@ public final class Network implements AutoCloseable {
         return (InetSocketAddress) bound.channel().localAddress();
     }
 
+    /** Binds a port and turns away whoever connects to it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A close that fails leaves nothing to do.
+    public InetSocketAddress reserve(InetSocketAddress address) throws IOException {
+        return listen(address, pipeline -> pipeline.close());
+    }
+
     private void speakKafka(ChannelPipeline pipeline, String listener, ApiTable table) {
         Channel channel = pipeline.channel();
         Scheduler loop = new LoopScheduler(channel.eventLoop());

@@ -1,0 +1,78 @@
+package dev.headrace.server;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.settings.Settings;
+import dev.headrace.replication.Replicas;
+import dev.headrace.server.api.ApiTable;
+import dev.headrace.server.api.Handler;
+import dev.headrace.server.api.admin.AdminHandlers;
+import dev.headrace.server.api.groups.GroupHandlers;
+import dev.headrace.server.api.records.DeleteRecordsHandler;
+import dev.headrace.server.api.records.DescribeLogDirsHandler;
+import dev.headrace.server.api.records.FetchHandler;
+import dev.headrace.server.api.records.ListOffsetsHandler;
+import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
+import dev.headrace.server.api.records.ProduceHandler;
+import dev.headrace.server.groups.Groups;
+import dev.headrace.server.network.LoopScheduler;
+import dev.headrace.storage.LogStore;
+import io.netty.util.concurrent.DefaultEventExecutor;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** Makes every Kafka handler, and the threads and coordinators that they need. */
+final class KafkaApis {
+    private static final long STOP_SECONDS = 2;
+
+    private final Settings settings;
+    private final Cluster cluster;
+    private final Replicas replicas;
+    private final LogStore store;
+    private final Teardown teardown;
+
+    KafkaApis(NodeConfig config, Cluster cluster, Replicas replicas, LogStore store, Teardown teardown) {
+        this.settings = config.settings();
+        this.cluster = cluster;
+        this.replicas = replicas;
+        this.store = store;
+        this.teardown = teardown;
+    }
+
+    ApiTable start(Path recordsDirectory) {
+        var disk = new Workers("disk", settings.get(NodeSettings.NUM_IO_THREADS));
+        teardown.add("the disk readers", disk);
+        var codecs = new Workers("codec", Workers.halfTheCores());
+        teardown.add("the codec threads", codecs);
+
+        List<Handler<?, ?>> handlers = new ArrayList<>(List.of(
+                new FetchHandler(
+                        replicas,
+                        disk,
+                        settings.get(NodeSettings.MAX_FETCH_SESSIONS),
+                        settings.get(NodeSettings.FETCH_MAX_BYTES)),
+                new ListOffsetsHandler(replicas, disk),
+                new OffsetForLeaderEpochHandler(replicas),
+                new DeleteRecordsHandler(replicas),
+                new DescribeLogDirsHandler(replicas, store, recordsDirectory)));
+        handlers.addAll(GroupHandlers.all(startGroups(disk).coordinator(), replicas::image));
+        handlers.addAll(AdminHandlers.all(cluster, NodeSettings.CATALOGUE, settings));
+        var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
+        return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
+    }
+
+    private Groups startGroups(Executor disk) {
+        var thread = new DefaultEventExecutor(new DefaultThreadFactory("headrace-groups"));
+        teardown.add(
+                "the coordinator's thread",
+                () -> thread.shutdownGracefully(0, STOP_SECONDS, SECONDS).get(STOP_SECONDS, SECONDS));
+        var groups = new Groups(replicas, new LoopScheduler(thread), disk);
+        teardown.add("the groups", () -> groups.stop().get(STOP_SECONDS, SECONDS));
+        teardown.add("the groups' subscription", cluster.subscribe(groups));
+        return groups;
+    }
+}

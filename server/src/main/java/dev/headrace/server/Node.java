@@ -1,0 +1,56 @@
+package dev.headrace.server;
+
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.storage.JournaledStore;
+import dev.headrace.storage.LogStore;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A running Headrace node. */
+public final class Node implements AutoCloseable {
+    /** Recovers the records in a directory. A test can put them on another disk. */
+    interface StoreOpener {
+        LogStore open(Path directory) throws IOException;
+    }
+
+    private final int id;
+    private final Endpoint clientAddress;
+    private final Ports ports;
+    private final Teardown teardown;
+
+    Node(int id, Endpoint clientAddress, Ports ports, Teardown teardown) {
+        this.id = id;
+        this.clientAddress = clientAddress;
+        this.ports = ports;
+        this.teardown = teardown;
+    }
+
+    /** Returns once the node serves Kafka clients. */
+    public static Node start(NodeConfig config) throws StartupException {
+        return start(config, directory -> JournaledStore.open(directory, NodeSettings.storeOptions(config.settings())));
+    }
+
+    static Node start(NodeConfig config, StoreOpener stores) throws StartupException {
+        return new Startup(config, stores).run();
+    }
+
+    public int id() {
+        return id;
+    }
+
+    /** What clients are told to connect to. It serves HTTP too. */
+    public Endpoint clientAddress() {
+        return clientAddress;
+    }
+
+    /** The ports that were bound. */
+    public Ports ports() {
+        return ports;
+    }
+
+    /** Answers the requests under way, syncs, and releases everything. It may be called again, and from any thread. */
+    @Override
+    public void close() {
+        teardown.run();
+    }
+}
