@@ -30,10 +30,11 @@ public record SettingEdit(
     static Map<String, String> applyAll(List<SettingEdit> edits, Catalogue catalogue, Settings current) {
         Map<String, String> values = new TreeMap<>(current.given());
         for (SettingEdit edit : edits) {
-            Setting<?> setting = catalogue.require(edit.name());
             if (edit.operation() == Operation.UNSET) {
+                // As in Kafka, any name will do: what is asked for, that it be unset, holds afterwards.
                 values.remove(edit.name());
             } else {
+                Setting<?> setting = catalogue.require(edit.name());
                 values.put(edit.name(), setting.normalize(edit.resultFor(setting, current)));
             }
         }

@@ -1,6 +1,7 @@
 package dev.headrace.cluster.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +9,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.directory.DurableFiles;
 import dev.headrace.cluster.directory.Identity;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.protocol.Refusal;
@@ -19,11 +21,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,6 +80,32 @@ class RaftClusterTest {
 
             assertThat(onDiskWhenHeard).containsExactly(created);
         }
+    }
+
+    @Test
+    void theLogAndItsDirectoryAreSyncedBeforeAChangeIsHeard(@TempDir Path scratch) throws IOException {
+        Path events = scratch.resolve("syncs.jfr");
+        try (var node = RunningNode.start(root);
+                var recording = new Recording()) {
+            recording.enable("jdk.FileForce").withoutThreshold();
+            // A sync of a file of its own puts the listener on the same timeline.
+            Path marker = Files.createFile(scratch.resolve("heard"));
+            node.cluster().subscribe((before, after) -> {
+                if (after.topic("orders") != null) {
+                    assertThatCode(() -> DurableFiles.sync(marker)).doesNotThrowAnyException();
+                }
+            });
+            recording.start();
+            node.create("orders");
+            recording.dump(events);
+        }
+
+        assertThat(RecordingFile.readAllEvents(events).stream()
+                        .filter(event -> event.getString("path") != null)
+                        .sorted(Comparator.comparing(RecordedEvent::getEndTime))
+                        .map(event ->
+                                Path.of(event.getString("path")).getFileName().toString()))
+                .containsSubsequence("log_inprogress_0", "current", "heard");
     }
 
     @Test

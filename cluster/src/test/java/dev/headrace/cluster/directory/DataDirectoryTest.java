@@ -1,0 +1,119 @@
+package dev.headrace.cluster.directory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.headrace.cluster.format.Encoder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DataDirectoryTest {
+    private static final Identity.Membership MEMBER = new Identity.Membership("cluster", 1);
+
+    @TempDir
+    Path root;
+
+    private Identity formatAndJoin(Path path) throws IOException {
+        try (var directory = DataDirectory.open(path)) {
+            directory.join(MEMBER);
+            return directory.identity();
+        }
+    }
+
+    private void assertRefused(String... words) {
+        assertThatThrownBy(() -> DataDirectory.open(root))
+                .isInstanceOf(IOException.class)
+                .hasMessageContainingAll(words)
+                .hasMessageNotContaining("\n");
+    }
+
+    @Test
+    void aDirectoryKeepsItsIdentityAndAnotherGetsItsOwn() throws IOException {
+        Identity first = formatAndJoin(root.resolve("new/parents"));
+
+        try (var directory = DataDirectory.open(root.resolve("new/parents"))) {
+            assertThat(directory.identity()).isEqualTo(first);
+            assertThat(directory.records()).isDirectory();
+        }
+        assertThat(formatAndJoin(root.resolve("other")).directoryId()).isNotEqualTo(first.directoryId());
+    }
+
+    @Test
+    void aFreshFileSystemOrAnInterruptedFormattingCountsAsEmpty() throws IOException {
+        Files.createDirectory(root.resolve("lost+found"));
+        Files.createFile(root.resolve("lock"));
+        Files.writeString(root.resolve("identity.tmp"), "half written");
+
+        assertThat(formatAndJoin(root).membership()).isEqualTo(MEMBER);
+    }
+
+    @Test
+    void someoneElsesDirectoryIsRefusedUntouched() throws IOException {
+        Path theirs = Files.createFile(root.resolve("meta.properties"));
+
+        assertRefused("meta.properties", "--data-dir");
+
+        try (Stream<Path> entries = Files.list(root)) {
+            assertThat(entries).containsExactly(theirs);
+        }
+    }
+
+    @Test
+    void aFileIsNoDirectory() throws IOException {
+        Path file = Files.createFile(root.resolve("file"));
+
+        assertThatThrownBy(() -> DataDirectory.open(file)).hasMessageContainingAll("not a directory", "--data-dir");
+    }
+
+    @Test
+    void itIsLockedAgainstNodesAndToolsUntilClosed() throws IOException {
+        try (var directory = DataDirectory.open(root)) {
+            assertRefused("in use", "--data-dir");
+            assertThatThrownBy(() -> DataDirectory.openReadOnly(root)).hasMessageContaining("in use");
+        }
+        try (var tool = DataDirectory.openReadOnly(root)) {
+            assertRefused("in use");
+        }
+        assertThatCode(() -> DataDirectory.open(root).close()).doesNotThrowAnyException();
+    }
+
+    @Test
+    void aToolFormatsNothing() {
+        assertThatThrownBy(() -> DataDirectory.openReadOnly(root))
+                .hasMessageContaining("not a Headrace data directory");
+        assertThat(root).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"identity, no identity file", "metadata, is missing", "records, is missing"})
+    void aVanishedPartIsNotMadeAfresh(String part, String message) throws IOException {
+        formatAndJoin(root);
+        Files.delete(root.resolve(part));
+
+        assertRefused(part, message);
+
+        assertThat(root.resolve(part)).doesNotExist();
+    }
+
+    @Test
+    void aDamagedOrNewerIdentityIsRefusedUntouched() throws IOException {
+        formatAndJoin(root);
+        Path file = root.resolve("identity");
+        byte[] damaged = Files.readAllBytes(file);
+        damaged[10] ^= 1;
+        byte[] newer = new Encoder(0x48524944, 2).finish();
+
+        Files.write(file, damaged);
+        assertRefused("identity", "damaged");
+        Files.write(file, newer);
+        assertRefused("identity", "newer release");
+        assertThat(file).hasBinaryContent(newer);
+    }
+}

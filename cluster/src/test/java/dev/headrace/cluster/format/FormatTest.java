@@ -1,0 +1,133 @@
+package dev.headrace.cluster.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.command.AddPartitions;
+import dev.headrace.cluster.command.AllocateProducerIds;
+import dev.headrace.cluster.command.AlterClusterSettings;
+import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.CreateTopics;
+import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.command.FormCluster;
+import dev.headrace.cluster.command.GiveUpLeaderships;
+import dev.headrace.cluster.command.NewTopic;
+import dev.headrace.cluster.command.RegisterNode;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+
+class FormatTest {
+    private static final Uuid KEPT = new Uuid(1, 2);
+    private static final Uuid DELETED = new Uuid(3, 4);
+
+    private static final List<Command<?>> HISTORY = List.of(
+            new FormCluster(
+                    "id",
+                    "näme",
+                    1,
+                    Map.of("num.partitions", "2"),
+                    List.of(node(1, 0, null), node(2, 0, null)),
+                    List.of(new NewTopic(new Uuid(5, 6), "__internal", true, true, Map.of(), List.of(List.of(1, 2))))),
+            new RegisterNode(node(1, 1, "rack")),
+            new CreateTopics(
+                    List.of(
+                            new NewTopic(
+                                    KEPT, "kept", false, true, Map.of("retention.ms", "1"), List.of(List.of(1, 2))),
+                            new NewTopic(DELETED, "deleted", false, false, Map.of(), List.of(List.of(2)))),
+                    100),
+            new AddPartitions(KEPT, 1, List.of(List.of(2, 1)), 100),
+            new AlterTopicSettings(KEPT, Map.of("retention.ms", "1"), Map.of("min.insync.replicas", "2")),
+            new AlterClusterSettings(Map.of("num.partitions", "2"), Map.of("num.partitions", "3")),
+            new DeleteTopics(List.of(DELETED)),
+            new GiveUpLeaderships(1, 1),
+            new AllocateProducerIds(1000));
+
+    private static ClusterNode node(int id, long epoch, String rack) {
+        var addresses = new NodeAddresses(
+                Map.of("default", new Endpoint("a", 1), "outside", new Endpoint("b", 2)),
+                new Endpoint("c", 3),
+                new Endpoint("d", 4));
+        return new ClusterNode(id, epoch, new Uuid(9, id), rack, addresses, new FormatLevels(1, 2));
+    }
+
+    private static ClusterImage replayed() {
+        ClusterImage image = ClusterImage.EMPTY;
+        for (Command<?> command : HISTORY) {
+            image = command.applyTo(image).image();
+        }
+        return image;
+    }
+
+    /** The file holds the history's commands, then its snapshot. Directories in use depend on it; never regenerate it. */
+    @Test
+    void versionOneIsWrittenReadAndAppliedAsItAlwaysWas() throws IOException {
+        List<byte[]> stored;
+        try (var in = FormatTest.class.getResourceAsStream("version-1.hex")) {
+            stored = new String(in.readAllBytes(), StandardCharsets.US_ASCII)
+                    .lines()
+                    .map(HexFormat.of()::parseHex)
+                    .toList();
+        }
+
+        for (int i = 0; i < HISTORY.size(); i++) {
+            assertThat(CommandFormat.decode(stored.get(i))).isEqualTo(HISTORY.get(i));
+            assertThat(CommandFormat.encode(HISTORY.get(i))).isEqualTo(stored.get(i));
+        }
+        assertThat(ImageFormat.encode(replayed())).isEqualTo(stored.get(HISTORY.size()));
+    }
+
+    @Test
+    void aSnapshotHoldsTheWholeImage() throws IOException {
+        ClusterImage image = replayed();
+
+        ClusterImage read = ImageFormat.decode(ImageFormat.encode(image));
+
+        assertThat(List.of(read.clusterId(), read.clusterName())).containsExactly("id", "näme");
+        assertThat(read.nodes()).containsExactlyElementsOf(image.nodes());
+        assertThat(read.topics()).containsExactlyElementsOf(image.topics());
+        assertThat(read.deletedTopicIds()).containsExactly(DELETED);
+        assertThat(read.settings().given()).isEqualTo(Map.of("num.partitions", "3"));
+        assertThat(read.nextProducerId()).isEqualTo(1000);
+    }
+
+    @Test
+    void everyChangedOrMissingByteIsReportedAsDamage() {
+        byte[] whole = ImageFormat.encode(replayed());
+        for (int i = 0; i < whole.length; i++) {
+            byte[] flipped = whole.clone();
+            flipped[i] ^= 4;
+            byte[] cut = Arrays.copyOf(whole, i);
+
+            assertThatThrownBy(() -> ImageFormat.decode(flipped)).hasMessageContaining("damaged");
+            assertThatThrownBy(() -> ImageFormat.decode(cut)).hasMessageContaining("damaged");
+        }
+    }
+
+    @Test
+    void aNewerVersionCommandOrLevelIsRefusedAsSuch() {
+        int commandMagic = 0x4852434d;
+
+        assertThatThrownBy(() -> CommandFormat.decode(new Encoder(commandMagic, 2).finish()))
+                .hasMessageContaining("newer release");
+        assertThatThrownBy(() -> CommandFormat.decode(
+                        new Encoder(commandMagic, 1).int32(999).finish()))
+                .hasMessageContaining("newer release");
+        assertThatThrownBy(() -> ImageFormat.decode(ImageFormat.encode(ClusterImage.unpopulated("id", "name", 2))))
+                .hasMessageContaining("format level 2");
+    }
+}
