@@ -33,7 +33,7 @@ public final class StoredMetadata {
     private long appliedIndex = AppliedMark.NONE;
     private long appliedTerm;
     private long snapshotIndex;
-    private long lastIndex;
+    private long lastIndex = AppliedMark.NONE;
     private @Nullable TornTail tornTail;
 
     private StoredMetadata(RaftLayout layout) {
@@ -69,6 +69,10 @@ public final class StoredMetadata {
      * its end may be only in the page cache, yet Ratis takes whatever it reads to be on disk.
      */
     void recover() throws IOException {
+        if (lastIndex < snapshotIndex) {
+            dropLog();
+            return;
+        }
         if (tornTail != null) {
             try (FileChannel file = FileChannel.open(tornTail.file(), StandardOpenOption.WRITE)) {
                 file.truncate(tornTail.position());
@@ -78,6 +82,17 @@ public final class StoredMetadata {
             if (segment.lastIndex() == SegmentFile.OPEN) {
                 DurableFiles.sync(segment.path());
             }
+        }
+    }
+
+    /**
+     * Ratis cannot append to a log that ends before its snapshot, and the snapshot holds all that such a log does. The
+     * oldest segment goes first, so that a crash meanwhile leaves no gap.
+     */
+    private void dropLog() throws IOException {
+        for (SegmentFile segment : SegmentFile.listIn(layout.segments())) {
+            Files.delete(segment.path());
+            DurableFiles.sync(layout.segments());
         }
     }
 
@@ -98,7 +113,6 @@ public final class StoredMetadata {
         var snapshots = new Snapshots(layout.snapshots());
         image = snapshots.load();
         snapshotIndex = snapshots.index();
-        lastIndex = snapshotIndex;
     }
 
     private void readLog() throws IOException {
@@ -117,10 +131,11 @@ public final class StoredMetadata {
             }
             readSegment(segment);
         }
-        if (lastIndex < appliedIndex) {
+        long lastHeld = Math.max(lastIndex, snapshotIndex);
+        if (lastHeld < appliedIndex) {
             throw damaged(
                     layout.segments(),
-                    "entries " + (lastIndex + 1) + " to " + appliedIndex + " were applied and are missing");
+                    "entries " + (lastHeld + 1) + " to " + appliedIndex + " were applied and are missing");
         }
     }
 
@@ -141,7 +156,7 @@ public final class StoredMetadata {
         for (LogEntryProto entry : content.entries()) {
             replay(entry, segment.path());
         }
-        lastIndex = Math.max(lastIndex, nextIndex - 1);
+        lastIndex = nextIndex - 1;
     }
 
     private void replay(LogEntryProto entry, Path file) throws IOException {

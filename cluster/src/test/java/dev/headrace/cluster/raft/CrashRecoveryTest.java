@@ -96,7 +96,9 @@ class CrashRecoveryTest {
 
         try (var node = RunningNode.start(root)) {
             node.create("later");
-            assertThat(StoredMetadata.read(node.directory()).image().topics()).extracting(Topic::name).contains("first", "last", "later");
+            assertThat(StoredMetadata.read(node.directory()).image().topics())
+                    .extracting(Topic::name)
+                    .contains("first", "last", "later");
         }
     }
 
