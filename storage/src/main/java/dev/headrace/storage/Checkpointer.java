@@ -157,7 +157,7 @@ final class Checkpointer {
         changed = false;
         JournalRing.Head head = engine.journal.ring().head();
         for (StoredLog log : engine.logs.values()) {
-            StoredLog.Cut cut = log.cut();
+            LogTail.Cut cut = log.tail().cut();
             if (cut != null) {
                 round.logs.add(cut.encoded());
                 round.flushes.addAll(cut.flushes());

@@ -41,7 +41,7 @@ final class Cleaner {
     private void sweep(long nowMs) {
         long largestToCompact = 0;
         for (StoredLog log : engine.logs.values()) {
-            List<Segment> expired = log.expire(nowMs);
+            List<Segment> expired = log.cleanup().expire(nowMs, lastSweepMs);
             if (!expired.isEmpty()) {
                 engine.checkpointer.discard(expired);
                 log.announce();
@@ -51,7 +51,7 @@ final class Cleaner {
                     largestToCompact = Math.max(largestToCompact, segment.sizeBytes());
                 }
             }
-            if (log.planCompaction(nowMs) != null) {
+            if (log.cleanup().planCompaction(nowMs) != null) {
                 due.add(log);
                 nextStep.request();
             }
@@ -63,7 +63,7 @@ final class Cleaner {
         if (pass == null && !due.isEmpty()) {
             StoredLog log = due.iterator().next();
             due.remove(log);
-            CleanupPolicy.CompactionPlan plan = log.planCompaction(engine.clock.wallClockMs());
+            CleanupPolicy.CompactionPlan plan = log.cleanup().planCompaction(engine.clock.wallClockMs());
             pass = plan == null ? null : new CompactionPass(engine, log, plan);
         }
         CompactionPass current = pass;

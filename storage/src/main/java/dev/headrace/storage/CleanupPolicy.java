@@ -28,7 +28,7 @@ final class CleanupPolicy {
     private CleanupPolicy() {}
 
     /** Segments that end at or before the returned offset are to be deleted. */
-    static long retainFrom(LogState log, LogSettings.Retention retention, long committedOffset, long nowMs) {
+    static long retainFrom(LogState log, LogSettings.Retention retention, long nowMs) {
         long from = log.startOffset;
         long remainingBytes = log.sizeBytes();
         for (Segment segment : log.segments) {
@@ -36,7 +36,7 @@ final class CleanupPolicy {
             remainingBytes -= segment.sizeBytes();
             boolean tooOld = retention.retentionMs() >= 0 && nowMs - segment.newestMs() > retention.retentionMs();
             boolean tooMuch = retention.retentionBytes() >= 0 && remainingBytes >= retention.retentionBytes();
-            if (end > from && (end > committedOffset || !(tooOld || tooMuch))) {
+            if (end > from && (end > log.committedOffset || !(tooOld || tooMuch))) {
                 break;
             }
             from = Math.max(from, end);
@@ -45,8 +45,9 @@ final class CleanupPolicy {
     }
 
     /** Null unless the log is due. Every bound on what compaction may remove is set here. */
-    static @Nullable CompactionPlan planCompaction(
-            LogState log, LogSettings settings, long committedOffset, int truncations, long nowMs) {
+    static @Nullable CompactionPlan planCompaction(LogState log, LogSettings settings, long nowMs) {
+        long limitOffset = log.committedOffset;
+        long tombstoneLimitOffset = limitOffset;
         LogSettings.Compaction compaction = settings.compaction();
         long dirtyOffset = Math.max(log.compactedOffset, log.startOffset);
         var segments = new ArrayList<Segment>();
@@ -56,7 +57,7 @@ final class CleanupPolicy {
         for (Segment segment : log.segments) {
             boolean dirty = segment.end().offset() > dirtyOffset;
             boolean tooYoung = dirty && compaction.minLagMs() > 0 && nowMs - segment.newestMs() < compaction.minLagMs();
-            if (!segment.isSealed() || segment.end().offset() > committedOffset || tooYoung) {
+            if (!segment.isSealed() || segment.end().offset() > limitOffset || tooYoung) {
                 break;
             }
             segments.add(segment);
@@ -68,9 +69,9 @@ final class CleanupPolicy {
         }
         boolean dirtyEnough = dirtyBytes > 0 && dirtyBytes >= compaction.minDirtyRatio() * totalBytes;
         boolean tombstonesDue =
-                !segments.isEmpty() && nowMs >= log.tombstonesDueMs && committedOffset >= log.compactedOffset;
+                !segments.isEmpty() && nowMs >= log.tombstonesDueMs && tombstoneLimitOffset >= log.compactedOffset;
         return dirtyEnough || overdue || tombstonesDue
-                ? new CompactionPlan(segments, dirtyOffset, committedOffset, settings, truncations)
+                ? new CompactionPlan(segments, dirtyOffset, tombstoneLimitOffset, settings, log.truncations)
                 : null;
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
@@ -62,7 +63,7 @@ final class CompactionPass {
 
     /** Does some work, and returns whether there is more. */
     boolean step() throws IOException {
-        if (!log.isStillValid(plan)) {
+        if (!log.cleanup().isStillValid(plan)) {
             return false;
         }
         try {
@@ -75,6 +76,10 @@ final class CompactionPass {
             if (!e.segment().isRetired()) {
                 log.markDamaged(e.damage());
             }
+            return false;
+        } catch (KafkaException e) {
+            // The batch is as it was appended, so this is no fault of the disk's and need not stop anything else.
+            LOG.error("Log {} is not compacted: it holds a batch whose records cannot be read", log.id(), e);
             return false;
         }
     }
@@ -147,7 +152,7 @@ final class CompactionPass {
             return swap(target);
         }
         if (unwritten.isEmpty()) {
-            log.compacted(plan, mappedOffset, rewriting.tombstonesDueMs());
+            log.cleanup().compacted(plan, mappedOffset, rewriting.tombstonesDueMs());
             finished = true;
             return false;
         }
@@ -213,7 +218,7 @@ final class CompactionPass {
     private boolean swap(Segment target) throws IOException {
         target.seal();
         engine.files.flush(requireNonNull(target.pendingFlush()));
-        if (!log.replace(plan, inputs, target)) {
+        if (!log.cleanup().replace(plan, inputs, target)) {
             return false;
         }
         output = null;

@@ -138,7 +138,7 @@ final class Engine {
         String reason = requireNonNull(health.failure());
         checkpointer.abandon(reason);
         openPromises().forEach(promise -> promise.completeExceptionally(new KafkaStorageException(reason)));
-        logs.values().forEach(StoredLog::dropQueued);
+        logs.values().forEach(log -> log.tail().dropQueued());
         release(threads.journal(), journal::close, () -> {});
         logs.values().forEach(StoredLog::announce);
     }
@@ -167,7 +167,7 @@ final class Engine {
         if (timer != null) {
             timer.cancel();
         }
-        logs.values().forEach(StoredLog::dropQueued);
+        logs.values().forEach(log -> log.tail().dropQueued());
     }
 
     private static void release(Executor thread, Health.Task task, Runnable then) {

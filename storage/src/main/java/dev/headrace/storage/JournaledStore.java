@@ -66,7 +66,7 @@ public final class JournaledStore implements LogStore {
             var engine = new Engine(disk, layout, options, threads, ring, recovery.nextSegmentId());
             Iterator<byte[]> encoded = checkpoint.logs().iterator();
             for (LogRecovery log : recovery.logs()) {
-                engine.logs.put(log.state().id, new StoredLog(engine, log.state(), encoded.next()));
+                engine.logs.put(log.state().id, new StoredLog(engine, log.state(), encoded.next(), NO_DELETION));
             }
             report(recovery);
             engine.start();
@@ -126,7 +126,7 @@ public final class JournaledStore implements LogStore {
     public Log open(PartitionId id, LogSettings settings) {
         synchronized (deletions) {
             StoredLog log = engine.logs.computeIfAbsent(
-                    id, key -> new StoredLog(engine, id, deletions.getOrDefault(id, NO_DELETION)));
+                    id, key -> new StoredLog(engine, new LogState(id), null, deletions.getOrDefault(id, NO_DELETION)));
             log.configure(settings);
             return log;
         }
@@ -148,12 +148,13 @@ public final class JournaledStore implements LogStore {
             deletions.put(id, gone);
             // On the writer's thread, which may be adding a segment to the log right now.
             engine.threads.writer().execute(() -> Engine.forward(engine.checkpointer.commit(log.retireAll()), gone));
-            return gone.whenComplete((done, failure) -> {
+            Engine.whenDone(gone, () -> {
                 synchronized (deletions) {
                     deletions.remove(id, gone);
                 }
                 engine.writer.resume();
             });
+            return gone.copy();
         }
     }
 

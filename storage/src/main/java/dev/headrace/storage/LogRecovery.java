@@ -63,11 +63,19 @@ final class LogRecovery {
     }
 
     void examine(long nowMs) throws IOException {
-        recheckDamage();
+        Damage earlier = state.damage;
+        if (!hasLastingDamage()) {
+            state.damage = null;
+        }
         Segment active = state.active();
         long activeFileBytes = 0;
         for (Segment segment : state.segments) {
             activeFileBytes = checkSize(segment);
+            if (earlier != null
+                    && earlier.segmentId() == segment.id()
+                    && activeFileBytes >= segment.end().position()) {
+                recheck(segment);
+            }
         }
         if (active != null && (activeFileBytes > active.end().position() || entries.containsKey(active.id()))) {
             try (ReplayedFile file = open(active.id())) {
@@ -87,17 +95,11 @@ final class LogRecovery {
     }
 
     /** A log resumes if the segment that stopped it has been put right. */
-    private void recheckDamage() throws IOException {
-        Damage damage = state.damage;
-        for (Segment segment : state.segments) {
-            if (damage != null && damage.segmentId() == segment.id()) {
-                try (ReplayedFile file = open(segment.id())) {
-                    verify(segment, file, (batch, scanner) -> scanner.verify(batch));
-                    state.damage = null;
-                } catch (CorruptSegmentException e) {
-                    store.report(e.finding());
-                }
-            }
+    private void recheck(Segment segment) throws IOException {
+        try (ReplayedFile file = open(segment.id())) {
+            verify(segment, file, (batch, scanner) -> scanner.verify(batch));
+        } catch (CorruptSegmentException e) {
+            damaged(e.finding(), segment.id());
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a checkpoint records of a log. Recovery owns it, and then the log's lock guards it. */
+/** What is known of a log, most of which a checkpoint records. Recovery owns it, and then the log's lock guards it. */
 final class LogState {
     final PartitionId id;
     final Histories histories = new Histories();
@@ -29,6 +29,16 @@ final class LogState {
 
     @Nullable
     Damage damage;
+
+    // The rest starts afresh with each run.
+
+    final RecentBatches recent = new RecentBatches();
+
+    /** The high watermark, as last told. */
+    long committedOffset;
+
+    /** Work that was planned before a truncation is void after it. */
+    int truncations;
 
     LogState(PartitionId id) {
         this.id = id;

@@ -52,8 +52,8 @@ final class SegmentWriter {
             if (mustWait(log)) {
                 held.add(log);
             } else {
-                log.delist();
-                write(log, log.takeQueued());
+                log.tail().delist();
+                write(log, log.tail().takeQueued());
                 written.add(log);
             }
         }
@@ -63,7 +63,7 @@ final class SegmentWriter {
 
     private boolean mustWait(StoredLog log) {
         Checkpointer checkpointer = engine.checkpointer;
-        if (log.awaitsPredecessor()) {
+        if (log.tail().awaitsPredecessor()) {
             return true;
         }
         if (!log.settings().syncAppends()) {
@@ -78,7 +78,7 @@ final class SegmentWriter {
 
     /** The journal can vouch for a batch only if all before it are durable or in the journal too. */
     private boolean mayJournal(StoredLog log) {
-        return log.settings().syncAppends() && log.bypassCoveredBy() <= engine.checkpointer.completed();
+        return log.settings().syncAppends() && log.tail().bypassCoveredBy() <= engine.checkpointer.completed();
     }
 
     /** Writes the batches whatever the backlog, and takes them over. The caller wakes the journal and announces. */
@@ -97,7 +97,7 @@ final class SegmentWriter {
     private int writeToOneSegment(StoredLog log, List<QueuedBatch> waiting) throws IOException {
         LogSettings settings = log.settings();
         long nowMs = engine.clock.wallClockMs();
-        Segment segment = log.activeSegment();
+        Segment segment = log.tail().activeSegment();
         int count = segment == null || isOld(segment, settings, nowMs) ? 0 : countThatFit(segment, waiting, settings);
         boolean fresh = segment == null || count == 0;
         if (segment == null || count == 0) {
@@ -111,14 +111,14 @@ final class SegmentWriter {
         long position = fresh ? 0 : before.position();
         engine.files.write(segment, position, parts);
 
-        StoredLog.SyncPoint syncPoint = log.wrote(segment, fresh, batches, nowMs);
+        StoredLog.SyncPoint syncPoint = log.tail().wrote(segment, fresh, batches, nowMs);
         long bytes = segment.end().position() - before.position();
         engine.space.written(bytes);
         long checkpoint = engine.checkpointer.next();
         if (mayJournal(log)) {
             engine.journal.add(new JournalAppend(syncPoint, segment, position, parts, batches, checkpoint));
         } else {
-            log.bypassedJournal(checkpoint);
+            log.tail().bypassedJournal(checkpoint);
             engine.checkpointer.bypassedJournal(bytes);
             QueuedBatch.releaseAll(batches);
         }

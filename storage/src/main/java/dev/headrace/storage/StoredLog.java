@@ -3,7 +3,6 @@ package dev.headrace.storage;
 import dev.headrace.protocol.PartitionId;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One log of a {@link JournaledStore}. Its lock guards its state and is never held during I/O. Only the writer's
- * thread adds to the segments or truncates them.
+ * One log of a {@link JournaledStore}. Its lock guards its state, also for its {@link LogTail} and {@link LogCleanup},
+ * and is never held during I/O. Only the writer's thread adds to the segments or truncates them.
  */
 final class StoredLog implements Log {
     private static final Logger LOG = LoggerFactory.getLogger(StoredLog.class);
@@ -37,56 +36,43 @@ final class StoredLog implements Log {
         }
     }
 
-    /** The log's share of a checkpoint. It has no sync point if it is the same as in the last one. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
-    record Cut(
-            byte[] encoded,
-            List<Segment.Flush> flushes,
-            @Nullable SyncPoint syncPoint) {}
-
     /** The log at one moment. */
     record View(List<Segment> segments, long startOffset, long writtenOffset, int truncations) {}
 
     private final Engine engine;
     private final LogState state;
-    private final RecentBatches recent = new RecentBatches();
-
-    /** Until a deleted log of the same id is durably gone, recovery could take this one's segments for its own. */
-    private final CompletableFuture<?> predecessorGone;
+    private final LogTail tail;
+    private final LogCleanup cleanup;
 
     private volatile LogSettings settings = KEEP_EVERYTHING;
     private volatile Runnable listener = () -> {};
     private volatile long endOffset;
     private volatile long syncedOffset;
 
-    private List<QueuedBatch> queued = new ArrayList<>();
-    private long committedOffset;
-    private int truncations;
     private int truncationsUnderWay;
-    private boolean enlisted;
     private boolean deleted;
-    private boolean changed;
 
-    /** These belong to the writer's thread. */
-    private long bypassCoveredBy;
-
-    private byte @Nullable [] encoded;
-
-    /** A log that has never been written. */
-    StoredLog(Engine engine, PartitionId id, CompletableFuture<?> predecessorGone) {
-        this.engine = engine;
-        this.state = new LogState(id);
-        this.predecessorGone = predecessorGone;
-    }
-
-    /** A log as the latest checkpoint has it. */
-    StoredLog(Engine engine, LogState state, byte[] encoded) {
+    /**
+     * Takes over a state that is all on disk.
+     *
+     * @param encoded the log as the latest checkpoint has it, or null if it has never been written
+     * @param predecessorGone completes when a deleted log of the same id, if there was one, is durably gone
+     */
+    StoredLog(Engine engine, LogState state, byte @Nullable [] encoded, CompletableFuture<?> predecessorGone) {
         this.engine = engine;
         this.state = state;
-        this.predecessorGone = CompletableFuture.completedFuture(null);
-        this.encoded = encoded;
         this.endOffset = state.writtenOffset;
         this.syncedOffset = state.writtenOffset;
+        this.tail = new LogTail(engine, this, state, encoded, predecessorGone);
+        this.cleanup = new LogCleanup(this, state);
+    }
+
+    LogTail tail() {
+        return tail;
+    }
+
+    LogCleanup cleanup() {
+        return cleanup;
     }
 
     @Override
@@ -152,19 +138,13 @@ final class StoredLog implements Log {
             return false;
         }
         state.histories.add(header, engine.clock.wallClockMs(), settings.producerExpiryMs());
-        queued.add(batch);
-        engine.space.appended(header.sizeBytes());
-        markChanged();
-        if (!enlisted) {
-            enlisted = true;
-            engine.writer.enlist(this);
-        }
+        tail.add(batch);
         return true;
     }
 
     @Override
     public synchronized void markCommitted(long highWatermark) {
-        committedOffset = Math.max(committedOffset, Math.min(highWatermark, endOffset));
+        state.committedOffset = Math.max(state.committedOffset, Math.min(highWatermark, endOffset));
     }
 
     @Override
@@ -176,10 +156,10 @@ final class StoredLog implements Log {
             return reshape(() -> Truncation.skipTo(engine, this, startOffset));
         }
         state.startOffset = Math.max(state.startOffset, startOffset);
-        markChanged();
+        tail.markChanged();
         announceLater();
-        List<Segment> retired = retireBelow(state.startOffset);
-        return predecessorGone.thenCompose(gone -> engine.checkpointer.commit(retired));
+        List<Segment> retired = cleanup.retireBelow(state.startOffset);
+        return tail.predecessorGone().thenCompose(gone -> engine.checkpointer.commit(retired));
     }
 
     @Override
@@ -199,11 +179,15 @@ final class StoredLog implements Log {
             return CompletableFuture.failedFuture(new KafkaStorageException(refusal));
         }
         truncationsUnderWay++;
-        return truncation.get().whenComplete((done, failure) -> {
-            synchronized (this) {
-                truncationsUnderWay--;
-            }
-        });
+        // A copy, because a caller that cancelled the original would keep its action from running.
+        return truncation
+                .get()
+                .whenComplete((done, failure) -> {
+                    synchronized (this) {
+                        truncationsUnderWay--;
+                    }
+                })
+                .copy();
     }
 
     @Override
@@ -224,7 +208,7 @@ final class StoredLog implements Log {
         if (range.offset() >= Math.min(range.limitOffset(), state.writtenOffset)) {
             return new EmptySlice(range.offset());
         }
-        BatchRun run = recent.find(range, engine.clock.monotonicMs());
+        BatchRun run = state.recent.find(range, engine.clock.monotonicMs());
         OpenFiles.Lease lease =
                 run == null || run.segment().isRetired() ? null : engine.files.leaseIfOpen(run.segment());
         return run == null || lease == null ? null : new FileSlice(run, lease);
@@ -270,7 +254,7 @@ final class StoredLog implements Log {
                 return;
             }
             state.damage = damage;
-            markChanged();
+            tail.markChanged();
         }
         LOG.error("Log {} is damaged and has stopped: {}", id(), damage.description());
         engine.checkpointer.start();
@@ -301,7 +285,7 @@ final class StoredLog implements Log {
     }
 
     synchronized View view() {
-        return new View(List.copyOf(state.segments), state.startOffset, state.writtenOffset, truncations);
+        return new View(List.copyOf(state.segments), state.startOffset, state.writtenOffset, state.truncations);
     }
 
     /** The first segment that ends after the offset, or null. */
@@ -325,16 +309,11 @@ final class StoredLog implements Log {
         engine.threads.writer().execute(this::announce);
     }
 
-    private void markChanged() {
-        if (!changed) {
-            changed = true;
-            engine.checkpointer.noteChange();
-        }
-    }
-
     private void reach(SyncPoint point) {
         synchronized (this) {
-            if (point.truncations() != truncations || point.offset() <= syncedOffset || engine.health.hasFailed()) {
+            if (point.truncations() != state.truncations
+                    || point.offset() <= syncedOffset
+                    || engine.health.hasFailed()) {
                 return;
             }
             syncedOffset = point.offset();
@@ -342,187 +321,41 @@ final class StoredLog implements Log {
         announce();
     }
 
-    // What follows, up to the next such comment, runs on the writer's thread.
-
-    boolean awaitsPredecessor() {
-        return !predecessorGone.isDone() || predecessorGone.isCompletedExceptionally();
-    }
-
-    /** Unlike its neighbours, this may be called on any thread. */
-    void afterPredecessor(Runnable action) {
-        Engine.whenDone(predecessorGone, action);
-    }
-
-    /** The number of the checkpoint that syncs the last batch that bypassed the journal. */
-    long bypassCoveredBy() {
-        return bypassCoveredBy;
-    }
-
-    void bypassedJournal(long coveringCheckpoint) {
-        bypassCoveredBy = coveringCheckpoint;
-    }
-
-    synchronized void delist() {
-        enlisted = false;
-    }
-
-    synchronized List<QueuedBatch> takeQueued() {
-        List<QueuedBatch> taken = queued;
-        queued = new ArrayList<>();
-        return taken;
-    }
-
-    synchronized @Nullable Segment activeSegment() {
-        return state.active();
-    }
-
-    synchronized SyncPoint wrote(Segment segment, boolean fresh, List<QueuedBatch> batches, long nowMs) {
-        if (fresh) {
-            state.addSegment(segment);
-        }
-        long monotonicMs = engine.clock.monotonicMs();
-        for (QueuedBatch batch : batches) {
-            recent.add(segment, batch.header(), monotonicMs);
-            segment.extend(batch.header(), nowMs);
-        }
-        state.writtenOffset = segment.end().offset();
-        return new SyncPoint(this, state.writtenOffset, truncations);
-    }
-
-    /** Writes what is queued, so that segments and histories agree. Null if a checkpoint has nothing to say of it. */
-    @Nullable
-    Cut cut() throws IOException {
-        List<QueuedBatch> batches;
-        byte[] histories;
-        synchronized (this) {
-            if (deleted || awaitsPredecessor()) {
-                engine.checkpointer.noteChange();
-                return null;
-            }
-            if (!changed) {
-                return encoded == null ? null : new Cut(encoded, List.of(), null);
-            }
-            changed = false;
-            batches = takeQueued();
-            histories = state.histories.encode();
-        }
-        engine.writer.write(this, batches);
-        if (!batches.isEmpty()) {
-            announce();
-        }
-        synchronized (this) {
-            encoded = state.encode(histories);
-            return new Cut(encoded, state.pendingFlushes(), new SyncPoint(this, state.writtenOffset, truncations));
-        }
-    }
-
     synchronized Map<Long, Long> producersShortAfter(long offset) {
         return state.histories.producers().shortAfterTruncation(offset);
     }
 
-    /** Returns the segments that have left the log, or null if it has been truncated since the plan was made. */
+    /**
+     * Runs on the writer's thread. Returns the segments that have left the log, or null if it has been truncated since
+     * the plan was made.
+     */
     synchronized @Nullable List<Segment> truncate(Truncation.Plan plan) {
-        if (plan.truncations() != truncations) {
+        if (plan.truncations() != state.truncations) {
             return null;
         }
         List<Segment> retired = plan.applyTo(state);
-        truncations++;
         endOffset = state.writtenOffset;
         syncedOffset = Math.min(syncedOffset, endOffset);
-        committedOffset = Math.min(committedOffset, endOffset);
-        recent.clear();
-        markChanged();
+        tail.markChanged();
         return retired;
     }
 
+    /** Runs on the writer's thread. */
     synchronized List<Segment> retireAll() {
-        recent.clear();
+        state.recent.clear();
         return state.retire(0, state.segments.size());
     }
 
-    // What follows runs on any thread.
-
     synchronized void markDeleted() {
         deleted = true;
-        dropQueued();
+        tail.dropQueued();
     }
 
-    synchronized void dropQueued() {
-        List<QueuedBatch> dropped = takeQueued();
-        dropped.forEach(batch -> engine.space.dropped(batch.header().sizeBytes()));
-        QueuedBatch.releaseAll(dropped);
+    synchronized boolean isDeleted() {
+        return deleted;
     }
 
-    /** The writer may be using the active segment unless all that was appended has been written. */
-    private boolean isWriterIdle() {
-        return endOffset == state.writtenOffset;
-    }
-
-    private List<Segment> retireBelow(long offset) {
-        int count = state.segmentsBelow(offset);
-        boolean activeInUse = count == state.segments.size() && state.active() != null && !isWriterIdle();
-        return state.retire(0, activeInUse ? count - 1 : count);
-    }
-
-    private boolean mayClean() {
-        return truncationsUnderWay == 0 && refusal() == null;
-    }
-
-    /** Forgets silent producers, and returns the segments that retention takes out of the log. */
-    synchronized List<Segment> expire(long nowMs) {
-        recent.dropIfIdle(engine.clock.monotonicMs());
-        if (!mayClean()) {
-            return List.of();
-        }
-        if (state.histories.producers().expire(nowMs, settings.producerExpiryMs())) {
-            markChanged();
-        }
-        List<Segment> retired =
-                retireBelow(CleanupPolicy.retainFrom(state, settings.retention(), committedOffset, nowMs));
-        if (!retired.isEmpty()) {
-            state.startOffset = Math.max(
-                    state.startOffset, retired.get(retired.size() - 1).end().offset());
-            markChanged();
-        }
-        return retired;
-    }
-
-    /** Null unless the log is due for compaction. */
-    synchronized CleanupPolicy.@Nullable CompactionPlan planCompaction(long nowMs) {
-        if (!settings.compaction().enabled() || !mayClean()) {
-            return null;
-        }
-        Segment active = state.active();
-        if (active != null && isWriterIdle() && SegmentWriter.isOld(active, settings, nowMs)) {
-            active.seal();
-            markChanged();
-        }
-        return CleanupPolicy.planCompaction(state, settings, committedOffset, truncations, nowMs);
-    }
-
-    synchronized boolean isStillValid(CleanupPolicy.CompactionPlan plan) {
-        return mayClean()
-                && plan.truncations() == truncations
-                && settings.compaction().enabled();
-    }
-
-    /** Puts a compacted segment in the place of those that it was made from, unless the log has moved on. */
-    synchronized boolean replace(CleanupPolicy.CompactionPlan plan, List<Segment> inputs, Segment output) {
-        int first = state.segments.indexOf(inputs.get(0));
-        if (first < 0 || !isStillValid(plan)) {
-            return false;
-        }
-        state.retire(first, first + inputs.size());
-        state.segments.add(first, output);
-        markChanged();
-        return true;
-    }
-
-    synchronized void compacted(CleanupPolicy.CompactionPlan plan, long offset, long tombstonesDueMs) {
-        if (isStillValid(plan)) {
-            state.compactedOffset = Math.max(state.compactedOffset, offset);
-            state.tombstonesDueMs = tombstonesDueMs;
-            markChanged();
-        }
+    synchronized boolean isBeingTruncated() {
+        return truncationsUnderWay > 0;
     }
 }

@@ -35,6 +35,9 @@ final class Truncation {
             int kept = log.startOffset == endOffset ? 0 : log.segmentsBelow(endOffset);
             log.writtenOffset = endOffset;
             log.compactedOffset = Math.min(log.compactedOffset, endOffset);
+            log.committedOffset = Math.min(log.committedOffset, endOffset);
+            log.truncations++;
+            log.recent.clear();
             log.histories.truncate(endOffset, olderBatches);
             return log.retire(kept, log.segments.size());
         }
@@ -68,11 +71,13 @@ final class Truncation {
     }
 
     private CompletableFuture<Void> start() {
-        log.afterPredecessor(() -> step(engine.threads.writer(), () -> {
-            engine.writer.write(log, log.takeQueued());
-            engine.journal.wake();
-            step(engine.threads.cleaner(), this::plan);
-        }));
+        Engine.whenDone(
+                log.tail().predecessorGone(),
+                () -> step(engine.threads.writer(), () -> {
+                    engine.writer.write(log, log.tail().takeQueued());
+                    engine.journal.wake();
+                    step(engine.threads.cleaner(), this::plan);
+                }));
         return done;
     }
 
