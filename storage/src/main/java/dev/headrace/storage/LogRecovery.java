@@ -79,14 +79,12 @@ final class LogRecovery {
         }
         if (active != null && (activeFileBytes > active.end().position() || entries.containsKey(active.id()))) {
             try (ReplayedFile file = open(active.id())) {
-                checkLostEntries(active.id(), file);
-                scanTail(active, file, active.end().position(), nowMs);
+                scanTail(active, file, active.end().position(), checkLostEntries(active.id(), file), nowMs);
             }
         }
         for (long segmentId : newSegments) {
             try (ReplayedFile file = open(segmentId)) {
-                checkLostEntries(segmentId, file);
-                adopt(segmentId, file, nowMs);
+                adopt(segmentId, file, checkLostEntries(segmentId, file), nowMs);
             }
         }
         if (hasLastingDamage()) {
@@ -143,8 +141,12 @@ final class LogRecovery {
         return size;
     }
 
-    /** Where the journal's copy of some bytes is damaged, the segment's own may have reached the disk. */
-    private void checkLostEntries(long segmentId, ReplayedFile file) throws IOException {
+    /**
+     * Where the journal's copy of some bytes is damaged, the segment's own may have reached the disk. Returns how much
+     * of the file comes before any loss: beyond one, even a batch that looks whole may have a wrong offset.
+     */
+    private long checkLostEntries(long segmentId, ReplayedFile file) throws IOException {
+        long trustedBytes = hasLastingDamage() ? 0 : file.size();
         for (JournalScan.Found found : entries.getOrDefault(segmentId, List.of())) {
             if (found.intact()) {
                 continue;
@@ -167,12 +169,14 @@ final class LogRecovery {
                                 state.writtenOffset,
                                 problem),
                         Damage.LASTING);
+                trustedBytes = Math.min(trustedBytes, entry.position());
             }
         }
+        return trustedBytes;
     }
 
     /** A new segment counts only if it starts where the log ends; otherwise the batches between were lost unsynced. */
-    private void adopt(long segmentId, ReplayedFile file, long nowMs) throws IOException {
+    private void adopt(long segmentId, ReplayedFile file, long trustedBytes, long nowMs) throws IOException {
         ByteBuffer bytes = FileFormat.read(file, 0, SegmentHeader.BYTES);
         FileFormat.SEGMENT.refuseIfNewer(bytes, path(segmentId));
         SegmentHeader header = SegmentHeader.decode(bytes);
@@ -182,10 +186,9 @@ final class LogRecovery {
         if (header != null
                 && header.id() == segmentId
                 && header.log().equals(state.id)
-                && header.baseOffset() == state.writtenOffset
-                && !hasLastingDamage()) {
+                && header.baseOffset() == state.writtenOffset) {
             var segment = new Segment(header, store.layout());
-            scanTail(segment, file, 0, nowMs);
+            scanTail(segment, file, 0, trustedBytes, nowMs);
             if (segment.sizeBytes() > 0) {
                 state.addSegment(segment);
             }
@@ -201,10 +204,10 @@ final class LogRecovery {
         }
     }
 
-    private void scanTail(Segment segment, ReplayedFile file, long fromPosition, long nowMs) throws IOException {
-        try (var scanner = new BatchScanner(segment, file, segment.end(), file.size())) {
-            // Beyond lost bytes, even a batch that looks whole may have a wrong offset.
-            for (BatchHeader batch = scanner.next(); batch != null && !hasLastingDamage(); batch = scanner.next()) {
+    private void scanTail(Segment segment, ReplayedFile file, long fromPosition, long trustedBytes, long nowMs)
+            throws IOException {
+        try (var scanner = new BatchScanner(segment, file, segment.end(), trustedBytes)) {
+            for (BatchHeader batch = scanner.next(); batch != null; batch = scanner.next()) {
                 scanner.verify(batch);
                 segment.extend(batch, nowMs);
                 state.histories.add(batch, nowMs, Long.MAX_VALUE);

@@ -50,12 +50,12 @@ final class SpaceGauge {
         compactionBytes = bytes;
     }
 
-    /** Compaction frees space, so it may dip into the reserve, but must leave half of it. */
+    /** Compaction frees space, so it may dip into the reserve, but not use it up. */
     boolean hasRoomToCompact(long bytes) {
         Measurement measured = last;
+        long untouchable = Math.min(reserveBytes(measured.totalBytes()), StoreOptions.DEFAULTS.reserveBytes()) / 2;
         return usableBytes(measured) - bytes
-                >= reserveBytes(measured.totalBytes()) / 2
-                        + engine.journal.ring().unallocatedBytes();
+                >= untouchable + engine.journal.ring().unallocatedBytes();
     }
 
     void measure() throws IOException {
@@ -95,6 +95,8 @@ final class SpaceGauge {
     }
 
     private long reserveBytes(long totalBytes) {
-        return Math.min(engine.options.reserveBytes(), totalBytes / 8);
+        long wanted = engine.options.reserveBytes();
+        // The default has to suit a small disk too; a value that somebody chose is theirs to judge.
+        return Math.min(wanted, wanted == StoreOptions.DEFAULTS.reserveBytes() ? totalBytes / 8 : totalBytes);
     }
 }

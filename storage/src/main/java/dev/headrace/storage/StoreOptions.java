@@ -6,7 +6,8 @@ package dev.headrace.storage;
  * @param journalBytes the size that the journal grows to, but never more than a sixteenth of the disk
  * @param maxUnsyncedBytes how much may bypass the journal before writes wait for a checkpoint
  * @param cleanupIntervalMs how often retention and compaction look for work
- * @param reserveBytes the space kept free for metadata and internal topics, but never more than an eighth of the disk
+ * @param reserveBytes the space kept free for metadata and internal topics; the default shrinks to an eighth of a
+ *     small disk
  * @param maxOpenFiles how many files stay open, beyond those that are being read or written
  * @param compactionMemoryBytes the most that compaction's table of keys takes
  */

@@ -194,6 +194,18 @@ class DurabilityTest {
     }
 
     @Test
+    void onlyTheDefaultReserveShrinksOnASmallDisk() throws IOException {
+        node.disk.setCapacity(100 << 20);
+        node.start();
+        assertThat(node.store.space().nearlyFull()).isFalse();
+        node.close();
+
+        node.options = node.options.withReserveBytes(Long.MAX_VALUE);
+        node.start();
+        assertThat(node.store.space().nearlyFull()).isTrue();
+    }
+
+    @Test
     void spaceIsKeptForCompactionAndReplay() throws IOException {
         node.options = node.options.withReserveBytes(0);
         Log log = node.log(0, TestLogs.FSYNC);

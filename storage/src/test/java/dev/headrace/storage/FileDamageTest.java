@@ -194,7 +194,10 @@ class FileDamageTest {
 
         assertThat(dumped).containsExactly("journaled", "x".repeat(100_000), "last");
         assertThat(node.verify().batches()).isEqualTo(34);
-        assertThat(node.verify().findings()).isEmpty();
+        assertThat(node.verify().findings())
+                .as("indexes are not synced")
+                .allMatch(finding -> finding.kind() == Finding.Kind.REPAIRABLE
+                        && finding.file().toString().endsWith(".index"));
         assertThat(node.disk.changes()).isEqualTo(changes);
     }
 }

@@ -2,8 +2,6 @@ package dev.headrace.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ch.qos.logback.classic.Level;
-import ch.qos.logback.classic.Logger;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -11,11 +9,8 @@ import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.slf4j.LoggerFactory;
 
 /**
  * Appends, rolls, expires, compacts, truncates, deletes and creates again, in a random interleaving of the store's
@@ -26,21 +21,8 @@ class PowerCutTest {
     private static final int LIVES = 6;
     private static final int LOGS = 4;
 
-    private final Logger logger = (Logger) LoggerFactory.getLogger("dev.headrace.storage");
-
     private long compactions;
     private long interruptedRecoveries;
-
-    /** Every simulated crash makes the store log a failure. */
-    @BeforeEach
-    void silenceTheStore() {
-        logger.setLevel(Long.getLong("storage.seed") == null ? Level.OFF : null);
-    }
-
-    @AfterEach
-    void restoreLogging() {
-        logger.setLevel(null);
-    }
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS)

@@ -3,8 +3,10 @@ package dev.headrace.storage;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.Scheduler;
 import java.util.ArrayDeque;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
@@ -22,9 +24,7 @@ public final class SeededThreads {
 
     private final Random random;
     private final FakeScheduler clock;
-    private final List<Queue<Runnable>> queues = Stream.<Queue<Runnable>>generate(ArrayDeque::new)
-            .limit(Role.values().length)
-            .toList();
+    private final Map<Role, Queue<Runnable>> queues = new EnumMap<>(Role.class);
     private final Set<Role> stalled = new HashSet<>();
 
     public SeededThreads(long seed, FakeScheduler clock) {
@@ -88,6 +88,6 @@ public final class SeededThreads {
     }
 
     private Queue<Runnable> queue(Role role) {
-        return queues.get(role.ordinal());
+        return queues.computeIfAbsent(role, key -> new ArrayDeque<>());
     }
 }

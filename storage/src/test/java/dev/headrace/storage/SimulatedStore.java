@@ -2,6 +2,8 @@ package dev.headrace.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import dev.headrace.protocol.FakeScheduler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,11 +12,19 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 
 /** A store on a simulated disk and clock, which a test can crash and start again. */
 final class SimulatedStore implements AutoCloseable {
     static final Path DIRECTORY = Path.of("/data/logs");
     static final Layout LAYOUT = new Layout(DIRECTORY);
+
+    static {
+        // Every simulated crash makes the store log a failure, which is of use only when one seed is replayed.
+        if (Long.getLong("storage.seed") == null) {
+            ((Logger) LoggerFactory.getLogger("dev.headrace.storage")).setLevel(Level.OFF);
+        }
+    }
 
     final SimulatedDisk disk;
     final FakeScheduler clock = new FakeScheduler();
