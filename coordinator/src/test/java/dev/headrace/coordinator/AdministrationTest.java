@@ -37,7 +37,8 @@ class AdministrationTest {
 
         var joining = group.describe(GROUP);
         assertThat(joining.protocolData()).isEmpty();
-        assertThat(joining.members()).hasSize(2).allMatch(member -> member.memberAssignment().length == 0);
+        assertThat(joining.members()).hasSize(2).allMatch(member -> member.memberMetadata().length == 0);
+        assertThat(joining.members().get(0).memberAssignment()).isEqualTo(a.synced.assignment());
     }
 
     @Test

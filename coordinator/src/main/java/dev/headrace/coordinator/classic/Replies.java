@@ -50,7 +50,7 @@ final class Replies {
                 .setAssignment(roster.assignment(memberId).get());
     }
 
-    /** The protocol, metadata and assignments are settled, and so shown, only while the group is stable. */
+    /** The protocol and metadata are shown only while the group is stable. An assignment shows until the next. */
     static DescribedGroup described(Roster roster) {
         Generation generation = roster.generation();
         boolean stable = generation.phase() == Phase.STABLE;
@@ -64,10 +64,10 @@ final class Replies {
                     .setMemberId(id)
                     .setGroupInstanceId(member.instanceId())
                     .setClientId(member.clientId())
-                    .setClientHost(member.clientHost());
+                    .setClientHost(member.clientHost())
+                    .setMemberAssignment(roster.assignment(id).get());
             if (stable) {
                 described.setMemberMetadata(metadata(member, generation));
-                described.setMemberAssignment(roster.assignment(id).get());
             }
             group.members().add(described);
         });

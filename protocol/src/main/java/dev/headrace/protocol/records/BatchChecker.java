@@ -4,6 +4,7 @@ import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.Refusal;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.CompressionType;
@@ -69,8 +70,12 @@ public final class BatchChecker {
             throw RecordInput.malformed("it has a flag that only the broker may set");
         }
         if (Batch.hasLogAppendTime(buffer, at) && rules.timestamps().logAppendTime()) {
-            throw new Refusal(
-                    Errors.INVALID_TIMESTAMP, "Only the broker may mark a batch as LogAppendTime. Send CreateTime.");
+            throw new InvalidRecords(IntStream.range(0, Math.min(count, RecordScan.MAX_FAULTS))
+                    .mapToObj(index -> new InvalidRecords.Fault(
+                            index,
+                            Errors.INVALID_TIMESTAMP,
+                            "Only the broker may mark a batch as LogAppendTime. Send CreateTime."))
+                    .toList());
         }
     }
 

@@ -9,7 +9,7 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 /** Walks the records of one batch after another, checking each and noting what the header must say of them. */
 final class RecordScan {
     /** More faults than this are not listed; the batch is refused all the same. */
-    private static final int MAX_FAULTS = 1_000;
+    static final int MAX_FAULTS = 1_000;
 
     private final List<Fault> faults = new ArrayList<>();
     private long maxTimestampMs;

@@ -16,6 +16,7 @@ import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
@@ -44,6 +45,10 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
     /** A few bytes of request bring kilobytes of reply, so a request can name only this many more than every topic. */
     private static final int MAX_SURPLUS_RESOURCES = 10_000;
 
+    /** Kafka leaves these unset and falls back on a setting in another unit, so it lists no default for them. */
+    private static final Set<String> WITHOUT_DEFAULT =
+            Set.of("log.retention.ms", "log.roll.ms", "log.flush.interval.ms");
+
     /** A setting and the values that it is read from. */
     private record Entry(Setting<?> setting, Settings values, boolean readOnly) {}
 
@@ -65,6 +70,9 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
     @Override
     public CompletableFuture<DescribeConfigsResponseData> handle(DescribeConfigsRequestData request, Call call) {
         ClusterImage image = cluster.image();
+        boolean malformed = request.resources().stream()
+                .anyMatch(
+                        resource -> ConfigResource.Type.forId(resource.resourceType()) == ConfigResource.Type.UNKNOWN);
         var reply = new DescribeConfigsResponseData();
         for (DescribeConfigsResource resource : request.resources()) {
             var result = new DescribeConfigsResult()
@@ -75,11 +83,15 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                 if (request.resources().size() > image.topics().size() + MAX_SURPLUS_RESOURCES) {
                     throw new Refusal(Errors.INVALID_REQUEST, "Too many resources; split the request");
                 }
+                if (malformed) {
+                    throw new Refusal(
+                            Errors.INVALID_REQUEST, "A resource has an unknown type; ask for topics or brokers");
+                }
                 entriesOf(resource, image)
                         .filter(entry -> keys == null
                                 || keys.isEmpty()
                                 || keys.contains(entry.setting().name()))
-                        .forEach(entry -> result.configs().add(describe(entry, request)));
+                        .forEach(entry -> result.configs().add(describe(entry, request, resource)));
             } catch (Refusal refusal) {
                 result.setErrorCode(refusal.error().code()).setErrorMessage(refusal.getMessage());
             }
@@ -115,7 +127,8 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                 clusterWide, nodeCatalogue.all().stream().map(setting -> new Entry(setting, nodeSettings, true)));
     }
 
-    private static DescribeConfigsResourceResult describe(Entry entry, DescribeConfigsRequestData request) {
+    private static DescribeConfigsResourceResult describe(
+            Entry entry, DescribeConfigsRequestData request, DescribeConfigsResource resource) {
         Setting<?> setting = entry.setting();
         List<Settings.Origin> origins = entry.values().origins(setting);
         var described = new DescribeConfigsResourceResult()
@@ -127,6 +140,9 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                 .setDocumentation(request.includeDocumentation() ? documentation(setting) : null);
         if (request.includeSynonyms()) {
             for (Settings.Origin origin : origins) {
+                if (origin.source() == Settings.Source.DEFAULT && !listsDefault(resource, setting, origin)) {
+                    continue;
+                }
                 described
                         .synonyms()
                         .add(new DescribeConfigsSynonym()
@@ -136,6 +152,14 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
             }
         }
         return described;
+    }
+
+    /** A default is a synonym only as the value of a broker's setting. */
+    private static boolean listsDefault(DescribeConfigsResource resource, Setting<?> setting, Settings.Origin origin) {
+        boolean ofBroker = resource.resourceType() == ConfigResource.Type.TOPIC.id()
+                ? TopicSettings.clusterDefaultOf(setting) != null
+                : !resource.resourceName().isEmpty();
+        return ofBroker && !WITHOUT_DEFAULT.contains(origin.name());
     }
 
     private static String documentation(Setting<?> setting) {

@@ -1,5 +1,6 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.Api;
@@ -62,6 +63,9 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
         boolean incremental = request.sessionEpoch() != FetchMetadata.INITIAL_EPOCH
                 && request.sessionEpoch() != FetchMetadata.FINAL_EPOCH;
         List<FetchTarget> named = targets(request, byId);
+        if (request.isolationLevel() < 0 || request.isolationLevel() > IsolationLevel.READ_COMMITTED.id()) {
+            return CompletableFuture.completedFuture(invalid(byId ? List.of() : named, call));
+        }
         FetchSession session;
         try {
             session = session(request, incremental, byId, named, call.loop().monotonicMs());
@@ -78,9 +82,23 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 Math.min(request.maxWaitMs(), MAX_WAIT_MS),
                 request.isolationLevel() == IsolationLevel.READ_COMMITTED.id(),
                 request.replicaId() >= 0 || request.replicaState().replicaId() >= 0);
-        return new LongPoll(plan, leaders, call.loop(), disk)
-                .start()
-                .thenApply(results -> reply(targets, results, session, incremental, call));
+        return new LongPoll(plan, leaders, call.loop(), disk).start().thenApply(results -> {
+            FetchResponseData reply = reply(targets, results, session, incremental, call);
+            if (plan.fromReplica()) {
+                // Addresses are for clients; a broker has its own.
+                reply.nodeEndpoints().clear();
+            }
+            return reply;
+        });
+    }
+
+    /** Readers of old versions look for an error only in the partitions, so each target carries it too. */
+    private FetchResponseData invalid(List<FetchTarget> targets, Call call) {
+        List<PartitionData> results = targets.stream()
+                .map(target -> FetchPass.failure(Errors.INVALID_REQUEST)
+                        .setPartitionIndex(target.partition().index()))
+                .toList();
+        return reply(targets, results, null, false, call).setErrorCode(Errors.INVALID_REQUEST.code());
     }
 
     private @Nullable FetchSession session(
@@ -132,12 +150,13 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
             Call call) {
         var reply =
                 new FetchResponseData().setSessionId(session == null ? FetchMetadata.INVALID_SESSION_ID : session.id());
+        ClusterImage image = leaders.image();
         TopicRef topic = null;
         List<PartitionData> ofTopic = new ArrayList<>();
         for (int i = 0; i < targets.size(); i++) {
             PartitionRef partition = targets.get(i).partition();
             PartitionData result = results.get(i);
-            boolean news = session == null || session.tell(partition, result, incremental);
+            boolean news = session == null || session.tell(partition, result, incremental, image);
             if (incremental && !news) {
                 continue;
             }

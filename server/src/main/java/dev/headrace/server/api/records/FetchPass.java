@@ -96,10 +96,18 @@ final class FetchPass {
 
     private PartitionData failed(Errors error) {
         urgent = true;
+        return failure(error);
+    }
+
+    /** As in Kafka, the aborted transactions are null if the partition was found, and an empty list if not. */
+    static PartitionData failure(Errors error) {
+        boolean found = error != Errors.UNKNOWN_TOPIC_OR_PARTITION
+                && error != Errors.UNKNOWN_TOPIC_ID
+                && error != Errors.INVALID_REQUEST;
         return new PartitionData()
                 .setErrorCode(error.code())
                 .setHighWatermark(-1)
-                .setAbortedTransactions(null)
+                .setAbortedTransactions(found ? null : List.of())
                 .setRecords(MemoryRecords.EMPTY);
     }
 

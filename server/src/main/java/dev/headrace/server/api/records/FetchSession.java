@@ -1,11 +1,14 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Topic;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one reader has asked for and been told, so that requests and replies carry only what changed (KIP-227). Its
@@ -18,6 +21,7 @@ final class FetchSession {
         private FetchTarget target;
         private long highWatermark = UNTOLD;
         private long startOffset = UNTOLD;
+        private @Nullable String topicName;
 
         Entry(FetchTarget target) {
             this.target = target;
@@ -65,16 +69,31 @@ final class FetchSession {
         return targets;
     }
 
+    /** Tells a reader by id what became of a topic that the session once knew: it is gone, or another has its name. */
+    private static void followTopic(Entry entry, PartitionData result, ClusterImage image) {
+        if (entry.topicName == null) {
+            Topic topic = entry.target.partition().topic().in(image);
+            entry.topicName = topic == null ? null : topic.name();
+        } else if (result.errorCode() == Errors.UNKNOWN_TOPIC_ID.code()) {
+            if (image.topic(entry.topicName) == null) {
+                result.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+            } else {
+                result.setErrorCode(Errors.INCONSISTENT_TOPIC_ID.code()).setAbortedTransactions(null);
+            }
+        }
+    }
+
     /**
      * Notes a partition's result, and returns whether it is news to the reader.
      *
      * @param rotate whether a partition that gave records goes to the back, so that a byte limit starves none
      */
-    synchronized boolean tell(PartitionRef partition, PartitionData result, boolean rotate) {
+    synchronized boolean tell(PartitionRef partition, PartitionData result, boolean rotate, ClusterImage image) {
         Entry entry = entries.get(partition);
         if (entry == null) {
             return true;
         }
+        followTopic(entry, result, image);
         boolean failed = result.errorCode() != Errors.NONE.code();
         boolean hasRecords = result.records().sizeInBytes() > 0;
         boolean news = failed

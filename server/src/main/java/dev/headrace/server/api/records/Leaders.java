@@ -29,6 +29,10 @@ final class Leaders {
         this.replicas = replicas;
     }
 
+    ClusterImage image() {
+        return replicas.image();
+    }
+
     /** {@code knownEpoch} is the leader epoch that the client has, or {@link #ANY_EPOCH} (KIP-320). */
     PartitionLeader require(PartitionRef partition, int knownEpoch) {
         Topic topic = partition.topic().in(replicas.image());

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
@@ -73,16 +74,24 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
 
     private ListOffsetsResponseData answer(ListOffsetsRequestData request, short version) {
         Set<PartitionRef> repeated = repeated(request);
+        boolean knownIsolation =
+                request.isolationLevel() >= 0 && request.isolationLevel() <= IsolationLevel.READ_COMMITTED.id();
+        Set<PartitionRef> answered = new HashSet<>();
         var reply = new ListOffsetsResponseData();
         for (ListOffsetsTopic topic : request.topics()) {
             var answers = new ListOffsetsTopicResponse().setName(topic.name());
-            reply.topics().add(answers);
             for (ListOffsetsPartition lookup : topic.partitions()) {
                 var partition = PartitionRef.named(topic.name(), lookup.partitionIndex());
-                ListOffsetsPartitionResponse answer = repeated.contains(partition)
+                if (!answered.add(partition)) {
+                    continue;
+                }
+                ListOffsetsPartitionResponse answer = repeated.contains(partition) || !knownIsolation
                         ? failed(Errors.INVALID_REQUEST)
                         : answer(partition, lookup, version);
                 answers.partitions().add(answer.setPartitionIndex(partition.index()));
+            }
+            if (!answers.partitions().isEmpty()) {
+                reply.topics().add(answers);
             }
         }
         return reply;
@@ -127,7 +136,11 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
             return leader.firstAtOrAfter(timestamp);
         }
         if (timestamp == MAX_TIMESTAMP) {
-            return leader.latestByTimestamp();
+            // Where no record has a timestamp, all tie and the first counts.
+            Optional<TimestampMatch> latest = leader.latestByTimestamp();
+            return latest.isEmpty() && leader.startOffset() < leader.highWatermark()
+                    ? find(leader, EARLIEST_TIMESTAMP)
+                    : latest;
         }
         if (timestamp == LATEST_TIMESTAMP) {
             return Optional.of(new TimestampMatch(leader.highWatermark(), NO_TIMESTAMP, leader.epoch()));

@@ -7,6 +7,7 @@ import dev.headrace.protocol.records.InvalidRecords;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Placement;
 import io.netty.buffer.ByteBuf;
+import java.util.Set;
 import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMessage;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.protocol.Errors;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** One partition's part of a Produce request: where its bytes are in the frame, and what became of them. */
 final class ProducedBatch {
     private static final long NO_OFFSET = -1;
+    private static final Set<Errors> WITHOUT_START_OFFSET = Set.of(
+            Errors.CORRUPT_MESSAGE, Errors.MESSAGE_TOO_LARGE, Errors.RECORD_LIST_TOO_LARGE, Errors.KAFKA_STORAGE_ERROR);
 
     private final PartitionRef partition;
     private final int at;
@@ -69,7 +72,10 @@ final class ProducedBatch {
     /** The client compares the start offset with its own acks, to tell lost records from expired producer state. */
     void refuse(Refusal refusal, @Nullable PartitionLeader leader) {
         PartitionProduceResponse failed = failure(refusal.error(), refusal.getMessage())
-                .setLogStartOffset(leader == null ? NO_OFFSET : leader.startOffset());
+                .setLogStartOffset(
+                        leader == null || WITHOUT_START_OFFSET.contains(refusal.error())
+                                ? NO_OFFSET
+                                : leader.startOffset());
         if (refusal instanceof InvalidRecords invalid) {
             invalid.faults()
                     .forEach(fault -> failed.recordErrors()

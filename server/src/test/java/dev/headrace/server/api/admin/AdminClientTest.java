@@ -195,7 +195,7 @@ class AdminClientTest {
         assertThat(inherited.source()).isEqualTo(ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG);
         assertThat(own.synonyms())
                 .map(synonym -> synonym.name() + "=" + synonym.value())
-                .containsExactly("segment.ms=5000", "log.roll.hours=1", "log.roll.ms=604800000");
+                .containsExactly("segment.ms=5000", "log.roll.hours=1");
         assertThat(own.type()).isEqualTo(ConfigEntry.ConfigType.LONG);
         assertThat(own.documentation()).contains("new segment");
     }
