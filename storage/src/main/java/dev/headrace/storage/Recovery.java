@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Brings a store back after any kind of stop. It first only reads, so a store that is refused stays untouched, and
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Recovery implements Closeable {
     static final String RESTORE = "restore the data directory from a backup";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
     private final Disk disk;
     private final Layout layout;
@@ -82,18 +86,26 @@ final class Recovery implements Closeable {
         }
     }
 
+    /** Syncs the whole path, since an earlier start may have created any part of it and got no further. */
     private void createDirectories(Path directory) throws IOException {
         Path parent = directory.getParent();
         if (parent == null) {
             return;
         }
-        if (!disk.exists(parent)) {
-            createDirectories(parent);
-        }
-        if (!disk.exists(directory)) {
+        createDirectories(parent);
+        boolean existed = disk.exists(directory);
+        if (!existed) {
             disk.createDirectory(directory);
         }
-        disk.syncDirectory(parent);
+        try {
+            disk.syncDirectory(parent);
+        } catch (IOException e) {
+            // Above the data there may be directories that are unreadable, or on a file system that cannot sync.
+            if (!existed) {
+                throw e;
+            }
+            LOG.debug("Could not sync {}", parent, e);
+        }
     }
 
     /** Works out what the store holds, without changing anything. */

@@ -1,10 +1,13 @@
 package dev.headrace.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
@@ -286,6 +289,51 @@ class DurabilityTest {
         assertThat(node.store.logIds()).containsExactlyInAnyOrder(TestLogs.id(0), TestLogs.id(1));
         assertThat(TestLogs.values(node.log(1, TestLogs.FSYNC))).containsExactly("new");
         assertThat(node.segments(2)).isEmpty();
+    }
+
+    @Test
+    void aFirstStartMayBeInterruptedAnywhere() throws IOException {
+        node.start();
+        long changes = node.disk.changes();
+        for (int seed = 0; seed < 50 * changes; seed++) {
+            try (var fresh = new SimulatedStore(seed)) {
+                fresh.disk.killAtChange(1 + seed % changes);
+                assertThatThrownBy(() -> JournaledStore.open(
+                                fresh.disk,
+                                SimulatedStore.DIRECTORY,
+                                fresh.options,
+                                fresh.threads.threads(),
+                                new Random(1)))
+                        .hasMessageContaining("machine is down");
+                if (seed >= changes) {
+                    fresh.disk.cutPower();
+                }
+                fresh.appendEach(fresh.log(0, TestLogs.FSYNC), "a");
+                fresh.cutPower();
+
+                assertThat(TestLogs.values(fresh.log(0, TestLogs.FSYNC)))
+                        .as("seed %d", seed)
+                        .containsExactly("a");
+            }
+        }
+    }
+
+    @Test
+    void batchesBeyondATornOneNeverReappearBehindItsReplacement() throws IOException {
+        node.appendEach(node.log(0, TestLogs.PAGE_CACHE), "kept");
+        node.close();
+        node.appendEach(node.log(0, TestLogs.PAGE_CACHE), "torn", "gone");
+        node.kill();
+        Path segment = node.segments(0).get(0);
+        node.overwrite(segment, node.find(segment, "torn"), new byte[4]);
+        try (DiskFile file = node.disk.open(segment, Disk.Access.WRITE)) {
+            file.sync();
+        }
+
+        node.appendEach(node.log(0, TestLogs.FSYNC), "same");
+        node.cutPower();
+
+        assertThat(TestLogs.values(node.log(0, TestLogs.FSYNC))).containsExactly("kept", "same");
     }
 
     private void leaveFree(long bytes) {
