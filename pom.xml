@@ -102,6 +102,13 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>dev.headrace</groupId>
+        <artifactId>headrace-replication</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>${netty.version}</version>

@@ -1,0 +1,126 @@
+package dev.headrace.server.api.records;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.protocol.Batches;
+import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.replication.LoneNode;
+import dev.headrace.replication.PartitionLeader;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class FetchHandlerTest {
+    private static final int WAIT_MS = 500;
+
+    private final LoneNode node = new LoneNode();
+    private final FakeScheduler loop = new FakeScheduler();
+    private final FakeScheduler disk = new FakeScheduler();
+    private final PartitionLeader leader = node.create("orders", Map.of());
+    private FetchHandler handler = new FetchHandler(node.replicas, disk, 1, 1 << 20);
+
+    @AfterEach
+    void stop() {
+        node.close();
+    }
+
+    private static FetchRequestData request(int minBytes) {
+        var partition = new FetchRequestData.FetchPartition().setPartitionMaxBytes(1 << 20);
+        var topic = new FetchRequestData.FetchTopic().setTopic("orders").setPartitions(List.of(partition));
+        return new FetchRequestData().setMaxWaitMs(WAIT_MS).setMinBytes(minBytes).setTopics(List.of(topic));
+    }
+
+    private CompletableFuture<FetchResponseData> fetch(FetchRequestData request) {
+        return handler.handle(request, Calls.of(12, loop));
+    }
+
+    private void produce(String value) {
+        leader.append(Batches.of(value));
+        node.sync();
+        loop.runDue();
+    }
+
+    private static FetchResponseData.PartitionData result(CompletableFuture<FetchResponseData> reply) {
+        assertThat(reply).isCompleted();
+        return reply.join().responses().get(0).partitions().get(0);
+    }
+
+    private static Iterable<?> records(CompletableFuture<FetchResponseData> reply) {
+        return ((MemoryRecords) result(reply).records()).records();
+    }
+
+    @Test
+    void aWaitingReaderWakesWhenRecordsAreAcknowledgedAndNotBefore() {
+        var reply = fetch(request(1));
+        leader.append(Batches.of("a"));
+        node.write();
+        loop.runDue();
+        assertThat(reply).isNotDone();
+
+        node.sync();
+        loop.runDue();
+
+        assertThat(records(reply)).hasSize(1);
+        assertThat(disk.pendingTasks()).as("recent records need no disk thread").isZero();
+        assertThat(loop.pendingTasks()).as("no timer is left").isZero();
+    }
+
+    @Test
+    void tooFewBytesAreHeldUntilTheWaitIsOver() {
+        var reply = fetch(request(10_000));
+        produce("a");
+        loop.advanceMs(WAIT_MS - 1);
+        assertThat(reply).isNotDone();
+
+        loop.advanceMs(1);
+
+        assertThat(records(reply)).hasSize(1);
+    }
+
+    @Test
+    void oldRecordsAreReadOffTheEventLoop() {
+        produce("a");
+        node.losePower();
+        node.start();
+        handler = new FetchHandler(node.replicas, disk, 1, 1 << 20);
+        long readsBefore = node.disk.reads();
+
+        var reply = fetch(request(1));
+        loop.runDue();
+        assertThat(node.disk.reads()).isEqualTo(readsBefore);
+
+        disk.runDue();
+        loop.runDue();
+        assertThat(records(reply)).hasSize(1);
+    }
+
+    @Test
+    void aWaitingReaderHearsAtOnceThatItsTopicIsGone() {
+        var reply = fetch(request(1));
+
+        node.cluster.deleteTopic("orders");
+        loop.runDue();
+
+        assertThat(result(reply).errorCode()).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+    }
+
+    @Test
+    void aFullSessionCacheMakesRoomOnlyAtTheCostOfAnUnusedSession() {
+        FetchRequestData opening = request(0).setSessionEpoch(0);
+        int first = fetch(opening).join().sessionId();
+        assertThat(first).isPositive();
+        assertThat(fetch(opening).join().sessionId()).isZero();
+
+        loop.advanceMs(FetchSessions.EVICTABLE_AFTER_MS);
+
+        assertThat(fetch(opening).join().sessionId()).isPositive();
+        assertThat(fetch(request(0).setSessionId(first).setSessionEpoch(1)).join().errorCode())
+                .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
+    }
+}

@@ -1,0 +1,183 @@
+package dev.headrace.server.api.records;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.protocol.Batches;
+import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.Requests;
+import dev.headrace.protocol.frames.RequestFrame;
+import dev.headrace.replication.LoneNode;
+import dev.headrace.server.api.PipelinedHandler;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.Map;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ProduceHandlerTest {
+    private static final int MAX_INFLATED_BYTES = 4 << 20;
+
+    private final LoneNode node = new LoneNode();
+    private final FakeScheduler codecs = new FakeScheduler();
+    private final ProduceHandler handler = new ProduceHandler(node.replicas, codecs, MAX_INFLATED_BYTES);
+    private PipelinedHandler.Lane<ProduceRequestData> connection = handler.openLane();
+
+    private static final class Progress implements PipelinedHandler.Ticket {
+        private final ByteBuf frame;
+        private Runnable timeout;
+        private boolean admitted;
+        private boolean settled;
+        private Object outcome;
+
+        Progress(ByteBuf frame) {
+            this.frame = frame;
+        }
+
+        @Override
+        public void onTimeout(long timeoutMs, Runnable action) {
+            timeout = action;
+        }
+
+        @Override
+        public void admit() {
+            admitted = true;
+            frame.release();
+        }
+
+        @Override
+        public void reply(ApiMessage reply) {
+            outcome = outcome == null ? reply : outcome;
+        }
+
+        @Override
+        public void finishSilently() {
+            outcome = "silence";
+        }
+
+        @Override
+        public void hangUp(String reason) {
+            outcome = "closed: " + reason;
+        }
+
+        @Override
+        public void settle() {
+            settled = true;
+        }
+
+        Errors error() {
+            var topic = ((ProduceResponseData) outcome).responses().iterator().next();
+            return Errors.forCode(topic.partitionResponses().get(0).errorCode());
+        }
+    }
+
+    @AfterEach
+    void stop() {
+        node.close();
+    }
+
+    private Progress send(int acks, MemoryRecords records) {
+        ByteBuf sent = Requests.frame(Requests.produce("orders", 0, acks, records), 12, 1).skipBytes(Integer.BYTES);
+        var frame = new RequestFrame(ByteBufAllocator.DEFAULT.directBuffer().writeBytes(sent));
+        var progress = new Progress(frame.bytes());
+        connection.start((ProduceRequestData) frame.readBody(), frame, Calls.of(12, node.writer), progress);
+        return progress;
+    }
+
+    private Progress sendSequence(int epoch, int sequence) {
+        Progress progress = send(-1, MemoryRecords.withIdempotentRecords(Compression.NONE, 7, (short) epoch, sequence, Batches.records("v")));
+        node.sync();
+        return progress;
+    }
+
+    private static MemoryRecords zeros(int bytes) {
+        return MemoryRecords.withRecords(Compression.zstd().build(), new SimpleRecord(1, null, new byte[bytes]));
+    }
+
+    @Test
+    void aLaterBatchNeverOvertakesOneThatGotARetriableError() {
+        assertThat(sendSequence(0, 0).error()).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+        node.create("orders", Map.of());
+
+        assertThat(sendSequence(0, 1).error()).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
+
+        assertThat(sendSequence(0, 0).error()).isEqualTo(Errors.NONE);
+        assertThat(sendSequence(0, 1).error()).isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void theRetryMayComeThroughAnotherConnection() {
+        sendSequence(0, 0);
+        node.create("orders", Map.of());
+        var first = connection;
+        connection = handler.openLane();
+        sendSequence(0, 0);
+
+        connection = first;
+
+        assertThat(sendSequence(0, 1).error()).isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aProducerThatGivesUpOnTheRefusedBatchStartsANewEpoch() {
+        sendSequence(0, 0);
+        node.create("orders", Map.of());
+
+        assertThat(sendSequence(1, 0).error()).isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void heavyDecompressionLeavesTheEventLoopAndKeepsItsPlace() {
+        node.create("orders", Map.of());
+        assertThat(send(-1, zeros(1000)).admitted).isTrue();
+
+        Progress heavy = send(-1, zeros(MAX_INFLATED_BYTES / 2));
+        assertThat(heavy.admitted).isFalse();
+
+        codecs.runDue();
+        node.sync();
+        assertThat(heavy.error()).isEqualTo(Errors.NONE);
+        assertThat(node.leader("orders").highWatermark()).isEqualTo(2);
+    }
+
+    @Test
+    void aBombStoresNothing() {
+        node.create("orders", Map.of());
+
+        Progress bomb = send(-1, zeros(2 * MAX_INFLATED_BYTES));
+        codecs.runDue();
+
+        assertThat(bomb.error()).isEqualTo(Errors.MESSAGE_TOO_LARGE);
+        assertThat(node.leader("orders").endOffset()).isZero();
+    }
+
+    @Test
+    void aStalledSyncTimesOutButKeepsItsMemoryAccounted() {
+        node.create("orders", Map.of());
+        Progress stalled = send(-1, zeros(10));
+        node.write();
+
+        stalled.timeout.run();
+
+        assertThat(stalled.error()).isEqualTo(Errors.REQUEST_TIMED_OUT);
+        assertThat(stalled.settled).isFalse();
+        node.sync();
+        assertThat(stalled.settled).isTrue();
+    }
+
+    @Test
+    void withoutAcksAnErrorClosesTheConnection() {
+        assertThat(send(0, zeros(10)).outcome).asString().startsWith("closed").contains("'orders' does not exist");
+
+        node.create("orders", Map.of());
+        Progress stored = send(0, zeros(10));
+        node.sync();
+        assertThat(stored.outcome).isEqualTo("silence");
+    }
+}
