@@ -35,7 +35,8 @@ public final class LoneNode implements AutoCloseable {
     public void start() {
         var threads = new StoreThreads(writer, syncer, syncer, syncer, () -> 0);
         try {
-            store = JournaledStore.open(disk, DIRECTORY, StoreOptions.DEFAULTS.withJournalBytes(1 << 20), threads, new Random(1));
+            store = JournaledStore.open(
+                    disk, DIRECTORY, StoreOptions.DEFAULTS.withJournalBytes(1 << 20), threads, new Random(1));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -29,7 +29,8 @@ class PartitionLeaderTest {
 
     private Placement produce(ByteBuf batch) {
         Placement placement = leader.append(batch);
-        leader.whenCommitted(placement.endOffset(), refusal -> outcomes.add(refusal == null ? Errors.NONE : refusal.error()));
+        leader.whenCommitted(
+                placement.endOffset(), refusal -> outcomes.add(refusal == null ? Errors.NONE : refusal.error()));
         return placement;
     }
 
@@ -128,7 +129,8 @@ class PartitionLeaderTest {
         assertThat(errorOf(Batches.idempotent(7, 2, 0, "zombie"))).isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
         assertThat(errorOf(Batches.idempotent(7, 4, 1, "new epoch"))).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
         assertThat(produce(Batches.idempotent(7, 3, 0, "wrapped")).baseOffset()).isEqualTo(1);
-        assertThat(produce(Batches.idempotent(7, 4, 0, "new epoch")).baseOffset()).isEqualTo(2);
+        assertThat(produce(Batches.idempotent(7, 4, 0, "new epoch")).baseOffset())
+                .isEqualTo(2);
     }
 
     @Test
@@ -177,7 +179,10 @@ class PartitionLeaderTest {
         node.sync();
 
         assertThatThrownBy(() -> leader.append(Batches.of("b"))).hasMessageContaining("nearly full");
-        assertThat(node.leader("__consumer_offsets").append(Batches.of("commit")).baseOffset()).isZero();
+        assertThat(node.leader("__consumer_offsets")
+                        .append(Batches.of("commit"))
+                        .baseOffset())
+                .isZero();
         assertThat(readableUpTo()).isEqualTo(1);
 
         node.disk.leaveFree(4L << 30);

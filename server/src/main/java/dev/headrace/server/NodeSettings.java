@@ -81,7 +81,7 @@ public final class NodeSettings {
             StoreOptions.DEFAULTS.reserveBytes(),
             0,
             Long.MAX_VALUE,
-            "The space kept free for metadata and internal topics, but at most an eighth of the disk. Records are"
+            "The space kept free for metadata and internal topics; the default shrinks to an eighth of a small disk. Records are"
                     + " refused while they would eat into it."));
 
     public static final Setting<Long> CLEANUP_INTERVAL_MS = declare(ofLong(

@@ -29,7 +29,11 @@ class StorageFailureTest {
         var disk = new SimulatedDisk(1);
         var thread = new DefaultEventExecutor();
         Node.StoreOpener stores = records -> JournaledStore.open(
-                disk, Path.of("/records"), StoreOptions.DEFAULTS, StoreThreads.sharing(new LoopScheduler(thread)), new Random(1));
+                disk,
+                Path.of("/records"),
+                StoreOptions.DEFAULTS,
+                StoreThreads.sharing(new LoopScheduler(thread)),
+                new Random(1));
         try (var node = TestNode.start(directory, Map.of(), stores);
                 var admin = node.admin();
                 var producer = node.producer(Map.of("retries", 0, "enable.idempotence", false))) {
@@ -41,10 +45,15 @@ class StorageFailureTest {
                     .hasCauseInstanceOf(KafkaStorageException.class);
 
             await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-                var topic = admin.describeTopics(List.of("orders")).allTopicNames().get().get("orders");
+                var topic = admin.describeTopics(List.of("orders"))
+                        .allTopicNames()
+                        .get()
+                        .get("orders");
                 assertThat(topic.partitions().get(0).leader()).isNull();
             });
-            var probe = (HttpURLConnection) URI.create("http://" + node.bootstrap() + "/healthz").toURL().openConnection();
+            var probe = (HttpURLConnection) URI.create("http://" + node.bootstrap() + "/healthz")
+                    .toURL()
+                    .openConnection();
             assertThat(probe.getResponseCode()).isEqualTo(503);
         } finally {
             thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).sync();

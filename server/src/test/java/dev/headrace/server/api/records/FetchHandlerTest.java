@@ -33,7 +33,10 @@ class FetchHandlerTest {
     private static FetchRequestData request(int minBytes) {
         var partition = new FetchRequestData.FetchPartition().setPartitionMaxBytes(1 << 20);
         var topic = new FetchRequestData.FetchTopic().setTopic("orders").setPartitions(List.of(partition));
-        return new FetchRequestData().setMaxWaitMs(WAIT_MS).setMinBytes(minBytes).setTopics(List.of(topic));
+        return new FetchRequestData()
+                .setMaxWaitMs(WAIT_MS)
+                .setMinBytes(minBytes)
+                .setTopics(List.of(topic));
     }
 
     private CompletableFuture<FetchResponseData> fetch(FetchRequestData request) {
@@ -120,7 +123,9 @@ class FetchHandlerTest {
         loop.advanceMs(FetchSessions.EVICTABLE_AFTER_MS);
 
         assertThat(fetch(opening).join().sessionId()).isPositive();
-        assertThat(fetch(request(0).setSessionId(first).setSessionEpoch(1)).join().errorCode())
+        assertThat(fetch(request(0).setSessionId(first).setSessionEpoch(1))
+                        .join()
+                        .errorCode())
                 .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
     }
 }

@@ -83,7 +83,8 @@ class ProduceHandlerTest {
     }
 
     private Progress send(int acks, MemoryRecords records) {
-        ByteBuf sent = Requests.frame(Requests.produce("orders", 0, acks, records), 12, 1).skipBytes(Integer.BYTES);
+        ByteBuf sent = Requests.frame(Requests.produce("orders", 0, acks, records), 12, 1)
+                .skipBytes(Integer.BYTES);
         var frame = new RequestFrame(ByteBufAllocator.DEFAULT.directBuffer().writeBytes(sent));
         var progress = new Progress(frame.bytes());
         connection.start((ProduceRequestData) frame.readBody(), frame, Calls.of(12, node.writer), progress);
@@ -91,7 +92,10 @@ class ProduceHandlerTest {
     }
 
     private Progress sendSequence(int epoch, int sequence) {
-        Progress progress = send(-1, MemoryRecords.withIdempotentRecords(Compression.NONE, 7, (short) epoch, sequence, Batches.records("v")));
+        Progress progress = send(
+                -1,
+                MemoryRecords.withIdempotentRecords(
+                        Compression.NONE, 7, (short) epoch, sequence, Batches.records("v")));
         node.sync();
         return progress;
     }
