@@ -110,6 +110,7 @@ public final class Replicas implements Cluster.Listener {
         Log log = store.open(id, policy.log());
         if (logs.put(id, log) == null) {
             log.onChange(() -> logChanged(id));
+            log.allowTombstoneRemovalBelow(Long.MAX_VALUE);
         }
         PartitionLeader current = leaders.get(id);
         if (current != null && current.epoch() == state.leaderEpoch()) {

@@ -47,7 +47,7 @@ final class CleanupPolicy {
     /** Null unless the log is due. Every bound on what compaction may remove is set here. */
     static @Nullable CompactionPlan planCompaction(LogState log, LogSettings settings, long nowMs) {
         long limitOffset = log.committedOffset;
-        long tombstoneLimitOffset = limitOffset;
+        long tombstoneLimitOffset = Math.min(limitOffset, log.tombstoneLimitOffset);
         LogSettings.Compaction compaction = settings.compaction();
         long dirtyOffset = Math.max(log.compactedOffset, log.startOffset);
         var segments = new ArrayList<Segment>();
@@ -68,8 +68,9 @@ final class CleanupPolicy {
             }
         }
         boolean dirtyEnough = dirtyBytes > 0 && dirtyBytes >= compaction.minDirtyRatio() * totalBytes;
-        boolean tombstonesDue =
-                !segments.isEmpty() && nowMs >= log.tombstonesDueMs && tombstoneLimitOffset >= log.compactedOffset;
+        boolean mayRemoveMore =
+                tombstoneLimitOffset >= log.compactedOffset || tombstoneLimitOffset > log.triedTombstoneLimitOffset;
+        boolean tombstonesDue = !segments.isEmpty() && nowMs >= log.tombstonesDueMs && mayRemoveMore;
         return dirtyEnough || overdue || tombstonesDue
                 ? new CompactionPlan(segments, dirtyOffset, tombstoneLimitOffset, settings, log.truncations)
                 : null;

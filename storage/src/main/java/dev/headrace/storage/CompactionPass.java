@@ -153,6 +153,7 @@ final class CompactionPass {
         }
         if (unwritten.isEmpty()) {
             log.cleanup().compacted(plan, mappedOffset, rewriting.tombstonesDueMs());
+            engine.checkpointer.start();
             finished = true;
             return false;
         }

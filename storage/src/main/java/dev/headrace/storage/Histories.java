@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import dev.headrace.storage.EpochHistory.EpochStart;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,7 @@ final class Histories {
     /** Beyond this, the oldest epoch is forgotten. */
     static final int MAX_EPOCHS = 10_000;
 
+    private static final byte TRANSFER_VERSION = 1;
     private static final EpochHistory NO_EPOCHS = new EpochHistory(List.of());
 
     private final Producers producers = new Producers();
@@ -51,6 +53,36 @@ final class Histories {
         epochs.starts().forEach(start -> target.putInt(start.epoch()).putLong(start.startOffset()));
         producers.writeTo(target);
         return target.array();
+    }
+
+    /** The form in which they go to another replica. */
+    byte[] encodeForTransfer(long endOffset) {
+        byte[] encoded = encode();
+        return ByteBuffer.allocate(1 + Long.BYTES + encoded.length)
+                .put(TRANSFER_VERSION)
+                .putLong(endOffset)
+                .put(encoded)
+                .array();
+    }
+
+    static Histories decodeTransfer(byte[] bytes, long endOffset) {
+        ByteBuffer source = ByteBuffer.wrap(bytes);
+        var histories = new Histories();
+        try {
+            byte version = source.get();
+            if (version != TRANSFER_VERSION) {
+                throw new IllegalArgumentException("The histories have the unknown version " + version);
+            }
+            long takenAt = source.getLong();
+            if (takenAt != endOffset) {
+                throw new IllegalArgumentException(
+                        "The histories were taken at offset " + takenAt + ", but the log ends at " + endOffset);
+            }
+            histories.readFrom(source);
+        } catch (BufferUnderflowException e) {
+            throw new IllegalArgumentException("The histories are cut short", e);
+        }
+        return histories;
     }
 
     void readFrom(ByteBuffer source) {

@@ -25,6 +25,12 @@ public interface Log {
     /** Everything below this offset survives a loss of power. */
     long syncedOffset();
 
+    /** The highest offset given to {@link #markCommitted}. A restart may lower it, and it is never above the end. */
+    long committedOffset();
+
+    /** Below this offset compaction has durably removed every record that a later one there replaces. */
+    long compactedOffset();
+
     long sizeBytes();
 
     /** What is wrong with this log, naming the file and offset, or null. A damaged log changes no more. */
@@ -32,8 +38,8 @@ public interface Log {
     String damage();
 
     /**
-     * Sets what runs after the start, written or synced offset moves, the log is found damaged, or the store fails. It
-     * runs on a storage thread that holds no lock, and must not block.
+     * Sets what runs after the start, written, synced or compacted offset moves, the log is found damaged, or the store
+     * fails. It runs on a storage thread that holds no lock, and must not block.
      */
     void onChange(Runnable listener);
 
@@ -48,6 +54,12 @@ public interface Log {
 
     /** Says that everything below the high watermark is acknowledged. Retention and compaction stay below it. */
     void markCommitted(long highWatermark);
+
+    /**
+     * Says that every replica has compacted below the offset. Compaction drops tombstones only below the highest offset
+     * given since the store was opened, so that no replica is left with a value whose tombstone it never sees.
+     */
+    void allowTombstoneRemovalBelow(long offset);
 
     /**
      * Drops everything below the offset. The future completes once the new start is durable. An offset beyond the end
@@ -67,6 +79,17 @@ public interface Log {
 
     /** An immutable view of the leader epochs of the batches, queued ones included. */
     EpochHistory epochs();
+
+    /** The epochs and producers as of the end offset, queued batches included, for {@link #adoptHistories}. */
+    byte[] histories();
+
+    /**
+     * Replaces the epochs and producers with those of the leader's log, which knows of batches that retention or
+     * compaction kept from reaching this one. They are in force on return, and durable when the future completes.
+     *
+     * @throws IllegalArgumentException if they cannot be read, or were not taken at this log's end offset
+     */
+    CompletableFuture<Void> adoptHistories(byte[] histories);
 
     /**
      * Like {@link #read}, but only from what was written so recently that it is in the page cache, and without any

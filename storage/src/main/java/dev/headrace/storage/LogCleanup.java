@@ -84,6 +84,7 @@ final class LogCleanup {
             if (isStillValid(plan)) {
                 state.compactedOffset = Math.max(state.compactedOffset, offset);
                 state.tombstonesDueMs = tombstonesDueMs;
+                state.triedTombstoneLimitOffset = plan.tombstoneLimitOffset();
                 log.tail().markChanged();
             }
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** What is known of a log, most of which a checkpoint records. Recovery owns it, and then the log's lock guards it. */
 final class LogState {
     final PartitionId id;
-    final Histories histories = new Histories();
+    Histories histories = new Histories();
 
     /** Each starts where the one before it ends, and holds at least one batch. Only the last may be unsealed. */
     final List<Segment> segments = new ArrayList<>();
@@ -20,6 +20,9 @@ final class LogState {
 
     /** Where the segments end, or ended before they were deleted. */
     long writtenOffset;
+
+    /** The high watermark, as last told. */
+    long committedOffset;
 
     /** Below this offset no key occurs twice. */
     long compactedOffset;
@@ -34,8 +37,14 @@ final class LogState {
 
     final RecentBatches recent = new RecentBatches();
 
-    /** The high watermark, as last told. */
-    long committedOffset;
+    /** The compacted offset as the latest checkpoint has it. */
+    long durablyCompactedOffset;
+
+    /** Tombstones at or after this offset stay. */
+    long tombstoneLimitOffset;
+
+    /** The limit that the last compaction worked under. Until it rises, another would remove no more tombstones. */
+    long triedTombstoneLimitOffset;
 
     /** Work that was planned before a truncation is void after it. */
     int truncations;
@@ -105,9 +114,10 @@ final class LogState {
     byte[] encode(byte[] historiesAsWritten) {
         byte[] damageText = damage == null ? new byte[0] : damage.description().getBytes(StandardCharsets.UTF_8);
         ByteBuffer target = ByteBuffer.allocate(
-                68 + damageText.length + segments.size() * Segment.ENCODED_BYTES + historiesAsWritten.length);
+                76 + damageText.length + segments.size() * Segment.ENCODED_BYTES + historiesAsWritten.length);
         SegmentHeader.putLogId(target, id);
         target.putLong(Math.min(startOffset, writtenOffset)).putLong(writtenOffset);
+        target.putLong(Math.min(committedOffset, writtenOffset));
         target.putLong(compactedOffset).putLong(tombstonesDueMs);
         target.putLong(damage == null ? 0 : damage.segmentId())
                 .putInt(damageText.length)
@@ -121,7 +131,9 @@ final class LogState {
         var state = new LogState(SegmentHeader.getLogId(source));
         state.startOffset = source.getLong();
         state.writtenOffset = source.getLong();
+        state.committedOffset = source.getLong();
         state.compactedOffset = source.getLong();
+        state.durablyCompactedOffset = state.compactedOffset;
         state.tombstonesDueMs = source.getLong();
         long damagedSegment = source.getLong();
         var damageText = new byte[source.getInt()];

@@ -119,7 +119,7 @@ final class LogTail {
                 segment.extend(batch.header(), nowMs);
             }
             state.writtenOffset = segment.end().offset();
-            return syncPoint();
+            return syncPoint(0);
         }
     }
 
@@ -146,11 +146,11 @@ final class LogTail {
         }
         synchronized (log) {
             encoded = state.encode(histories);
-            return new Cut(encoded, state.pendingFlushes(), syncPoint());
+            return new Cut(encoded, state.pendingFlushes(), syncPoint(state.compactedOffset));
         }
     }
 
-    private StoredLog.SyncPoint syncPoint() {
-        return new StoredLog.SyncPoint(log, state.writtenOffset, state.truncations);
+    private StoredLog.SyncPoint syncPoint(long compactedOffset) {
+        return new StoredLog.SyncPoint(log, state.writtenOffset, compactedOffset, state.truncations);
     }
 }

@@ -29,8 +29,8 @@ final class StoredLog implements Log {
             LogSettings.Compaction.OFF,
             Long.MAX_VALUE);
 
-    /** An offset that some sync will make durable, unless the log is truncated first. */
-    record SyncPoint(StoredLog log, long offset, int truncations) {
+    /** Offsets that some sync will make durable, unless the log is truncated first. */
+    record SyncPoint(StoredLog log, long offset, long compactedOffset, int truncations) {
         void reach() {
             log.reach(this);
         }
@@ -96,6 +96,16 @@ final class StoredLog implements Log {
     }
 
     @Override
+    public synchronized long committedOffset() {
+        return state.committedOffset;
+    }
+
+    @Override
+    public synchronized long compactedOffset() {
+        return state.durablyCompactedOffset;
+    }
+
+    @Override
     public synchronized long sizeBytes() {
         return state.sizeBytes();
     }
@@ -124,9 +134,7 @@ final class StoredLog implements Log {
 
     private synchronized boolean enqueue(QueuedBatch batch) {
         BatchHeader header = batch.header();
-        if (truncationsUnderWay > 0) {
-            throw new IllegalStateException("Log " + id() + " is being truncated");
-        }
+        requireNoTruncation();
         if (header.baseOffset() < endOffset
                 || header.endOffset() <= header.baseOffset()
                 || header.sizeBytes() != batch.buffer().readableBytes()) {
@@ -144,14 +152,21 @@ final class StoredLog implements Log {
 
     @Override
     public synchronized void markCommitted(long highWatermark) {
-        state.committedOffset = Math.max(state.committedOffset, Math.min(highWatermark, endOffset));
+        long offset = Math.min(highWatermark, endOffset);
+        if (offset > state.committedOffset) {
+            state.committedOffset = offset;
+            tail.markChanged();
+        }
+    }
+
+    @Override
+    public synchronized void allowTombstoneRemovalBelow(long offset) {
+        state.tombstoneLimitOffset = Math.max(state.tombstoneLimitOffset, offset);
     }
 
     @Override
     public synchronized CompletableFuture<Void> advanceStart(long startOffset) {
-        if (truncationsUnderWay > 0) {
-            throw new IllegalStateException("Log " + id() + " is being truncated");
-        }
+        requireNoTruncation();
         if (refusal() != null || startOffset > endOffset) {
             return reshape(() -> Truncation.skipTo(engine, this, startOffset));
         }
@@ -198,6 +213,29 @@ final class StoredLog implements Log {
     @Override
     public synchronized EpochHistory epochs() {
         return state.histories.epochs();
+    }
+
+    @Override
+    public synchronized byte[] histories() {
+        return state.histories.encodeForTransfer(endOffset);
+    }
+
+    @Override
+    public synchronized CompletableFuture<Void> adoptHistories(byte[] histories) {
+        requireNoTruncation();
+        String refusal = refusal();
+        if (refusal != null) {
+            return CompletableFuture.failedFuture(new KafkaStorageException(refusal));
+        }
+        state.histories = Histories.decodeTransfer(histories, endOffset);
+        tail.markChanged();
+        return tail.predecessorGone().thenCompose(gone -> engine.checkpointer.commit(List.of()));
+    }
+
+    private void requireNoTruncation() {
+        if (truncationsUnderWay > 0) {
+            throw new IllegalStateException("Log " + id() + " is being truncated");
+        }
     }
 
     @Override
@@ -311,12 +349,12 @@ final class StoredLog implements Log {
 
     private void reach(SyncPoint point) {
         synchronized (this) {
-            if (point.truncations() != state.truncations
-                    || point.offset() <= syncedOffset
-                    || engine.health.hasFailed()) {
+            boolean moves = point.offset() > syncedOffset || point.compactedOffset() > state.durablyCompactedOffset;
+            if (point.truncations() != state.truncations || !moves || engine.health.hasFailed()) {
                 return;
             }
-            syncedOffset = point.offset();
+            syncedOffset = Math.max(syncedOffset, point.offset());
+            state.durablyCompactedOffset = Math.max(state.durablyCompactedOffset, point.compactedOffset());
         }
         announce();
     }

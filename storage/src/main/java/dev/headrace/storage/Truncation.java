@@ -35,6 +35,8 @@ final class Truncation {
             int kept = log.startOffset == endOffset ? 0 : log.segmentsBelow(endOffset);
             log.writtenOffset = endOffset;
             log.compactedOffset = Math.min(log.compactedOffset, endOffset);
+            log.durablyCompactedOffset = Math.min(log.durablyCompactedOffset, endOffset);
+            log.triedTombstoneLimitOffset = 0;
             log.committedOffset = Math.min(log.committedOffset, endOffset);
             log.truncations++;
             log.recent.clear();

@@ -31,6 +31,7 @@ final class SimulatedStore implements AutoCloseable {
     final SeededThreads threads;
 
     StoreOptions options = StoreOptions.DEFAULTS.withJournalBytes(256 << 10).withCleanupIntervalMs(1_000);
+    long tombstoneLimitOffset = Long.MAX_VALUE;
     JournaledStore store;
 
     private final Random random;
@@ -55,7 +56,9 @@ final class SimulatedStore implements AutoCloseable {
         if (store == null) {
             start();
         }
-        return store.open(TestLogs.id(index), settings);
+        Log log = store.open(TestLogs.id(index), settings);
+        log.allowTombstoneRemovalBelow(tombstoneLimitOffset);
+        return log;
     }
 
     /** Lets the store do all that it can without time passing. */
