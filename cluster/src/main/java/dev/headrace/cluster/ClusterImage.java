@@ -72,6 +72,12 @@ public final class ClusterImage {
         return nodes.get(id);
     }
 
+    /** Whether there is such a node, and it is neither stopping nor dead. */
+    public boolean isAlive(int nodeId) {
+        ClusterNode node = node(nodeId);
+        return node != null && node.isAlive();
+    }
+
     /** The node whose data directory has this id, or null. */
     public @Nullable ClusterNode nodeWithDirectory(Uuid directoryId) {
         for (ClusterNode node : nodes()) {

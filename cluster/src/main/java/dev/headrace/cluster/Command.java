@@ -15,4 +15,9 @@ public interface Command<R> {
     record Applied<R>(ClusterImage image, R reply) {}
 
     Applied<R> applyTo(ClusterImage image);
+
+    /** Whether a user asked for it, and may turn to any node next. The reply then waits for all the live ones. */
+    default boolean isAdministrative() {
+        return false;
+    }
 }

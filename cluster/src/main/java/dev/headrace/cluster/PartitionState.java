@@ -3,10 +3,15 @@ package dev.headrace.cluster;
 import java.util.List;
 
 /**
- * Who holds and who leads a partition. The numbers in the lists are node ids.
+ * Who holds and who leads a partition. The numbers in the lists are node ids, in the order of {@code replicas}. The
+ * in-sync and the eligible replicas together are the candidates: each has held everything that was acknowledged.
  *
  * @param replicas the preferred leader first
+ * @param inSync it has the leader, if there is one, and only nodes that are alive; so it may be empty
  * @param eligible replicas outside the in-sync set that hold everything acknowledged, and so may lead (KIP-966)
+ * @param unverified candidates that have restarted after an unclean stop, and whose logs nobody has compared since
+ * @param lastMembers replicas that ceased to be candidates since the partition last worked, because they may have lost
+ *     records that were acknowledged but not synced
  * @param minInSync the size below which the in-sync set acknowledges nothing; never more than the number of replicas
  * @param partitionEpoch rises with every change to any of this
  */
@@ -14,6 +19,8 @@ public record PartitionState(
         List<Integer> replicas,
         List<Integer> inSync,
         List<Integer> eligible,
+        List<Integer> unverified,
+        List<Integer> lastMembers,
         int minInSync,
         Leadership leadership,
         int partitionEpoch) {
@@ -27,11 +34,14 @@ public record PartitionState(
         replicas = List.copyOf(replicas);
         inSync = List.copyOf(inSync);
         eligible = List.copyOf(eligible);
+        unverified = List.copyOf(unverified);
+        lastMembers = List.copyOf(lastMembers);
     }
 
     /** A new partition is empty, so all its replicas are in sync. The first leads. */
     public static PartitionState initial(List<Integer> replicas, int minInSync) {
-        return new PartitionState(replicas, replicas, List.of(), minInSync, new Leadership(replicas.get(0), 0), 0);
+        var first = new Leadership(replicas.get(0), 0);
+        return new PartitionState(replicas, replicas, List.of(), List.of(), List.of(), minInSync, first, 0);
     }
 
     public int leader() {
@@ -42,10 +52,32 @@ public record PartitionState(
         return leadership.epoch();
     }
 
+    public boolean hasLeader() {
+        return leader() != NO_LEADER;
+    }
+
+    public int preferredLeader() {
+        return replicas.get(0);
+    }
+
+    public boolean isCandidate(int nodeId) {
+        return inSync.contains(nodeId) || eligible.contains(nodeId);
+    }
+
+    public List<Integer> candidates() {
+        return replicas.stream().filter(this::isCandidate).toList();
+    }
+
+    /** Whether the replica could take over from a working leader. */
+    public boolean isInSyncAndVerified(int nodeId) {
+        return inSync.contains(nodeId) && !unverified.contains(nodeId);
+    }
+
     /** Starts a new leader epoch, even if the leader stays the same. */
     public PartitionState ledBy(int leader) {
         var next = new Leadership(leader, leaderEpoch() + 1);
-        return new PartitionState(replicas, inSync, eligible, minInSync, next, partitionEpoch + 1);
+        return new PartitionState(
+                replicas, inSync, eligible, unverified, lastMembers, minInSync, next, partitionEpoch + 1);
     }
 
     /** Returns this same object if the minimum is unchanged. A set that meets its minimum needs no eligible replicas. */
@@ -54,6 +86,10 @@ public record PartitionState(
             return this;
         }
         List<Integer> stillEligible = inSync.size() >= minimum ? List.of() : eligible;
-        return new PartitionState(replicas, inSync, stillEligible, minimum, leadership, partitionEpoch + 1);
+        List<Integer> stillUnverified = unverified.stream()
+                .filter(nodeId -> inSync.contains(nodeId) || stillEligible.contains(nodeId))
+                .toList();
+        return new PartitionState(
+                replicas, inSync, stillEligible, stillUnverified, lastMembers, minimum, leadership, partitionEpoch + 1);
     }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param internal written only by Headrace itself
  * @param elastic created without a replication factor, so it gains replicas as nodes join
+ * @param everPageCache it has at some time acknowledged appends without syncing them, or been set to
  * @param overrides the settings given for this topic, as text; {@link ClusterImage#settingsOf} has those in force
  * @param partitions by index
  */
@@ -23,6 +24,7 @@ public record Topic(
         String name,
         boolean internal,
         boolean elastic,
+        boolean everPageCache,
         Map<String, String> overrides,
         List<PartitionState> partitions) {
 
@@ -48,11 +50,15 @@ public record Topic(
     }
 
     public Topic withOverrides(Map<String, String> next) {
-        return new Topic(id, name, internal, elastic, next, partitions);
+        return new Topic(id, name, internal, elastic, everPageCache, next, partitions);
+    }
+
+    public Topic withPageCacheUsed() {
+        return everPageCache ? this : new Topic(id, name, internal, elastic, true, overrides, partitions);
     }
 
     public Topic withPartitions(List<PartitionState> next) {
-        return new Topic(id, name, internal, elastic, overrides, next);
+        return new Topic(id, name, internal, elastic, everPageCache, overrides, next);
     }
 
     /** Applies a change to each partition. If none changes, the topic keeps its identity. */

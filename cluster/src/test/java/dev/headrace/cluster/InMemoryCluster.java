@@ -87,9 +87,9 @@ public final class InMemoryCluster implements Cluster {
                 .require();
     }
 
-    /** Registers the node again, as its next start would. */
+    /** Registers the node again, as its next start after a clean stop would. */
     public void restart(int nodeId) {
-        submit(new RegisterNode(node(nodeId, image().node(nodeId).epoch() + 1)))
+        submit(new RegisterNode(node(nodeId, image().node(nodeId).epoch() + 1), true))
                 .join()
                 .require();
     }

@@ -19,6 +19,11 @@ public record AddPartitions(Uuid topicId, int firstIndex, List<List<Integer>> re
         implements Command<Outcome> {
 
     @Override
+    public boolean isAdministrative() {
+        return true;
+    }
+
+    @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         Topic topic = image.topic(topicId);
         if (topic == null || topic.partitions().size() != firstIndex) {

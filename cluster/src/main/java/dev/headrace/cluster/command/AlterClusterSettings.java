@@ -3,12 +3,15 @@ package dev.headrace.cluster.command;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Topic;
-import dev.headrace.cluster.settings.TopicSettings;
 import java.util.Map;
-import java.util.Objects;
 
 /** Replaces the cluster-wide settings, if they are still those that the change was decided on. */
 public record AlterClusterSettings(Map<String, String> before, Map<String, String> after) implements Command<Outcome> {
+    @Override
+    public boolean isAdministrative() {
+        return true;
+    }
+
     @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         if (!image.settings().given().equals(before)) {
@@ -18,11 +21,8 @@ public record AlterClusterSettings(Map<String, String> before, Map<String, Strin
             return new Applied<>(image, Outcome.DONE);
         }
         ClusterImage next = image.withSettings(after);
-        String minimum = TopicSettings.MIN_INSYNC_REPLICAS.name();
-        if (!Objects.equals(before.get(minimum), after.get(minimum))) {
-            for (Topic topic : image.topics()) {
-                next = next.withTopic(Partitions.withCurrentMinimum(next, topic));
-            }
+        for (Topic topic : image.topics()) {
+            next = next.withTopic(Partitions.withCurrentSettings(next, topic));
         }
         return new Applied<>(next, Outcome.DONE);
     }

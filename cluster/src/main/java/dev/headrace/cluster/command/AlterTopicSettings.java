@@ -19,6 +19,11 @@ public record AlterTopicSettings(Uuid topicId, Map<String, String> before, Map<S
             List.of(TopicSettings.DURABILITY.name(), TopicSettings.CLEANUP_POLICY.name());
 
     @Override
+    public boolean isAdministrative() {
+        return true;
+    }
+
+    @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         Topic topic = image.topic(topicId);
         if (topic == null || !topic.overrides().equals(before)) {
@@ -37,6 +42,6 @@ public record AlterTopicSettings(Uuid topicId, Map<String, String> before, Map<S
             return new Applied<>(image, Outcome.DONE);
         }
         return new Applied<>(
-                image.withTopic(Partitions.withCurrentMinimum(image, topic.withOverrides(after))), Outcome.DONE);
+                image.withTopic(Partitions.withCurrentSettings(image, topic.withOverrides(after))), Outcome.DONE);
     }
 }

@@ -25,6 +25,11 @@ public record CreateTopics(List<NewTopic> topics, int maxPartitions) implements 
     }
 
     @Override
+    public boolean isAdministrative() {
+        return true;
+    }
+
+    @Override
     public Applied<List<Outcome>> applyTo(ClusterImage image) {
         ClusterImage next = image;
         List<Outcome> outcomes = new ArrayList<>();

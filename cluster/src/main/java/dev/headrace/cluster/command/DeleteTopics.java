@@ -11,6 +11,11 @@ import org.apache.kafka.common.protocol.Errors;
 /** Deletes topics by id, so a repeat cannot hit a later topic of the same name. Replies with an outcome for each. */
 public record DeleteTopics(List<Uuid> topicIds) implements Command<List<Outcome>> {
     @Override
+    public boolean isAdministrative() {
+        return true;
+    }
+
+    @Override
     public Applied<List<Outcome>> applyTo(ClusterImage image) {
         ClusterImage next = image;
         List<Outcome> outcomes = new ArrayList<>();

@@ -3,31 +3,25 @@ package dev.headrace.cluster.command;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
-import dev.headrace.cluster.PartitionState;
 
 /**
- * A node can no longer write, as after a failed sync. Each partition that it leads goes to another in-sync replica, or
- * has no leader until the node registers again.
+ * A node is stopping, or can no longer write. It leaves every in-sync set, and each partition that it leads goes to
+ * another candidate or has no leader. It is not elected again until it has restarted.
  */
-public record GiveUpLeaderships(int nodeId, long nodeEpoch) implements Command<Outcome> {
+public record GiveUpLeaderships(int nodeId, long incarnation) implements Command<Outcome> {
     @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         ClusterNode node = image.node(nodeId);
-        if (node == null || node.epoch() != nodeEpoch) {
+        if (node == null || node.incarnation() != incarnation) {
             return new Applied<>(image, Outcome.STALE);
         }
-        return new Applied<>(Partitions.mapAll(image, this::handOver), Outcome.DONE);
-    }
-
-    private PartitionState handOver(PartitionState partition) {
-        if (partition.leader() != nodeId) {
-            return partition;
+        if (node.run().retired()) {
+            return new Applied<>(image, Outcome.DONE);
         }
-        for (int candidate : partition.replicas()) {
-            if (candidate != nodeId && partition.inSync().contains(candidate)) {
-                return partition.ledBy(candidate);
-            }
-        }
-        return partition.ledBy(PartitionState.NO_LEADER);
+        ClusterImage next = image.withNode(node.retired());
+        return new Applied<>(
+                Partitions.changeThoseOn(
+                        nodeId, next, (topic, draft) -> draft.leave(nodeId).elect(next::isAlive)),
+                Outcome.DONE);
     }
 }

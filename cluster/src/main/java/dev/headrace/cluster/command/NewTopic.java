@@ -1,6 +1,7 @@
 package dev.headrace.cluster.command;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import java.util.Collections;
 import java.util.List;
@@ -28,6 +29,8 @@ public record NewTopic(
 
     /** The topic as it starts out in this cluster. */
     public Topic in(ClusterImage image) {
-        return new Topic(id, name, internal, elastic, overrides, Partitions.create(image, overrides, replicas));
+        List<PartitionState> partitions = Partitions.create(image, overrides, replicas);
+        return Partitions.withCurrentSettings(
+                image, new Topic(id, name, internal, elastic, false, overrides, partitions));
     }
 }

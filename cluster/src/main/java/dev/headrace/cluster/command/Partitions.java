@@ -6,7 +6,7 @@ import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.protocol.Errors;
 
 /** The rules for partitions that several commands share. */
@@ -36,21 +36,37 @@ final class Partitions {
             ClusterImage image, Map<String, String> overrides, List<List<Integer>> replicas) {
         int minimum = minInSync(image, overrides, replicas.get(0).size());
         return replicas.stream()
-                .map(nodeIds -> PartitionState.initial(nodeIds, minimum))
+                .map(nodeIds -> startOn(nodeIds, minimum, image))
                 .toList();
     }
 
-    /** The topic with the minimum that its settings now ask for. */
-    static Topic withCurrentMinimum(ClusterImage image, Topic topic) {
-        return topic.mapPartitions(partition -> partition.withMinInSync(
-                minInSync(image, topic.overrides(), partition.replicas().size())));
+    private static PartitionState startOn(List<Integer> nodeIds, int minimum, ClusterImage image) {
+        List<Integer> alive = nodeIds.stream().filter(image::isAlive).toList();
+        PartitionState initial = PartitionState.initial(nodeIds, minimum);
+        if (alive.size() == nodeIds.size()) {
+            return initial;
+        }
+        var draft = new PartitionDraft(initial).changeInSync(alive, List.of());
+        nodeIds.stream().filter(nodeId -> !alive.contains(nodeId)).forEach(draft::leave);
+        return draft.elect(image::isAlive).finishAsNew();
     }
 
-    /** Applies a change to every partition of every topic. */
-    static ClusterImage mapAll(ClusterImage image, UnaryOperator<PartitionState> change) {
+    /** The topic with the committed state that follows from its settings. */
+    static Topic withCurrentSettings(ClusterImage image, Topic topic) {
+        int minimum = minInSync(image, topic.overrides(), topic.replicationFactor());
+        Topic next = topic.mapPartitions(partition -> partition.withMinInSync(minimum));
+        return TopicSettings.syncsAppends(image.settingsOf(topic)) ? next : next.withPageCacheUsed();
+    }
+
+    /** Applies a change to every partition that has a replica on the node. */
+    static ClusterImage changeThoseOn(
+            int nodeId, ClusterImage image, BiFunction<Topic, PartitionDraft, PartitionDraft> change) {
         ClusterImage next = image;
         for (Topic topic : image.topics()) {
-            next = next.withTopic(topic.mapPartitions(change));
+            next = next.withTopic(
+                    topic.mapPartitions(partition -> partition.replicas().contains(nodeId)
+                            ? change.apply(topic, new PartitionDraft(partition)).finish()
+                            : partition));
         }
         return next;
     }

@@ -3,16 +3,16 @@ package dev.headrace.cluster.command;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
-import dev.headrace.cluster.PartitionState;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
  * A node has started. It may have lost appends that readers or followers saw, so it never resumes a leader epoch: each
  * partition that it leads, or that has been waiting for it to lead, gets a new one.
  *
- * @param node with the epoch after the one that it last had; a repeat is therefore {@link Outcome#STALE}
+ * @param node with the epoch after the one that it last had
+ * @param cleanStop its logs are whole, as the run that the cluster last knew of left them
  */
-public record RegisterNode(ClusterNode node) implements Command<Outcome> {
+public record RegisterNode(ClusterNode node, boolean cleanStop) implements Command<Outcome> {
     @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         ClusterNode known = image.node(node.id());
@@ -31,15 +31,22 @@ public record RegisterNode(ClusterNode node) implements Command<Outcome> {
                             "The cluster is at format level " + image.formatLevel()
                                     + "; run a release that supports it"));
         }
+        if (known.incarnation() == node.epoch()
+                && known.run().startedAtMs() == node.run().startedAtMs()) {
+            return new Applied<>(image, Outcome.DONE);
+        }
         if (node.epoch() != known.epoch() + 1) {
             return new Applied<>(image, Outcome.STALE);
         }
-        return new Applied<>(Partitions.mapAll(image.withNode(node), this::resume), Outcome.DONE);
-    }
-
-    private PartitionState resume(PartitionState partition) {
-        boolean waiting = partition.leader() == PartitionState.NO_LEADER
-                && partition.inSync().contains(node.id());
-        return (partition.leader() == node.id() || waiting) ? partition.ledBy(node.id()) : partition;
+        // A node that has never registered has never held a record.
+        boolean whole = cleanStop || known.incarnation() == 0;
+        ClusterImage next = image.withNode(node);
+        return new Applied<>(
+                Partitions.changeThoseOn(
+                        node.id(),
+                        next,
+                        (topic, draft) -> draft.restart(node.id(), whole, topic.everPageCache())
+                                .elect(next::isAlive)),
+                Outcome.DONE);
     }
 }

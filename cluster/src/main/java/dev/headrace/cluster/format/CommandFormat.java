@@ -1,16 +1,24 @@
 package dev.headrace.cluster.format;
 
 import dev.headrace.cluster.Command;
+import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.cluster.command.FormCluster;
 import dev.headrace.cluster.command.GiveUpLeaderships;
+import dev.headrace.cluster.command.HandOver;
+import dev.headrace.cluster.command.MarkDead;
+import dev.headrace.cluster.command.MarkReturned;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RegisterNode;
+import dev.headrace.cluster.command.ReportDamage;
+import java.util.List;
 
 /** A command, as the Raft log holds it: a tag, then its fields. A tag is never reused or given another meaning. */
 public final class CommandFormat {
@@ -28,6 +36,19 @@ public final class CommandFormat {
     private static final int ALTER_TOPIC_SETTINGS = 7;
     private static final int ALTER_CLUSTER_SETTINGS = 8;
     private static final int ALLOCATE_PRODUCER_IDS = 9;
+    private static final int MARK_DEAD = 10;
+    private static final int MARK_RETURNED = 11;
+    private static final int CHANGE_IN_SYNC = 12;
+    private static final int HAND_OVER = 13;
+    private static final int REPORT_DAMAGE = 14;
+    private static final int ELECT_LEADERS = 15;
+
+    /** Each is stored as its place here. */
+    private static final List<ElectLeaders.Basis> BASES = List.of(
+            ElectLeaders.Basis.PREFERRED,
+            ElectLeaders.Basis.COMPARED,
+            ElectLeaders.Basis.LAST_MEMBER,
+            ElectLeaders.Basis.UNCLEAN);
 
     private CommandFormat() {}
 
@@ -39,8 +60,9 @@ public final class CommandFormat {
             out.list(form.founders(), ImageFormat::writeNode).list(form.internalTopics(), CommandFormat::writeTopic);
         } else if (command instanceof RegisterNode register) {
             ImageFormat.writeNode(out.int32(REGISTER_NODE), register.node());
+            out.bool(register.cleanStop());
         } else if (command instanceof GiveUpLeaderships giveUp) {
-            out.int32(GIVE_UP_LEADERSHIPS).int32(giveUp.nodeId()).int64(giveUp.nodeEpoch());
+            out.int32(GIVE_UP_LEADERSHIPS).int32(giveUp.nodeId()).int64(giveUp.incarnation());
         } else if (command instanceof CreateTopics create) {
             out.int32(CREATE_TOPICS)
                     .list(create.topics(), CommandFormat::writeTopic)
@@ -57,6 +79,19 @@ public final class CommandFormat {
             out.int32(ALTER_CLUSTER_SETTINGS).strings(alter.before()).strings(alter.after());
         } else if (command instanceof AllocateProducerIds allocate) {
             out.int32(ALLOCATE_PRODUCER_IDS).int32(allocate.count());
+        } else if (command instanceof MarkDead dead) {
+            out.int32(MARK_DEAD).int32(dead.nodeId()).int64(dead.nodeEpoch());
+        } else if (command instanceof MarkReturned returned) {
+            out.int32(MARK_RETURNED).int32(returned.nodeId()).int64(returned.nodeEpoch());
+        } else if (command instanceof ChangeInSync change) {
+            out.int32(CHANGE_IN_SYNC).list(change.changes(), CommandFormat::writeChange);
+        } else if (command instanceof HandOver handOver) {
+            out.int32(HAND_OVER).list(handOver.partitions(), CommandFormat::writeLed);
+        } else if (command instanceof ReportDamage damage) {
+            out.int32(REPORT_DAMAGE).int32(damage.nodeId()).int64(damage.incarnation());
+            out.list(damage.partitions(), Encoder::partition);
+        } else if (command instanceof ElectLeaders elect) {
+            out.int32(ELECT_LEADERS).list(elect.elections(), CommandFormat::writeElection);
         } else {
             throw new IllegalArgumentException("No stored form is defined for " + command.getClass());
         }
@@ -78,7 +113,7 @@ public final class CommandFormat {
                         in.strings(),
                         in.list(ImageFormat::readNode),
                         in.list(CommandFormat::readTopic));
-            case REGISTER_NODE -> new RegisterNode(ImageFormat.readNode(in));
+            case REGISTER_NODE -> new RegisterNode(ImageFormat.readNode(in), in.bool());
             case GIVE_UP_LEADERSHIPS -> new GiveUpLeaderships(in.int32(), in.int64());
             case CREATE_TOPICS -> new CreateTopics(in.list(CommandFormat::readTopic), in.int32());
             case DELETE_TOPICS -> new DeleteTopics(in.list(Decoder::uuid));
@@ -86,8 +121,50 @@ public final class CommandFormat {
             case ALTER_TOPIC_SETTINGS -> new AlterTopicSettings(in.uuid(), in.strings(), in.strings());
             case ALTER_CLUSTER_SETTINGS -> new AlterClusterSettings(in.strings(), in.strings());
             case ALLOCATE_PRODUCER_IDS -> new AllocateProducerIds(in.int32());
+            case MARK_DEAD -> new MarkDead(in.int32(), in.int64());
+            case MARK_RETURNED -> new MarkReturned(in.int32(), in.int64());
+            case CHANGE_IN_SYNC -> new ChangeInSync(in.list(CommandFormat::readChange));
+            case HAND_OVER -> new HandOver(in.list(CommandFormat::readLed));
+            case REPORT_DAMAGE -> new ReportDamage(in.int32(), in.int64(), in.list(Decoder::partition));
+            case ELECT_LEADERS -> new ElectLeaders(in.list(CommandFormat::readElection));
             default -> throw FormatException.newer("command " + tag + " is unknown to this one");
         };
+    }
+
+    private static void writeChange(Encoder out, ChangeInSync.Change change) {
+        out.partition(change.partition()).int32(change.leaderEpoch()).int32(change.partitionEpoch());
+        out.ints(change.inSync()).list(change.vouched(), CommandFormat::writeNodeEpoch);
+    }
+
+    private static ChangeInSync.Change readChange(Decoder in) throws FormatException {
+        return new ChangeInSync.Change(
+                in.partition(), in.int32(), in.int32(), in.ints(), in.list(CommandFormat::readNodeEpoch));
+    }
+
+    private static void writeLed(Encoder out, HandOver.Led led) {
+        out.partition(led.partition()).int32(led.leaderEpoch()).int32(led.partitionEpoch());
+    }
+
+    private static HandOver.Led readLed(Decoder in) throws FormatException {
+        return new HandOver.Led(in.partition(), in.int32(), in.int32());
+    }
+
+    private static void writeElection(Encoder out, ElectLeaders.Election election) {
+        out.partition(election.partition()).int32(election.partitionEpoch()).int32(BASES.indexOf(election.basis()));
+        out.int32(election.leader()).list(election.consulted(), CommandFormat::writeNodeEpoch);
+    }
+
+    private static ElectLeaders.Election readElection(Decoder in) throws FormatException {
+        return new ElectLeaders.Election(
+                in.partition(), in.int32(), in.oneOf(BASES), in.int32(), in.list(CommandFormat::readNodeEpoch));
+    }
+
+    private static void writeNodeEpoch(Encoder out, NodeEpoch node) {
+        out.int32(node.nodeId()).int64(node.epoch());
+    }
+
+    private static NodeEpoch readNodeEpoch(Decoder in) throws FormatException {
+        return new NodeEpoch(in.int32(), in.int64());
     }
 
     private static void writeTopic(Encoder out, NewTopic topic) {

@@ -1,5 +1,6 @@
 package dev.headrace.cluster.format;
 
+import dev.headrace.protocol.PartitionId;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -66,13 +67,30 @@ public final class Decoder {
         return new Uuid(int64(), int64());
     }
 
-    public String string() throws FormatException {
-        byte[] bytes = new byte[length()];
-        buffer.get(bytes);
-        return new String(bytes, StandardCharsets.UTF_8);
+    public PartitionId partition() throws FormatException {
+        return new PartitionId(uuid(), int32());
     }
 
-    <T> List<T> list(Reader<T> element) throws FormatException {
+    public String string() throws FormatException {
+        return new String(bytes(), StandardCharsets.UTF_8);
+    }
+
+    public byte[] bytes() throws FormatException {
+        byte[] bytes = new byte[length()];
+        buffer.get(bytes);
+        return bytes;
+    }
+
+    /** The choice whose place in the list was written. */
+    <T> T oneOf(List<T> choices) throws FormatException {
+        int place = int32();
+        if (place < 0 || place >= choices.size()) {
+            throw FormatException.newer("choice " + place + " is unknown to this one");
+        }
+        return choices.get(place);
+    }
+
+    public <T> List<T> list(Reader<T> element) throws FormatException {
         List<T> values = new ArrayList<>();
         for (int left = length(); left > 0; left--) {
             values.add(element.read(this));

@@ -1,5 +1,6 @@
 package dev.headrace.cluster.format;
 
+import dev.headrace.protocol.PartitionId;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -42,12 +43,19 @@ public final class Encoder {
     }
 
     public Encoder string(String value) {
-        byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
-        int32(bytes.length).room(bytes.length).put(bytes);
+        return bytes(value.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public Encoder partition(PartitionId value) {
+        return uuid(value.topicId()).int32(value.index());
+    }
+
+    public Encoder bytes(byte[] value) {
+        int32(value.length).room(value.length).put(value);
         return this;
     }
 
-    <T> Encoder list(Collection<T> values, BiConsumer<Encoder, T> element) {
+    public <T> Encoder list(Collection<T> values, BiConsumer<Encoder, T> element) {
         int32(values.size());
         values.forEach(value -> element.accept(this, value));
         return this;

@@ -4,9 +4,11 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.Liveness;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import java.util.List;
 import org.apache.kafka.common.Uuid;
 
 /** A whole image, as a snapshot holds it. Equal images give equal bytes. */
@@ -15,6 +17,9 @@ public final class ImageFormat {
     private static final int MAGIC = 0x4852534e;
 
     private static final int VERSION = 1;
+
+    /** Each is stored as its place here. */
+    private static final List<Liveness> LIVENESS = List.of(Liveness.ALIVE, Liveness.STOPPING, Liveness.DEAD);
 
     private ImageFormat() {}
 
@@ -71,6 +76,8 @@ public final class ImageFormat {
         writeEndpoint(out, node.addresses().peer());
         writeEndpoint(out, node.addresses().raft());
         out.int32(node.formatLevels().lowest()).int32(node.formatLevels().highest());
+        out.int64(node.incarnation()).int64(node.run().startedAtMs());
+        out.int32(LIVENESS.indexOf(node.liveness())).bool(node.run().retired());
     }
 
     static ClusterNode readNode(Decoder in) throws FormatException {
@@ -80,7 +87,8 @@ public final class ImageFormat {
                 in.uuid(),
                 in.bool() ? in.string() : null,
                 new NodeAddresses(in.map(ImageFormat::readEndpoint), readEndpoint(in), readEndpoint(in)),
-                new FormatLevels(in.int32(), in.int32()));
+                new FormatLevels(in.int32(), in.int32()),
+                new ClusterNode.Run(in.int64(), in.int64(), in.oneOf(LIVENESS), in.bool()));
     }
 
     private static void writeEndpoint(Encoder out, Endpoint endpoint) {
@@ -92,23 +100,36 @@ public final class ImageFormat {
     }
 
     private static void writeTopic(Encoder out, Topic topic) {
-        out.uuid(topic.id()).string(topic.name()).bool(topic.internal()).bool(topic.elastic());
+        out.uuid(topic.id())
+                .string(topic.name())
+                .bool(topic.internal())
+                .bool(topic.elastic())
+                .bool(topic.everPageCache());
         out.strings(topic.overrides()).list(topic.partitions(), ImageFormat::writePartition);
     }
 
     private static Topic readTopic(Decoder in) throws FormatException {
         return new Topic(
-                in.uuid(), in.string(), in.bool(), in.bool(), in.strings(), in.list(ImageFormat::readPartition));
+                in.uuid(),
+                in.string(),
+                in.bool(),
+                in.bool(),
+                in.bool(),
+                in.strings(),
+                in.list(ImageFormat::readPartition));
     }
 
     private static void writePartition(Encoder out, PartitionState partition) {
         out.ints(partition.replicas()).ints(partition.inSync()).ints(partition.eligible());
+        out.ints(partition.unverified()).ints(partition.lastMembers());
         out.int32(partition.minInSync()).int32(partition.leader());
         out.int32(partition.leaderEpoch()).int32(partition.partitionEpoch());
     }
 
     private static PartitionState readPartition(Decoder in) throws FormatException {
         return new PartitionState(
+                in.ints(),
+                in.ints(),
                 in.ints(),
                 in.ints(),
                 in.ints(),

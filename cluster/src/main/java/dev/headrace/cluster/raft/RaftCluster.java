@@ -134,7 +134,7 @@ public final class RaftCluster implements Cluster, Closeable {
             directory.join(new Identity.Membership(image().clusterId(), known.id()));
         }
         Outcome registered =
-                await(submit(new RegisterNode(describe(known.id(), known.epoch() + 1, directoryId, options))));
+                await(submit(new RegisterNode(describe(known.id(), known.epoch() + 1, directoryId, options), false)));
         if (!registered.isDone()) {
             throw new IOException("This node could not register: " + registered.message());
         }

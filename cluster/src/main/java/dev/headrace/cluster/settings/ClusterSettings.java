@@ -44,6 +44,33 @@ public final class ClusterSettings {
     public static final Setting<Boolean> DELETE_TOPIC_ENABLE =
             declare(ofBoolean("delete.topic.enable", true, "Whether topics can be deleted."));
 
+    public static final Setting<Long> REPLICA_LAG_TIME_MAX_MS = declare(ofLong(
+            "replica.lag.time.max.ms",
+            10_000,
+            100,
+            Long.MAX_VALUE,
+            "How long a follower may stay behind its leader before it leaves the in-sync set."));
+
+    public static final Setting<Long> REPLICA_CATCH_UP_BYTES_PER_SECOND = declare(ofLong(
+            "replica.catch.up.bytes.per.second",
+            100L << 20,
+            1024,
+            Long.MAX_VALUE,
+            "The rate at which one node sends older records to replicas that are catching up."));
+
+    public static final Setting<Integer> BROKER_SESSION_TIMEOUT_MS = declare(
+            ofInt(
+                    "broker.session.timeout.ms",
+                    2000,
+                    500,
+                    MAX_INT,
+                    "How long a node may be silent before it counts as dead. One that refuses connections counts as dead at once."));
+
+    public static final Setting<Boolean> AUTO_LEADER_REBALANCE_ENABLE = declare(ofBoolean(
+            "auto.leader.rebalance.enable",
+            true,
+            "Whether leadership returns by itself to a partition's first replica once that is in sync."));
+
     public static final Setting<Integer> PRODUCER_ID_EXPIRATION_MS = declare(ofInt(
             "producer.id.expiration.ms",
             86_400_000,

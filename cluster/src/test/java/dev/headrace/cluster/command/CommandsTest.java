@@ -33,7 +33,7 @@ class CommandsTest {
         Topic topic = cluster.createTopic("orders", 1);
         List<Command<?>> commands = List.of(
                 Forming.decide("other", Map.of(), List.of(InMemoryCluster.node(1, 0)), cluster::freshId),
-                new RegisterNode(InMemoryCluster.node(1, 2)),
+                new RegisterNode(InMemoryCluster.node(1, 2), true),
                 creation("new"),
                 new AddPartitions(topic.id(), 1, List.of(List.of(1)), 100),
                 new AlterTopicSettings(topic.id(), Map.of(), Map.of("retention.ms", "1")),
@@ -115,8 +115,8 @@ class CommandsTest {
         var emptied = new ClusterNode(1, 2, cluster.freshId(), null, node.addresses(), node.formatLevels());
         var tooNew = new ClusterNode(1, 2, node.directoryId(), null, node.addresses(), new FormatLevels(2, 3));
 
-        assertThat(commit(new RegisterNode(emptied)).error()).isEqualTo(Errors.BROKER_ID_NOT_REGISTERED);
-        assertThat(commit(new RegisterNode(tooNew)).error()).isEqualTo(Errors.UNSUPPORTED_VERSION);
+        assertThat(commit(new RegisterNode(emptied, true)).error()).isEqualTo(Errors.BROKER_ID_NOT_REGISTERED);
+        assertThat(commit(new RegisterNode(tooNew, true)).error()).isEqualTo(Errors.UNSUPPORTED_VERSION);
         assertThat(cluster.image().node(1).epoch()).isEqualTo(1);
     }
 

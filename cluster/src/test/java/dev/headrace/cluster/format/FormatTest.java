@@ -9,16 +9,24 @@ import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.cluster.command.FormCluster;
 import dev.headrace.cluster.command.GiveUpLeaderships;
+import dev.headrace.cluster.command.HandOver;
+import dev.headrace.cluster.command.MarkDead;
+import dev.headrace.cluster.command.MarkReturned;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RegisterNode;
+import dev.headrace.cluster.command.ReportDamage;
+import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -40,7 +48,7 @@ class FormatTest {
                     Map.of("num.partitions", "2"),
                     List.of(node(1, 0, null), node(2, 0, null)),
                     List.of(new NewTopic(new Uuid(5, 6), "__internal", true, true, Map.of(), List.of(List.of(1, 2))))),
-            new RegisterNode(node(1, 1, "rack")),
+            new RegisterNode(node(1, 1, "rack"), true),
             new CreateTopics(
                     List.of(
                             new NewTopic(
@@ -51,7 +59,16 @@ class FormatTest {
             new AlterTopicSettings(KEPT, Map.of("retention.ms", "1"), Map.of("min.insync.replicas", "2")),
             new AlterClusterSettings(Map.of("num.partitions", "2"), Map.of("num.partitions", "3")),
             new DeleteTopics(List.of(DELETED)),
-            new GiveUpLeaderships(1, 1),
+            new ChangeInSync(List.of(new ChangeInSync.Change(
+                    new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
+            new HandOver(List.of(new HandOver.Led(new PartitionId(KEPT, 1), 0, 1))),
+            new MarkDead(2, 0),
+            new MarkReturned(2, 1),
+            new RegisterNode(node(1, 1, "rack").startedAt(2, 1234), false),
+            new ReportDamage(2, 0, List.of(new PartitionId(KEPT, 0))),
+            new ElectLeaders(List.of(new ElectLeaders.Election(
+                    new PartitionId(KEPT, 0), 5, ElectLeaders.Basis.COMPARED, 1, List.of(new NodeEpoch(1, 2))))),
+            new GiveUpLeaderships(1, 2),
             new AllocateProducerIds(1000));
 
     private static ClusterNode node(int id, long epoch, String rack) {
