@@ -339,5 +339,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- ./headrace builds apart, so that its unchecked classes never look up to date to `mvn verify`. -->
+    <profile>
+      <id>launcher</id>
+      <build>
+        <directory>${project.basedir}/target/launcher</directory>
+      </build>
+    </profile>
   </profiles>
 </project>

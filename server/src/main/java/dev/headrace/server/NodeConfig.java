@@ -155,7 +155,8 @@ public record NodeConfig(
             }
         }
 
-        private static Catalogue everySetting() {
+        /** All that {@link #set} takes. */
+        public static Catalogue everySetting() {
             List<Setting<?>> all = new ArrayList<>(NodeSettings.CATALOGUE.all());
             all.addAll(ClusterSettings.CATALOGUE.all());
             return new Catalogue("setting", all);

@@ -1,0 +1,19 @@
+package dev.headrace.cli.group;
+
+import dev.headrace.cli.terminal.Commands;
+import dev.headrace.cli.terminal.Terminal;
+import picocli.CommandLine;
+
+/** The verbs of {@code headrace group}. */
+public final class GroupCommands {
+    private GroupCommands() {}
+
+    public static CommandLine create(Terminal terminal) {
+        return Commands.noun(
+                "group",
+                "See how far consumer groups lag, and delete them.",
+                new ListGroups(terminal),
+                new DescribeGroup(terminal),
+                new DeleteGroups(terminal));
+    }
+}

@@ -1,0 +1,31 @@
+package dev.headrace.cli.group;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group and its lag, as {@code --json} prints it. Null stands for unknown.
+ *
+ * @param lagRecords the sum over the partitions with a committed offset
+ * @param lagSeconds the largest among them
+ */
+record GroupReport(
+        String group,
+        String state,
+        @Nullable Long lagRecords,
+        @Nullable Long lagSeconds,
+        List<Member> members,
+        List<Partition> partitions) {
+
+    record Member(String member, @Nullable String instanceId, String clientId, String host, int partitions) {}
+
+    /** The lag in seconds is the age of the oldest unread record, and 0 when there is none. */
+    record Partition(
+            String topic,
+            int partition,
+            @Nullable Long committedOffset,
+            @Nullable Long endOffset,
+            @Nullable Long lagRecords,
+            @Nullable Long lagSeconds,
+            @Nullable String member) {}
+}

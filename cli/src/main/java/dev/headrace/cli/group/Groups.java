@@ -1,0 +1,172 @@
+package dev.headrace.cli.group;
+
+import static dev.headrace.cli.remote.Connection.await;
+
+import dev.headrace.cli.remote.Connection;
+import dev.headrace.cli.terminal.Failure;
+import dev.headrace.protocol.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the cluster about groups. */
+final class Groups implements AutoCloseable {
+    /** A group without its lag. */
+    record Group(String name, String state, List<MemberDescription> members, Map<TopicPartition, Long> committed) {}
+
+    private final Connection connection;
+    private final RecordAges ages;
+
+    Groups(Connection connection) {
+        this.connection = connection;
+        this.ages = new RecordAges(connection);
+    }
+
+    Group get(String name) {
+        return find(name)
+                .orElseThrow(
+                        () -> Failure.of("There is no group " + Text.quote(name) + ". See 'headrace group list'."));
+    }
+
+    Optional<Group> find(String name) {
+        try {
+            return describeConsumers(name);
+        } catch (GroupIdNotFoundException e) {
+            return Optional.empty();
+        } catch (KafkaException e) {
+            if (!(e.getCause() instanceof IllegalArgumentException)) {
+                throw e;
+            }
+            // That is how the client refuses a group of another protocol, such as Kafka Connect's.
+            var group = await(connection
+                            .admin()
+                            .describeClassicGroups(List.of(name))
+                            .all())
+                    .values()
+                    .iterator()
+                    .next();
+            return Optional.of(
+                    new Group(name, group.state().toString(), List.copyOf(group.members()), committed(name)));
+        }
+    }
+
+    private Optional<Group> describeConsumers(String name) {
+        var group = await(
+                        connection.admin().describeConsumerGroups(List.of(name)).all())
+                .values()
+                .iterator()
+                .next();
+        return group.groupState() == GroupState.DEAD
+                ? Optional.empty()
+                : Optional.of(
+                        new Group(name, group.groupState().toString(), List.copyOf(group.members()), committed(name)));
+    }
+
+    private Map<TopicPartition, Long> committed(String name) {
+        var committed = new HashMap<TopicPartition, Long>();
+        await(connection.admin().listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata())
+                .forEach((partition, offset) -> {
+                    if (offset != null) {
+                        committed.put(partition, offset.offset());
+                    }
+                });
+        return committed;
+    }
+
+    GroupReport withLag(Group group) {
+        var holders = new HashMap<TopicPartition, String>();
+        var members = new ArrayList<GroupReport.Member>();
+        for (MemberDescription member : group.members()) {
+            var held = member.assignment().topicPartitions();
+            held.forEach(partition -> holders.put(partition, member.consumerId()));
+            members.add(new GroupReport.Member(
+                    member.consumerId(),
+                    member.groupInstanceId().orElse(null),
+                    member.clientId(),
+                    member.host(),
+                    held.size()));
+        }
+        members.sort(Comparator.comparing(GroupReport.Member::member));
+        List<GroupReport.Partition> partitions = partitions(group.committed(), holders);
+        return new GroupReport(
+                group.name(),
+                group.state(),
+                total(partitions, GroupReport.Partition::lagRecords, Long::sum),
+                total(partitions, GroupReport.Partition::lagSeconds, Math::max),
+                members,
+                partitions);
+    }
+
+    private List<GroupReport.Partition> partitions(
+            Map<TopicPartition, Long> committed, Map<TopicPartition, String> holders) {
+        var all =
+                new TreeSet<>(Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
+        all.addAll(committed.keySet());
+        all.addAll(holders.keySet());
+        Map<TopicPartition, Long> starts = connection.offsets(all, OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = connection.offsets(starts.keySet(), OffsetSpec.latest());
+
+        var unread = new HashMap<TopicPartition, RecordAges.Range>();
+        committed.forEach((partition, offset) -> {
+            Long start = starts.get(partition);
+            Long end = ends.get(partition);
+            if (start != null && end != null) {
+                // What retention has removed can no longer be read, so it is not lag.
+                unread.put(partition, new RecordAges.Range(Math.min(Math.max(offset, start), end), end));
+            }
+        });
+        Map<TopicPartition, Long> seconds = ages.ofFirstRecordsInSeconds(unread);
+
+        var partitions = new ArrayList<GroupReport.Partition>();
+        for (TopicPartition partition : all) {
+            RecordAges.Range range = unread.get(partition);
+            partitions.add(new GroupReport.Partition(
+                    partition.topic(),
+                    partition.partition(),
+                    committed.get(partition),
+                    ends.get(partition),
+                    range == null ? null : range.endOffset() - range.startOffset(),
+                    seconds.get(partition),
+                    holders.get(partition)));
+        }
+        return partitions;
+    }
+
+    /** Unknown if any part is: a total that left one out would look healthier than it is. */
+    private static @Nullable Long total(
+            List<GroupReport.Partition> partitions,
+            Function<GroupReport.Partition, @Nullable Long> part,
+            LongBinaryOperator combine) {
+        Long total = null;
+        for (GroupReport.Partition partition : partitions) {
+            if (partition.committedOffset() == null) {
+                continue;
+            }
+            Long value = part.apply(partition);
+            if (value == null) {
+                return null;
+            }
+            total = combine.applyAsLong(Objects.requireNonNullElse(total, 0L), value);
+        }
+        return total;
+    }
+
+    @Override
+    public void close() {
+        ages.close();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.headrace.cli.start;
+
+import dev.headrace.cli.terminal.Assignment;
+import dev.headrace.cli.terminal.Failure;
+import dev.headrace.cli.terminal.Terminal;
+import dev.headrace.protocol.Text;
+import dev.headrace.server.Node;
+import dev.headrace.server.NodeConfig;
+import dev.headrace.server.StartupException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/** Runs a node until it is asked to stop. Its options come from a table, which is quicker than reading annotations. */
+public final class StartCommand implements Callable<Integer> {
+    private static final Logger LOG = LoggerFactory.getLogger(StartCommand.class);
+    private static final String SET = "--set";
+
+    /** Within the 25 s that are promised, which is within the 30 s that Kubernetes allows. */
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(24);
+
+    private final Terminal terminal;
+    private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("start");
+    private volatile boolean started;
+
+    private StartCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static CommandLine create(Terminal terminal) {
+        CommandSpec spec = new StartCommand(terminal).spec;
+        for (StartOption option : StartOption.values()) {
+            var builder =
+                    OptionSpec.builder(option.flag()).paramLabel(option.label).description(option.description);
+            spec.addOption(builder.type(option == StartOption.INSECURE ? boolean.class : String.class)
+                    .build());
+        }
+        spec.addOption(OptionSpec.builder(SET)
+                .paramLabel("KEY=VALUE")
+                .type(List.class)
+                .auxiliaryTypes(String.class)
+                .description("A setting from docs/settings.md. Repeatable.")
+                .build());
+        spec.usageMessage()
+                .description("Run a node until SIGTERM or Ctrl-C.")
+                .footer(
+                        "%nEvery option is also a variable (HEADRACE_DATA_DIR, HEADRACE_SET_NUM_PARTITIONS) and a key of",
+                        "the config file (data-dir, num.partitions). The command line wins, then the variables.",
+                        "%nExamples:",
+                        "  headrace start",
+                        "  headrace start --data-dir /var/lib/headrace --set log.retention.hours=24",
+                        "  headrace start --bind 0.0.0.0 --advertise broker1.internal --insecure");
+        return new CommandLine(spec);
+    }
+
+    @Override
+    public Integer call() {
+        CompletableFuture<?> stop = terminal.stopRequest().listen();
+        terminal.stopRequest().enforce(STOP_LIMIT, this::giveUp);
+        Variables variables = Variables.read(terminal.environment());
+        NodeConfig config = choices(variables).toNodeConfig();
+        if (stop.isDone()) {
+            return 0;
+        }
+        // A signal lets a start run to its end: interrupting it would close files under the recovery.
+        try (Node node = Node.start(config)) {
+            started = true;
+            if (!stop.isDone()) {
+                variables
+                        .unrelated()
+                        .forEach(name ->
+                                LOG.warn("Ignoring the variable {}, which is no option of start", Text.quote(name)));
+                announce(node);
+            }
+            stop.join();
+            LOG.info("Stopping");
+        } catch (StartupException e) {
+            throw Failure.of(String.valueOf(e.getMessage()), e);
+        }
+        LOG.info("Stopped");
+        return 0;
+    }
+
+    private Choices choices(Variables variables) {
+        ParseResult parsed = spec.commandLine().getParseResult();
+        var choices = new Choices();
+        for (StartOption option : StartOption.values()) {
+            OptionSpec given = parsed.matchedOption(option.flag());
+            if (given != null) {
+                Object value = given.getValue();
+                choices.options.put(option, new Given(value.toString(), option.flag()));
+            }
+        }
+        Assignment.settings(parsed.matchedOptionValue(SET, List.of()))
+                .forEach((name, text) -> choices.settings.put(name, new Given(text, SET)));
+        choices.addWeaker(variables.choices());
+        Given file = choices.options.get(StartOption.CONFIG);
+        if (file != null) {
+            choices.addWeaker(ConfigFile.read(file.asPath()));
+        }
+        return choices;
+    }
+
+    private void announce(Node node) {
+        if (node.ports().ops() != null) {
+            LOG.info("Health and metrics are also on port {}", node.ports().ops());
+        }
+        String ready = "Headrace ready: clients connect to " + node.clientAddress() + ", HTTP at http://"
+                + node.clientAddress() + "/";
+        try {
+            terminal.println(ready);
+            terminal.flush();
+        } catch (Terminal.ReaderGone | Failure e) {
+            // Clients matter more than whoever was to read this.
+            LOG.warn("{} (standard output cannot be written)", ready);
+        }
+    }
+
+    /** Ending the process is safe at any moment: all that was acknowledged is recovered as it is after a crash. */
+    private int giveUp() {
+        // Standard error may be the very thing that is stuck.
+        var saying = new Thread(() -> LOG.warn(
+                "Still {} after {} s, so ending now. The next start recovers.",
+                started ? "stopping" : "starting",
+                STOP_LIMIT.toSeconds()));
+        saying.start();
+        try {
+            saying.join(200);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return started ? Failure.EXIT_FAILED : 0;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.headrace.cli.start;
+
+import java.util.Locale;
+
+/** The options of {@code headrace start} that take one value. Each has a flag, a variable and a key in a file. */
+enum StartOption {
+    DATA_DIR("DIR", "Where everything is stored; made on first use. Default: ./data."),
+    PORT("PORT", "For Kafka clients and HTTP. Default: 9092. With 0, free ports are picked for all three."),
+    PEER_PORT("PORT", "For other nodes. Default: the port plus 1000."),
+    RAFT_PORT("PORT", "For the metadata log. Default: the port plus 2000."),
+    OPS_PORT("PORT", "A further port with only /healthz, /readyz and /metrics. Default: none."),
+    BIND("ADDRESS", "Where to listen. Default: 127.0.0.1. Beyond loopback it needs --insecure."),
+    INSECURE("BOOLEAN", "Accept that whoever reaches the ports can read and change everything."),
+    ADVERTISE("HOST[:PORT]", "What clients are told to connect to. Default: the bound address, or the host's name."),
+    PEER_ADVERTISE("HOST[:PORT]", "The same, for other nodes."),
+    CLUSTER_NAME("NAME", "What --cluster is checked against. Default: headrace."),
+    RACK("NAME", "The rack or zone that this node is in. Default: none."),
+    CONFIG("FILE", "A properties file of options and settings.");
+
+    final String label;
+    final String description;
+
+    StartOption(String label, String description) {
+        this.label = label;
+        this.description = description;
+    }
+
+    String key() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    String flag() {
+        return "--" + key();
+    }
+
+    String variable() {
+        return Variables.PREFIX + name();
+    }
+}

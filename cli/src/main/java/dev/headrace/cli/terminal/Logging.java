@@ -1,0 +1,90 @@
+package dev.headrace.cli.terminal;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.util.LogbackMDCAdapter;
+import ch.qos.logback.core.ConsoleAppender;
+import dev.headrace.protocol.Text;
+import java.util.Map;
+import org.slf4j.ILoggerFactory;
+import org.slf4j.IMarkerFactory;
+import org.slf4j.Logger;
+import org.slf4j.helpers.BasicMarkerFactory;
+import org.slf4j.spi.MDCAdapter;
+import org.slf4j.spi.SLF4JServiceProvider;
+
+/**
+ * Sets Logback up in code, which skips its search for files and its XML parser. It is chosen by a system property and
+ * not as a service, so a program that merely has this jar on its class path keeps its own logging.
+ */
+public final class Logging implements SLF4JServiceProvider {
+    private static final String LEVEL_PROPERTY = "headrace.log.level";
+
+    /** Libraries report at length what the node reports in a line. */
+    private static final Map<String, Level> LIBRARIES = Map.of(
+            "org.apache.ratis", Level.ERROR,
+            "org.apache.kafka", Level.OFF,
+            "io.netty", Level.WARN,
+            "io.micrometer", Level.ERROR);
+
+    private final LoggerContext context = new LoggerContext();
+    private final MDCAdapter mdc = new LogbackMDCAdapter();
+    private final IMarkerFactory markers = new BasicMarkerFactory();
+
+    /** Must come before anything logs. Logback's own {@code -Dlogback.configurationFile} takes precedence. */
+    public static void install() {
+        String level = System.getProperty(LEVEL_PROPERTY);
+        if (level != null && Level.toLevel(level, null) == null) {
+            throw Failure.usage(
+                    LEVEL_PROPERTY + " is " + Text.quote(level) + ". Give error, warn, info, debug or trace.");
+        }
+        if (System.getProperty("logback.configurationFile") == null) {
+            System.setProperty("slf4j.provider", Logging.class.getName());
+            System.setProperty("slf4j.internal.verbosity", "WARN");
+        }
+        if (System.getProperty("java.util.logging.config.file") == null) {
+            System.setProperty("java.util.logging.config.class", JdkLogs.class.getName());
+        }
+    }
+
+    @Override
+    public void initialize() {
+        context.setMDCAdapter(mdc);
+        var lines = new LogLines();
+        lines.setContext(context);
+        lines.start();
+        var stderr = new ConsoleAppender<ILoggingEvent>();
+        stderr.setContext(context);
+        stderr.setTarget("System.err");
+        stderr.setEncoder(lines);
+        stderr.start();
+
+        Level level = Level.toLevel(System.getProperty(LEVEL_PROPERTY), Level.INFO);
+        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(level);
+        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(stderr);
+        boolean debugging = !level.isGreaterOrEqual(Level.INFO);
+        LIBRARIES.forEach((name, quiet) -> context.getLogger(name).setLevel(debugging ? Level.INFO : quiet));
+        context.start();
+    }
+
+    @Override
+    public ILoggerFactory getLoggerFactory() {
+        return context;
+    }
+
+    @Override
+    public IMarkerFactory getMarkerFactory() {
+        return markers;
+    }
+
+    @Override
+    public MDCAdapter getMDCAdapter() {
+        return mdc;
+    }
+
+    @Override
+    public String getRequestedApiVersion() {
+        return "2.0.99";
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code headrace topic}: one class for each verb. */
+@NullMarked
+package dev.headrace.cli.topic;
+
+import org.jspecify.annotations.NullMarked;
