@@ -11,6 +11,11 @@
   <artifactId>headrace-system-tests</artifactId>
   <description>Real processes, real clients, faults, and Apache Kafka side by side</description>
 
+  <properties>
+    <!-- scripts/interop installs those clients and clears this. -->
+    <excluded.tags>installed-clients</excluded.tags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -51,10 +56,61 @@
       <!-- These tests run the packaged program, so they belong to `mvn verify` and not to `mvn test`. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <excludedGroups>${excluded.tags}</excludedGroups>
+        </configuration>
         <executions>
           <execution>
             <id>default-test</id>
             <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The 3.x Java client, with the codecs that it shipped with, for a class path of its own. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>kafka-clients-3</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/kafka-clients-3</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>3.9.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.github.luben</groupId>
+                  <artifactId>zstd-jni</artifactId>
+                  <version>1.5.6-4</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.lz4</groupId>
+                  <artifactId>lz4-java</artifactId>
+                  <version>1.8.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.xerial.snappy</groupId>
+                  <artifactId>snappy-java</artifactId>
+                  <version>1.1.10.5</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>2.0.20</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-simple</artifactId>
+                  <version>2.0.20</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -61,17 +61,21 @@ async function produce(kafka, topic, codec) {
 
 async function consume(kafka, topic, groupId) {
   const endOfInput = once(process.stdin.resume(), 'end')
-  const consumer = kafka.consumer({ groupId, heartbeatInterval: 200, maxWaitTimeInMs: 200, retry: RETRY })
+  const consumer = kafka.consumer({ groupId, sessionTimeout: 10_000, heartbeatInterval: 200, maxWaitTimeInMs: 200, retry: RETRY })
+  const eachMessage = async ({ partition, message }) => {
+    const fields = [message.key, message.value, ...Object.entries(message.headers).flat()]
+    print('record', partition, message.offset, ...fields.map(encode))
+  }
   consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => print('assigned', ...(payload.memberAssignment[topic] ?? [])))
-  consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || fail(payload.error))
+  consumer.on(consumer.events.CRASH, ({ payload: { error, restart } }) => {
+    if (restart) return
+    // kafkajs restarts itself after other outages, but not when the only broker goes away during a coordinator look-up.
+    if (error.cause?.name !== 'KafkaJSGroupCoordinatorNotFound') fail(error)
+    setTimeout(() => consumer.run({ eachMessage }).catch(fail), RETRY.maxRetryTime)
+  })
   await consumer.connect()
   await consumer.subscribe({ topic, fromBeginning: true })
-  await consumer.run({
-    eachMessage: async ({ partition, message }) => {
-      const fields = [message.key, message.value, ...Object.entries(message.headers).flat()]
-      print('record', partition, message.offset, ...fields.map(encode))
-    },
-  })
+  await consumer.run({ eachMessage })
   await endOfInput
   await consumer.disconnect()
 }
@@ -85,4 +89,6 @@ const [verb, server, topic, argument] = process.argv.slice(2)
 const run = { produce, consume }[verb] ?? fail(`unknown verb ${verb}: use produce or consume`)
 // The default logger writes to standard output, which belongs to the line protocol.
 const logCreator = () => entry => console.error(JSON.stringify(entry.log))
-run(new Kafka({ brokers: [server], retry: RETRY, logCreator }), topic, argument).catch(fail)
+const kafka = new Kafka({ brokers: [server], retry: RETRY, logCreator })
+// After a broker restart, kafkajs can leave something open that would keep the process alive.
+run(kafka, topic, argument).then(() => process.exit(0), fail)

@@ -1,0 +1,125 @@
+package dev.headrace.systemtests.interop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** The Java client behind the line protocol. It also runs on a 3.x class path, so it uses nothing newer. */
+final class JavaClientProgram {
+    private JavaClientProgram() {}
+
+    public static void main(String[] arguments) throws Exception {
+        switch (arguments[0]) {
+            case "produce" -> produce(arguments[1], arguments[2], arguments[3]);
+            case "consume" -> consume(arguments[1], arguments[2], arguments[3]);
+            default -> throw new IllegalArgumentException("Unknown verb " + arguments[0] + ": use produce or consume");
+        }
+    }
+
+    private static void produce(String server, String topic, String codec) throws Exception {
+        Map<String, Object> settings = Map.of("bootstrap.servers", server, "compression.type", codec);
+        var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+            List<ProducerRecord<byte[], byte[]>> held = new ArrayList<>();
+            for (String line = input.readLine(); line != null; line = input.readLine()) {
+                if (!line.equals("flush")) {
+                    held.add(parseRecord(topic, line.split(" ", -1)));
+                    continue;
+                }
+                for (Future<RecordMetadata> sent :
+                        held.stream().map(producer::send).toList()) {
+                    sent.get();
+                }
+                System.out.println("acked " + held.size());
+                held.clear();
+            }
+        }
+    }
+
+    private static ProducerRecord<byte[], byte[]> parseRecord(String topic, String[] fields) {
+        var record = new ProducerRecord<>(topic, Integer.valueOf(fields[1]), decode(fields[2]), decode(fields[3]));
+        for (int i = 4; i < fields.length; i += 2) {
+            record.headers().add(new String(decode(fields[i]), UTF_8), decode(fields[i + 1]));
+        }
+        return record;
+    }
+
+    private static void consume(String server, String topic, String group) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                server,
+                "group.id",
+                group,
+                "auto.offset.reset",
+                "earliest",
+                "heartbeat.interval.ms",
+                200,
+                "auto.commit.interval.ms",
+                200,
+                "fetch.max.wait.ms",
+                200);
+        var endOfInput = CompletableFuture.runAsync(() -> new BufferedReader(new InputStreamReader(System.in, UTF_8))
+                .lines()
+                .forEach(ignored -> {}));
+        try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            consumer.subscribe(List.of(topic), new PrintAssignments());
+            while (!endOfInput.isDone()) {
+                consumer.poll(Duration.ofMillis(100)).forEach(JavaClientProgram::print);
+            }
+        }
+    }
+
+    private static void print(ConsumerRecord<byte[], byte[]> record) {
+        var line = new StringJoiner(" ").add("record " + record.partition() + " " + record.offset());
+        line.add(encode(record.key())).add(encode(record.value()));
+        for (Header header : record.headers()) {
+            line.add(encode(header.key().getBytes(UTF_8))).add(encode(header.value()));
+        }
+        System.out.println(line);
+    }
+
+    static String encode(byte @Nullable [] bytes) {
+        return bytes == null ? "-" : "x" + HexFormat.of().formatHex(bytes);
+    }
+
+    static byte @Nullable [] decode(String field) {
+        return field.equals("-") ? null : HexFormat.of().parseHex(field.substring(1));
+    }
+
+    /** The default assignor is eager, so each call gives or takes everything. */
+    private static final class PrintAssignments implements ConsumerRebalanceListener {
+        @Override
+        public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+            System.out.println("assigned");
+        }
+
+        @Override
+        public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            System.out.println(partitions.stream()
+                    .map(each -> " " + each.partition())
+                    .collect(Collectors.joining("", "assigned", "")));
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.headrace.systemtests.interop;
+
+import static dev.headrace.systemtests.fixtures.Patience.eventually;
+
+import dev.headrace.systemtests.harness.Broker;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Starts the client programs of one test, ends them after it, and adds their logs to its failure. */
+final class Programs implements AfterEachCallback {
+    private final Broker broker;
+    private final List<Program> started = new ArrayList<>();
+
+    Programs(Broker broker) {
+        this.broker = broker;
+    }
+
+    Program producer(Client client, String topic, CompressionType codec) {
+        return start(client, "produce", broker.bootstrap(), topic, codec.name);
+    }
+
+    Program consumer(Client client, String topic, String group) {
+        return start(client, "consume", broker.bootstrap(), topic, group);
+    }
+
+    /** A wait that fails at once when any program does. */
+    ConditionFactory await(String what) {
+        return eventually(what).failFast(() -> started.forEach(Program::requireNoFailure));
+    }
+
+    private Program start(Client client, String... arguments) {
+        var program = new Program(client, arguments);
+        started.add(program);
+        return program;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext test) {
+        test.getExecutionException()
+                .ifPresent(failure ->
+                        started.forEach(program -> failure.addSuppressed(new AssertionError(program.report()))));
+        started.forEach(Program::close);
+    }
+}
