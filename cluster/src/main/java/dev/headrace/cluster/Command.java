@@ -16,7 +16,12 @@ public interface Command<R> {
 
     Applied<R> applyTo(ClusterImage image);
 
-    /** Whether a user asked for it, and may turn to any node next. The reply then waits for all the live ones. */
+    /** The reply for a submitter that sent the command more than once, so that an earlier copy may have done the work. */
+    default R replyToRepeat(R reply, ClusterImage image) {
+        return reply;
+    }
+
+    /** Whether clients may turn to any node next and expect it to know. The reply then waits for all the live ones. */
     default boolean isAdministrative() {
         return false;
     }

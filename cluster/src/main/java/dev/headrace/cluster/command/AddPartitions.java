@@ -24,6 +24,19 @@ public record AddPartitions(Uuid topicId, int firstIndex, List<List<Integer>> re
     }
 
     @Override
+    public Outcome replyToRepeat(Outcome reply, ClusterImage image) {
+        Topic topic = image.topic(topicId);
+        boolean added = topic != null
+                && topic.partitions().stream()
+                        .skip(firstIndex)
+                        .limit(replicas.size())
+                        .map(PartitionState::replicas)
+                        .toList()
+                        .equals(replicas);
+        return added ? Outcome.DONE : reply;
+    }
+
+    @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         Topic topic = image.topic(topicId);
         if (topic == null || topic.partitions().size() != firstIndex) {

@@ -1,12 +1,14 @@
 package dev.headrace.cluster.command;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Elections that were decided outside the log, each on its own merits. Replies with an outcome for each, in order. */
@@ -35,6 +37,14 @@ public record ElectLeaders(List<Election> elections) implements Command<List<Out
             PartitionId partition, int partitionEpoch, Basis basis, int leader, List<NodeEpoch> consulted) {
         public Election {
             consulted = List.copyOf(consulted);
+        }
+
+        /** The election of the first replica of a partition of this image. */
+        public static Election ofPreferred(PartitionId partition, ClusterImage image) {
+            PartitionState state = Objects.requireNonNull(image.partition(partition));
+            ClusterNode node = Objects.requireNonNull(image.node(state.preferredLeader()));
+            return new Election(
+                    partition, state.partitionEpoch(), Basis.PREFERRED, node.id(), List.of(NodeEpoch.of(node)));
         }
     }
 

@@ -10,6 +10,11 @@ import dev.headrace.cluster.Command;
  */
 public record GiveUpLeaderships(int nodeId, long incarnation) implements Command<Outcome> {
     @Override
+    public boolean isAdministrative() {
+        return true;
+    }
+
+    @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
         ClusterNode node = image.node(nodeId);
         if (node == null || node.incarnation() != incarnation) {

@@ -1,0 +1,127 @@
+package dev.headrace.cluster.member;
+
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.MetadataLog;
+import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.protocol.Scheduler;
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+
+/**
+ * The work of the node that leads the metadata log, for one term. It keeps nothing that its successor needs: each step
+ * follows from the image and from what the nodes say. The control loop owns it.
+ */
+final class Controller {
+    /** How long a reply waits for a live node to apply the change. A silent node is found dead sooner. */
+    static final long MAX_APPLY_WAIT_MS = 3000;
+
+    /** After a gap this long between ticks, the silence was the controller's own. */
+    private static final long PAUSE_MS = 1000;
+
+    private record HeldReply(long index, long deadlineMs, Runnable send) {}
+
+    private final MetadataLog log;
+    private final Scheduler loop;
+    private final Channels channels;
+    private final long term;
+    private final Map<Integer, Session> sessions = new TreeMap<>();
+    private final Comparisons comparisons;
+    private final PreferredLeaders preferredLeaders;
+
+    /** Bounded by what the nodes can have waiting. */
+    private final Queue<HeldReply> held = new ArrayDeque<>();
+
+    private long tickedAtMs;
+
+    Controller(MetadataLog log, Scheduler loop, Channels channels, RemoteLogs logs, long term) {
+        this.log = log;
+        this.loop = loop;
+        this.channels = channels;
+        this.term = term;
+        comparisons = new Comparisons(log, loop, logs);
+        preferredLeaders = new PreferredLeaders(log, loop, this::isSteady);
+        tickedAtMs = loop.monotonicMs();
+    }
+
+    long term() {
+        return term;
+    }
+
+    void tick() {
+        long gapMs = loop.monotonicMs() - tickedAtMs;
+        tickedAtMs += gapMs;
+        updateSessions();
+        // A lone node has nobody to take over from it, and nobody to judge but itself.
+        if (sessions.size() > 1) {
+            for (Session session : sessions.values()) {
+                if (gapMs >= PAUSE_MS) {
+                    session.giveTime();
+                } else {
+                    // A late tick means a busy machine, where heartbeats may be waiting to be read.
+                    session.observe(Math.min(gapMs, 2 * Member.TICK_MS));
+                }
+                session.judge();
+            }
+            comparisons.tick();
+            preferredLeaders.tick();
+        }
+        releaseReplies();
+    }
+
+    void heard(Channel from, Message.Heartbeat beat) {
+        updateSessions();
+        Session session = sessions.get(beat.nodeId());
+        if (session != null) {
+            session.heard(from, beat);
+        }
+        Map<Integer, Long> agesMs = new TreeMap<>();
+        sessions.forEach((nodeId, each) ->
+                each.heardAtMs().ifPresent(atMs -> agesMs.put(nodeId, loop.monotonicMs() - atMs)));
+        from.send(new Message.Ages(agesMs));
+        releaseReplies();
+    }
+
+    void lost(Channel channel) {
+        sessions.values().forEach(session -> session.lost(channel));
+    }
+
+    /** Sends a reply once every live node has applied the index, or has had its time to. */
+    void onceApplied(long index, Runnable send) {
+        updateSessions();
+        held.add(new HeldReply(index, loop.monotonicMs() + MAX_APPLY_WAIT_MS, send));
+        sessions.values().forEach(session -> session.askToConfirm(index));
+        releaseReplies();
+    }
+
+    void close() {
+        sessions.values().forEach(Session::close);
+        comparisons.close();
+        held.forEach(reply -> reply.send().run());
+        held.clear();
+    }
+
+    private void releaseReplies() {
+        while (!held.isEmpty() && isDue(held.element())) {
+            held.remove().send().run();
+        }
+    }
+
+    private boolean isDue(HeldReply reply) {
+        return loop.monotonicMs() >= reply.deadlineMs()
+                || sessions.values().stream().noneMatch(session -> session.isAwaitedFor(reply.index()));
+    }
+
+    private void updateSessions() {
+        for (ClusterNode node : log.image().nodes()) {
+            sessions.computeIfAbsent(node.id(), id -> new Session(node, log, loop, channels))
+                    .update(node);
+        }
+    }
+
+    private boolean isSteady(int nodeId) {
+        Session session = sessions.get(nodeId);
+        return session != null && session.isSteadyFor(PreferredLeaders.STEADY_MS);
+    }
+}
