@@ -1,5 +1,6 @@
 package dev.headrace.replication;
 
+import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
@@ -13,10 +14,8 @@ import dev.headrace.storage.TimestampMatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
@@ -25,33 +24,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * This node's leadership of one partition, for one leader epoch. Everything that waits on it ends with it.
  *
- * <p>Any thread may call it. Its monitor guards its state and is held for no I/O and no callback, so an event loop
- * appends without a hand-over to another thread. Only the methods that throw {@link IOException} block.
+ * <p>Any thread may call it. Its monitor orders appends and is held for no I/O and no callback, so an event loop appends
+ * without a hand-over to another thread. Only the methods that throw {@link IOException} block.
  */
 public final class PartitionLeader {
-    private record Waiter(long endOffset, long order, Consumer<@Nullable Refusal> onOutcome) {}
-
-    private static final Comparator<Waiter> BY_OFFSET =
-            Comparator.comparingLong(Waiter::endOffset).thenComparingLong(Waiter::order);
+    /** The log's histories, or null if they were not asked for, at one end offset. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Cut(long endOffset, byte @Nullable [] histories) {}
 
     private final PartitionId id;
     private final EpochStart term;
     private final Log log;
     private final LogStore store;
-    private final PriorityQueue<Waiter> waiters = new PriorityQueue<>(1, BY_OFFSET);
-    private final List<Runnable> watchers = new ArrayList<>();
-    private long nextWaiterOrder;
+    private final Watermarks marks;
+    private @Nullable Consumer<ByteBuf> followers;
     private volatile PartitionPolicy policy;
-    private volatile long highWatermark;
-    private volatile @Nullable Refusal ended;
 
-    PartitionLeader(PartitionId id, int epoch, Log log, LogStore store, PartitionPolicy policy) {
+    PartitionLeader(PartitionId id, PartitionState state, Log log, LogStore store, PartitionPolicy policy) {
         this.id = id;
-        this.term = new EpochStart(epoch, log.endOffset());
+        this.term = new EpochStart(state.leaderEpoch(), log.endOffset());
         this.log = log;
         this.store = store;
         this.policy = policy;
-        this.highWatermark = log.startOffset();
+        this.marks = new Watermarks(log, policy.log().syncAppends(), Replicated.initially(state));
     }
 
     public PartitionId id() {
@@ -72,7 +67,15 @@ public final class PartitionLeader {
 
     /** Everything below it is acknowledged, and nothing else is shown to readers. It never goes back. */
     public long highWatermark() {
-        return highWatermark;
+        return marks.highWatermark();
+    }
+
+    /**
+     * Whether the high watermark is at least any that an earlier leader reported. A new leader does not know that until
+     * its whole log is acknowledged, and until then must not say where the partition ends (KIP-207).
+     */
+    public boolean knowsEnd() {
+        return highWatermark() >= term.startOffset();
     }
 
     public long endOffset() {
@@ -81,15 +84,15 @@ public final class PartitionLeader {
 
     /** Throws the reason if this leadership has ended, or its log can no longer be trusted. */
     public void checkServing() {
-        Refusal reason = ended;
+        Refusal reason = marks.ended();
         if (reason != null) {
             throw reason;
         }
     }
 
-    /** Appends a batch that the broker built itself. See {@link #append(ByteBuf, boolean)}. */
+    /** Appends a batch that the broker built itself. See {@link #append(ByteBuf, Acks, boolean)}. */
     public Placement append(ByteBuf batch) {
-        return append(batch, false);
+        return append(batch, Acks.ALL_IN_SYNC, false);
     }
 
     /**
@@ -99,7 +102,7 @@ public final class PartitionLeader {
      * @param earlierBatchMissing whether the producer still has to repeat a batch that comes before this one
      * @throws Refusal if nothing was appended
      */
-    public synchronized Placement append(ByteBuf batch, boolean earlierBatchMissing) {
+    public synchronized Placement append(ByteBuf batch, Acks acks, boolean earlierBatchMissing) {
         int at = batch.readerIndex();
         boolean handedOver = false;
         try {
@@ -110,10 +113,18 @@ public final class PartitionLeader {
             if (original != null) {
                 return new Placement(original.baseOffset(), original.endOffset(), original.timestampMs(), true);
             }
+            if (acks == Acks.ALL_IN_SYNC && !marks.meetsMinimum()) {
+                throw new Refusal(
+                        Errors.NOT_ENOUGH_REPLICAS,
+                        "Fewer replicas are in sync than min.insync.replicas. Bring the missing nodes back.");
+            }
             checkRoom(batch.readableBytes());
             long baseOffset = log.endOffset();
             Batch.place(batch, at, baseOffset, epoch());
             var placement = new Placement(baseOffset, Batch.endOffset(batch, at), Batch.maxTimestamp(batch, at), false);
+            if (followers != null) {
+                followers.accept(batch.retainedSlice());
+            }
             handedOver = true;
             log.append(batch);
             return placement;
@@ -146,15 +157,12 @@ public final class PartitionLeader {
      * refusal when this leader will never know. The callback must not block.
      */
     public void whenCommitted(long endOffset, Consumer<@Nullable Refusal> onOutcome) {
-        Refusal outcome;
-        synchronized (this) {
-            outcome = endOffset <= highWatermark ? null : ended;
-            if (endOffset > highWatermark && outcome == null) {
-                waiters.add(new Waiter(endOffset, nextWaiterOrder++, onOutcome));
-                return;
-            }
-        }
-        onOutcome.accept(outcome);
+        whenAcknowledged(Acks.ALL_IN_SYNC, endOffset, onOutcome);
+    }
+
+    /** Like {@link #whenCommitted}, for a producer that may be content with the leader's copy. */
+    public void whenAcknowledged(Acks acks, long endOffset, Consumer<@Nullable Refusal> onOutcome) {
+        marks.await(acks, endOffset, onOutcome);
     }
 
     /**
@@ -162,31 +170,30 @@ public final class PartitionLeader {
      *
      * @return false if one of those has happened since the caller saw the given high watermark
      */
-    public synchronized boolean watch(long seenHighWatermark, Runnable watcher) {
-        watchers.add(watcher);
-        return highWatermark == seenHighWatermark && ended == null;
+    public boolean watch(long seenHighWatermark, Runnable watcher) {
+        return marks.watch(seenHighWatermark, watcher);
     }
 
-    public synchronized void unwatch(Runnable watcher) {
-        watchers.remove(watcher);
+    public void unwatch(Runnable watcher) {
+        marks.unwatch(watcher);
     }
 
     /** Acknowledged batches that can be had without I/O, or null if {@link #read} is needed. */
     public @Nullable LogSlice readRecent(long offset, int maxBytes, boolean atLeastOneBatch) {
-        return log.readRecent(new ReadRange(offset, highWatermark, maxBytes, atLeastOneBatch));
+        return log.readRecent(new ReadRange(offset, highWatermark(), maxBytes, atLeastOneBatch));
     }
 
     /** Acknowledged batches from the offset on; see {@link Log#read}. */
     public LogSlice read(long offset, int maxBytes, boolean atLeastOneBatch) throws IOException {
-        return log.read(new ReadRange(offset, highWatermark, maxBytes, atLeastOneBatch));
+        return log.read(new ReadRange(offset, highWatermark(), maxBytes, atLeastOneBatch));
     }
 
     public Optional<TimestampMatch> firstAtOrAfter(long timestampMs) throws IOException {
-        return log.firstAtOrAfter(timestampMs, highWatermark);
+        return log.firstAtOrAfter(timestampMs, highWatermark());
     }
 
     public Optional<TimestampMatch> latestByTimestamp() throws IOException {
-        return log.latestByTimestamp(highWatermark);
+        return log.latestByTimestamp(highWatermark());
     }
 
     public EpochEnd endOfEpoch(int epoch) {
@@ -205,7 +212,7 @@ public final class PartitionLeader {
     }
 
     /** The log's epochs and this one, which may have no batch yet. */
-    private List<EpochStart> epochStarts() {
+    List<EpochStart> epochStarts() {
         List<EpochStart> starts = new ArrayList<>(log.epochs().starts());
         if (starts.isEmpty() || starts.get(starts.size() - 1).epoch() < epoch()) {
             starts.add(term);
@@ -213,20 +220,59 @@ public final class PartitionLeader {
         return starts;
     }
 
-    /** Drops the records below an offset. The future has the start offset once that is durable. */
+    /** Drops the records below an offset. The future has the start offset once that is durable on the in-sync set. */
     public synchronized CompletableFuture<Long> deleteBefore(long offset) {
         checkServing();
         if (!policy.startMayMove()) {
             throw new Refusal(
                     Errors.POLICY_VIOLATION, "The topic is only compacted. Add delete to its cleanup.policy first.");
         }
-        if (offset < 0 || offset > highWatermark) {
-            throw new Refusal(Errors.OFFSET_OUT_OF_RANGE, "The offset must be from 0 to " + highWatermark + ".");
+        if (!marks.meetsMinimum() || !knowsEnd()) {
+            throw new Refusal(
+                    Errors.LEADER_NOT_AVAILABLE, "The leader has yet to hear from enough replicas. Try again.");
         }
-        return log.advanceStart(offset).thenApply(durable -> log.startOffset());
+        if (offset < 0 || offset > highWatermark()) {
+            throw new Refusal(Errors.OFFSET_OUT_OF_RANGE, "The offset must be from 0 to " + highWatermark() + ".");
+        }
+        return log.advanceStart(offset).thenCompose(durable -> followersStartAt(offset));
+    }
+
+    private CompletableFuture<Long> followersStartAt(long offset) {
+        var done = new CompletableFuture<Long>();
+        marks.awaitStart(offset, refusal -> {
+            if (refusal == null) {
+                done.complete(log.startOffset());
+            } else {
+                done.completeExceptionally(refusal);
+            }
+        });
+        return done;
+    }
+
+    Log log() {
+        return log;
+    }
+
+    long epochStartOffset() {
+        return term.startOffset();
+    }
+
+    /** From now on each batch is also handed to the consumer, in order and under the monitor. It releases them. */
+    synchronized void pushTo(Consumer<ByteBuf> consumer) {
+        followers = consumer;
+    }
+
+    /** The point from which every batch will have been handed to the consumer of {@link #pushTo}. */
+    synchronized Cut cut(boolean withHistories) {
+        return new Cut(log.endOffset(), withHistories ? log.histories() : null);
+    }
+
+    void followersAt(Replicated followersProgress) {
+        marks.followersAt(followersProgress);
     }
 
     void configure(PartitionPolicy next) {
+        marks.setSyncs(next.log().syncAppends());
         policy = next;
         refresh();
     }
@@ -240,44 +286,20 @@ public final class PartitionLeader {
         } else if (failure != null) {
             end(new Refusal(Errors.KAFKA_STORAGE_ERROR, "The node has stopped writing: " + failure));
         } else {
-            advanceHighWatermark();
+            marks.advance();
         }
     }
 
-    private void advanceHighWatermark() {
-        List<Waiter> committed = new ArrayList<>();
-        List<Runnable> woken;
-        synchronized (this) {
-            long stored = policy.log().syncAppends() ? log.syncedOffset() : log.writtenOffset();
-            if (ended != null || stored <= highWatermark) {
-                return;
-            }
-            highWatermark = stored;
-            log.markCommitted(stored);
-            while (!waiters.isEmpty() && waiters.element().endOffset() <= stored) {
-                committed.add(waiters.remove());
-            }
-            woken = List.copyOf(watchers);
-        }
-        committed.forEach(waiter -> waiter.onOutcome().accept(null));
-        woken.forEach(Runnable::run);
+    boolean hasEnded() {
+        return marks.ended() != null;
     }
 
     /** Once this returns, nothing more is appended under this epoch. */
     void end(Refusal reason) {
-        List<Waiter> abandoned = new ArrayList<>();
-        List<Runnable> woken;
+        List<Runnable> toTell;
         synchronized (this) {
-            if (ended != null) {
-                return;
-            }
-            ended = reason;
-            while (!waiters.isEmpty()) {
-                abandoned.add(waiters.remove());
-            }
-            woken = List.copyOf(watchers);
+            toTell = marks.end(reason);
         }
-        abandoned.forEach(waiter -> waiter.onOutcome().accept(reason));
-        woken.forEach(Runnable::run);
+        toTell.forEach(Runnable::run);
     }
 }

@@ -3,6 +3,7 @@ package dev.headrace.replication;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.NoPeers;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.SimulatedDisk;
 import dev.headrace.storage.StoreOptions;
@@ -40,7 +41,7 @@ public final class LoneNode implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        replicas = new Replicas(1, store, storageFailures::add);
+        replicas = new Replicas(cluster, store, new NoPeers(writer), syncer, storageFailures::add);
         subscription = cluster.subscribe(replicas);
         sync();
     }

@@ -72,6 +72,7 @@ final class KafkaApis {
                 () -> thread.shutdownGracefully(0, STOP_SECONDS, SECONDS).get(STOP_SECONDS, SECONDS));
         var groups = new Groups(replicas, new LoopScheduler(thread), disk);
         teardown.add("the groups", () -> groups.stop().get(STOP_SECONDS, SECONDS));
+        replicas.onLateLeader(groups::followLeaders);
         teardown.add("the groups' subscription", cluster.subscribe(groups));
         return groups;
     }

@@ -78,7 +78,10 @@ final class Startup {
         health.watch(store::failure);
 
         ClusterNode self = Objects.requireNonNull(cluster.image().node(cluster.localNodeId()));
-        var replicas = new Replicas(self.id(), store, failure -> stepDown(cluster, self, failure));
+        var catchUp = new Workers("catch-up", 2);
+        teardown.add("the readers for followers", catchUp);
+        var replicas = new Replicas(
+                cluster, store, network.withoutPeers(), catchUp, failure -> stepDown(cluster, self, failure));
         teardown.add("the replicas", replicas::stop);
         teardown.add("the replicas' subscription", cluster.subscribe(replicas));
 

@@ -12,10 +12,11 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes this node the coordinator of the groups in the offsets partitions that it leads. Subscribe it to the cluster
- * after {@link Replicas}. The thread that applies metadata owns its state.
+ * after {@link Replicas}. Its monitor guards its state.
  */
 public final class Groups implements Cluster.Listener {
     private final Replicas replicas;
@@ -23,6 +24,7 @@ public final class Groups implements Cluster.Listener {
     private final ImageView view = new ImageView();
     private final GroupCoordinator coordinator;
     private final Map<Integer, Integer> epochByPartition = new HashMap<>();
+    private @Nullable Topic offsets;
 
     /**
      * @param scheduler the coordinator's thread
@@ -39,9 +41,15 @@ public final class Groups implements Cluster.Listener {
     }
 
     @Override
-    public void changed(ClusterImage before, ClusterImage after) {
+    public synchronized void changed(ClusterImage before, ClusterImage after) {
         view.update(after);
-        Topic topic = after.topic(Topic.OFFSETS);
+        offsets = after.topic(Topic.OFFSETS);
+        followLeaders();
+    }
+
+    /** Also for {@link Replicas#onLateLeader}. */
+    public synchronized void followLeaders() {
+        Topic topic = offsets;
         if (topic != null) {
             for (int index = 0; index < topic.partitions().size(); index++) {
                 follow(topic, index);

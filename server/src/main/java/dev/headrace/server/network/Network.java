@@ -1,6 +1,8 @@
 package dev.headrace.server.network;
 
 import dev.headrace.protocol.Scheduler;
+import dev.headrace.protocol.peer.Link;
+import dev.headrace.protocol.peer.Peers;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Caller;
 import io.netty.bootstrap.ServerBootstrap;
@@ -26,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** A node's event loops and listening ports. It uses epoll, and NIO where that is missing. */
@@ -109,6 +112,25 @@ public final class Network implements AutoCloseable {
         channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
         kafkaConnections.add(channel);
         pipeline.addLast(connection);
+    }
+
+    /** What a cluster of one has for peers: a loop, and nobody to reach. */
+    public Peers withoutPeers() {
+        Scheduler loop = new LoopScheduler(loops.next());
+        return new Peers() {
+            @Override
+            public Scheduler loop() {
+                return loop;
+            }
+
+            @Override
+            public void dial(String host, int port, Link.Listener listener) {
+                loop.execute(() -> listener.closed(Link.End.BROKEN, "this node has no peers"));
+            }
+
+            @Override
+            public void accept(Supplier<Link.Listener> listeners) {}
+        };
     }
 
     /** Starts answering Kafka clients. */

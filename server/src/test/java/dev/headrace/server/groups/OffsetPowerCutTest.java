@@ -9,6 +9,7 @@ import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.NoPeers;
 import dev.headrace.replication.Replicas;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.SeededThreads;
@@ -116,7 +117,7 @@ class OffsetPowerCutTest {
             for (int cut = 0; cut <= CUTS_PER_SEED; cut++) {
                 JournaledStore store = recover();
                 cluster.restart(1);
-                var replicas = new Replicas(1, store, failure -> {});
+                var replicas = new Replicas(cluster, store, new NoPeers(clock), clock, failure -> {});
                 var groups = new Groups(replicas, clock, clock);
                 try (Cluster.Subscription first = cluster.subscribe(replicas);
                         Cluster.Subscription second = cluster.subscribe(groups)) {

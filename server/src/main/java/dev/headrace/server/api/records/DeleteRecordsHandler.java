@@ -74,6 +74,9 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
             return leader.deleteBefore(offset == DeleteRecordsRequest.HIGH_WATERMARK ? leader.highWatermark() : offset)
                     .thenApply(start -> new DeleteRecordsPartitionResult().setLowWatermark(start))
                     .exceptionally(failure -> {
+                        if (failure.getCause() instanceof Refusal refusal) {
+                            return failed(refusal.error());
+                        }
                         LOG.warn("Could not delete records of partition {}: {}", leader.id(), failure.getMessage());
                         return failed(Errors.KAFKA_STORAGE_ERROR);
                     });

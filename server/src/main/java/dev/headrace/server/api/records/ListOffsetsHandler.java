@@ -47,6 +47,7 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
             LATEST_TIERED_TIMESTAMP, 9,
             EARLIEST_PENDING_UPLOAD_TIMESTAMP, 11);
     private static final short FIRST_VERSION_WITH_EPOCH = 4;
+    private static final short FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
     private static final long NO_TIMESTAMP = -1;
     private static final Logger LOG = LoggerFactory.getLogger(ListOffsetsHandler.class);
 
@@ -117,8 +118,16 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
             return failed(Errors.UNSUPPORTED_VERSION);
         }
         try {
+            PartitionLeader leader = leaders.require(partition, lookup.currentLeaderEpoch());
+            if (!leader.knowsEnd() && (timestamp >= LATEST_TIMESTAMP || timestamp == MAX_TIMESTAMP)) {
+                // The answer could be lower than one that the last leader gave (KIP-207).
+                return failed(
+                        version >= FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE
+                                ? Errors.OFFSET_NOT_AVAILABLE
+                                : Errors.LEADER_NOT_AVAILABLE);
+            }
             var answer = new ListOffsetsPartitionResponse();
-            find(leaders.require(partition, lookup.currentLeaderEpoch()), timestamp)
+            find(leader, timestamp)
                     .ifPresent(match -> answer.setOffset(match.offset())
                             .setTimestamp(match.timestampMs())
                             .setLeaderEpoch(version >= FIRST_VERSION_WITH_EPOCH ? match.leaderEpoch() : -1));

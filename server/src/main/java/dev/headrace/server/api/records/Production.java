@@ -7,6 +7,7 @@ import dev.headrace.protocol.records.BatchEnvelope;
 import dev.headrace.protocol.records.BatchRewriter;
 import dev.headrace.protocol.records.BatchRules;
 import dev.headrace.protocol.records.InflationLimit;
+import dev.headrace.replication.Acks;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Placement;
 import dev.headrace.server.api.Call;
@@ -120,7 +121,7 @@ final class Production {
                 return false;
             }
             RefusedBatches.Mark mark = batch.mark();
-            Placement placement = leader.append(checked, mark != null && refused.wouldBeOvertakenBy(mark));
+            Placement placement = leader.append(checked, acks(), mark != null && refused.wouldBeOvertakenBy(mark));
             if (mark != null) {
                 refused.stored(mark);
             }
@@ -171,10 +172,14 @@ final class Production {
         }
     }
 
-    /** Also with acks=0 and acks=1: the bytes are in memory until then, and the next request must see the records. */
+    private Acks acks() {
+        return request.acks() == -1 ? Acks.ALL_IN_SYNC : Acks.LEADER;
+    }
+
+    /** Also with acks=0: the bytes are in memory until then, and the next request must see the records. */
     private void awaitAcknowledgement(ProducedBatch batch, Placement placement, PartitionLeader leader) {
         open.incrementAndGet();
-        leader.whenCommitted(placement.endOffset(), refusal -> {
+        leader.whenAcknowledged(acks(), placement.endOffset(), refusal -> {
             if (refusal == null) {
                 batch.acknowledge(placement, leader);
             } else {

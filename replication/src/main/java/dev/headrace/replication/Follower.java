@@ -1,0 +1,106 @@
+package dev.headrace.replication;
+
+import dev.headrace.replication.wire.Note;
+import org.jspecify.annotations.Nullable;
+
+/** What a leader knows of one other replica, across the streams that it opens to it. The replication loop owns it. */
+final class Follower {
+    /** After a follower has said that it cannot go on. */
+    private static final int TICKS_BEFORE_ASKING_AGAIN = 10;
+
+    private static final Note.Ack NOTHING = new Note.Ack(0, -1, -1, -1, 0, -1);
+
+    private final int nodeId;
+    private final PeerFeed feed;
+    private final Lag lag = new Lag();
+    private @Nullable Stream stream;
+    private int pauseTicks;
+    private boolean unfit;
+    private boolean joining;
+    private boolean firstOffsetJudged;
+
+    Follower(int nodeId, PeerFeed feed) {
+        this.nodeId = nodeId;
+        this.feed = feed;
+    }
+
+    int nodeId() {
+        return nodeId;
+    }
+
+    @Nullable
+    Stream stream() {
+        return stream;
+    }
+
+    Lag lag() {
+        return lag;
+    }
+
+    /** What an ended stream acknowledged no longer counts: the follower may have restarted or been emptied since. */
+    Note.Ack ack() {
+        return stream == null || stream.hasEnded() ? NOTHING : stream.ack();
+    }
+
+    long storedOffset() {
+        return stream == null || stream.hasEnded() ? -1 : stream.storedOffset();
+    }
+
+    /** Whether it has refused its stream, or turned out to lack acknowledged records, since it was last outside. */
+    boolean isUnfit() {
+        return unfit;
+    }
+
+    /**
+     * Whether the leader waits for it although it is not yet proposed. Without that, the slowest of the replicas could
+     * trail the high watermark for ever under a steady load.
+     */
+    boolean isJoining() {
+        return joining;
+    }
+
+    /** Opens a stream if there is none and one is due. */
+    void connect(PartitionLeader leader, boolean outsider, boolean trusted, Runnable onProgress) {
+        if (stream != null && stream.hasEnded()) {
+            unfit |= stream.wasRefused();
+            pauseTicks = stream.wasRefused() ? TICKS_BEFORE_ASKING_AGAIN : stream.firstOffset() < 0 ? 0 : 1;
+            stream = null;
+        }
+        if (stream == null && pauseTicks == 0) {
+            stream = feed.open(leader, onProgress);
+            firstOffsetJudged = false;
+            if (stream != null) {
+                stream.begin(outsider, trusted && !unfit);
+            }
+        }
+    }
+
+    void judge(boolean inSync, boolean alive, long highWatermark, int lagTicks) {
+        if (stream != null && !firstOffsetJudged && stream.firstOffset() >= 0) {
+            firstOffsetJudged = true;
+            unfit |= stream.firstOffset() < highWatermark;
+        }
+        unfit &= inSync;
+        boolean wasJoining = joining;
+        joining = !inSync && alive && stream != null && stream.isLiveAndWhole() && !lag.isBehindFor(lagTicks);
+        if (joining && !wasJoining) {
+            lag.reset();
+        }
+    }
+
+    void tick(long endOffset) {
+        lag.tick(storedOffset(), endOffset);
+        pauseTicks = Math.max(0, pauseTicks - 1);
+    }
+
+    boolean isPaused() {
+        return pauseTicks > 0;
+    }
+
+    void close(Runnable onProgress) {
+        feed.stopWaiting(onProgress);
+        if (stream != null) {
+            stream.end();
+        }
+    }
+}

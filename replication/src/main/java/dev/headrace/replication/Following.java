@@ -1,0 +1,265 @@
+package dev.headrace.replication;
+
+import dev.headrace.protocol.Batch;
+import dev.headrace.replication.wire.Note;
+import dev.headrace.replication.wire.NoteFormat;
+import dev.headrace.replication.wire.Outbox;
+import dev.headrace.storage.Log;
+import dev.headrace.storage.LogStore;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The follower's end of one stream. The replication loop owns it. Every event just has {@link #step} look again. */
+final class Following {
+    private enum Phase {
+        /** For the image to reach the stream's epoch, or for an earlier truncation. */
+        WAITING,
+        TRUNCATING,
+        /** Until what earlier streams queued is stored, so that a stalled disk is given no more. */
+        SETTLING,
+        FOLLOWING,
+        ENDED
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Following.class);
+
+    private final Note.Begin begin;
+    private final Outbox outbox;
+    private final LogStore store;
+    private final Surroundings around;
+    private final Runnable wake;
+    private final Consumer<Following> onEnd;
+    private @Nullable Replica replica;
+    private Phase phase = Phase.WAITING;
+
+    /** Nothing beyond this is acknowledged: the log may grow further under a later epoch. */
+    private long receivedOffset;
+
+    private long wantedStartOffset;
+    private long durableStartOffset;
+    private long historiesOffset = -1;
+    private Note.@Nullable Ack acknowledged;
+
+    Following(Note.Begin begin, Outbox outbox, LogStore store, Surroundings around, Consumer<Following> onEnd) {
+        this.begin = begin;
+        this.outbox = outbox;
+        this.store = store;
+        this.around = around;
+        this.onEnd = onEnd;
+        this.wake = around.mailbox().coalesced(this::step);
+    }
+
+    Note.Begin begin() {
+        return begin;
+    }
+
+    /** Called whenever the metadata of the replica changes. */
+    void update(Replica current) {
+        replica = current;
+        step();
+    }
+
+    void step() {
+        Replica current = replica;
+        if (current == null || phase == Phase.ENDED || current.state().leaderEpoch() < begin.leaderEpoch()) {
+            return;
+        }
+        if (current.state().leaderEpoch() > begin.leaderEpoch()) {
+            end();
+        } else if (phase == Phase.WAITING) {
+            reconcile(current);
+        } else if (cannotWrite(current)) {
+            refuse();
+        } else if (phase != Phase.TRUNCATING) {
+            report(current);
+        }
+    }
+
+    private boolean cannotWrite(Replica current) {
+        return current.log().damage() != null
+                || store.failure() != null
+                || (store.space().nearlyFull() && !current.policy().internal());
+    }
+
+    private void reconcile(Replica current) {
+        if (current.isBeingTruncated()) {
+            return;
+        }
+        current.onLogChange(wake);
+        String damage = current.log().damage();
+        if (damage != null && begin.outsider() && current.discardAsFollower(begin.leaderEpoch())) {
+            LOG.warn("Refilling partition {} from its leader, because this copy is damaged: {}", current.id(), damage);
+        }
+        if (cannotWrite(current)) {
+            refuse();
+            return;
+        }
+        Log log = current.log();
+        Note.Extent leaders = begin.log();
+        // Within its own epoch a leader's log only grows, so all that this one has of that epoch is shared.
+        long shared = SharedPoint.of(
+                log.epochs().starts(), log.endOffset(), leaders.epochs().starts(), Long.MAX_VALUE);
+        // No batch will come to carry the log over a gap that reaches to the leader's end.
+        boolean skips = shared < leaders.startOffset() && leaders.startOffset() == leaders.endOffset();
+        if (shared >= log.endOffset() && !skips) {
+            phase = Phase.SETTLING;
+            step();
+            return;
+        }
+        if (shared < log.endOffset()) {
+            LOG.info(
+                    "Cutting partition {} back from offset {} to {}, where it parts from its leader's",
+                    current.id(),
+                    log.endOffset(),
+                    shared);
+        }
+        truncate(
+                current,
+                same -> same.truncateTo(shared)
+                        .thenCompose(cut -> skips
+                                ? same.advanceStart(leaders.startOffset())
+                                : CompletableFuture.completedFuture(null)));
+    }
+
+    private void truncate(Replica current, Function<Log, CompletableFuture<Void>> change) {
+        CompletableFuture<Void> done = current.truncateAsFollower(begin.leaderEpoch(), change);
+        if (done == null) {
+            end();
+            return;
+        }
+        phase = Phase.TRUNCATING;
+        CompletableFuture<Void> unused =
+                done.whenComplete((cut, failure) -> around.mailbox().post(() -> {
+                    if (phase == Phase.TRUNCATING) {
+                        phase = Phase.SETTLING;
+                        if (failure != null) {
+                            refuse();
+                        }
+                    }
+                    current.truncationEnded();
+                }));
+    }
+
+    private void report(Replica current) {
+        Log log = current.log();
+        boolean syncs = current.policy().log().syncAppends();
+        if (phase == Phase.SETTLING) {
+            receivedOffset = log.endOffset();
+            if ((syncs ? log.syncedOffset() : log.writtenOffset()) < receivedOffset) {
+                return;
+            }
+            // The end counts only if this node had not begun to lead when it was read.
+            if (!current.changeAsFollower(begin.leaderEpoch(), same -> {})) {
+                end();
+                return;
+            }
+            phase = Phase.FOLLOWING;
+            outbox.add(new Note.Ready(begin.stream(), around.incarnation(), receivedOffset));
+        }
+        var ack = new Note.Ack(
+                begin.stream(),
+                Math.min(log.writtenOffset(), receivedOffset),
+                Math.min(log.syncedOffset(), receivedOffset),
+                durableStartOffset,
+                log.compactedOffset(),
+                historiesOffset);
+        if (acknowledged == null || isNews(ack, acknowledged, syncs)) {
+            acknowledged = ack;
+            outbox.add(ack);
+        }
+    }
+
+    private static boolean isNews(Note.Ack ack, Note.Ack last, boolean syncs) {
+        return ack.syncedOffset() != last.syncedOffset()
+                || (!syncs && ack.writtenOffset() != last.writtenOffset())
+                || ack.startOffset() != last.startOffset()
+                || ack.compactedOffset() != last.compactedOffset()
+                || ack.historiesOffset() != last.historiesOffset();
+    }
+
+    /** Releases the note. The caller submits what it appends. */
+    void received(Note note) {
+        Replica current = replica;
+        try {
+            if (current != null
+                    && phase == Phase.FOLLOWING
+                    && !current.changeAsFollower(begin.leaderEpoch(), log -> apply(note, log))) {
+                end();
+            }
+        } finally {
+            NoteFormat.discard(note);
+        }
+    }
+
+    private void apply(Note note, Log log) {
+        if (note instanceof Note.Records records) {
+            append(records.batches(), log);
+            log.markCommitted(records.highWatermark());
+        } else if (note instanceof Note.Marks marks) {
+            log.markCommitted(marks.highWatermark());
+            log.allowTombstoneRemovalBelow(marks.compactedEverywhere());
+            moveStart(marks.startOffset(), log);
+        } else if (note instanceof Note.Histories histories && histories.endOffset() == receivedOffset) {
+            whenDurable(
+                    log.adoptHistories(ByteBufUtil.getBytes(histories.encoded())),
+                    () -> historiesOffset = histories.endOffset());
+        } else {
+            throw new IllegalArgumentException("A " + note.getClass().getSimpleName() + " is out of place");
+        }
+    }
+
+    private void append(ByteBuf batches, Log log) {
+        for (int at = batches.readerIndex(); at < batches.writerIndex(); ) {
+            int sizeBytes = Batch.sizeBytes(batches, at);
+            if (sizeBytes < Batch.HEADER_BYTES
+                    || !Batch.checksumMatches(batches, at)
+                    || Batch.baseOffset(batches, at) < receivedOffset) {
+                throw new IllegalArgumentException("A batch is corrupt or out of order");
+            }
+            receivedOffset = Batch.endOffset(batches, at);
+            log.append(batches.retainedSlice(at, sizeBytes));
+            at += sizeBytes;
+        }
+    }
+
+    private void moveStart(long startOffset, Log log) {
+        if (startOffset > wantedStartOffset && startOffset <= receivedOffset) {
+            wantedStartOffset = startOffset;
+            whenDurable(
+                    log.advanceStart(startOffset),
+                    () -> durableStartOffset = Math.max(durableStartOffset, startOffset));
+        }
+    }
+
+    private void whenDurable(CompletableFuture<Void> change, Runnable noteIt) {
+        CompletableFuture<Void> unused =
+                change.whenComplete((done, failure) -> around.mailbox().post(() -> {
+                    if (failure == null) {
+                        noteIt.run();
+                        step();
+                    } else {
+                        refuse();
+                    }
+                }));
+    }
+
+    private void refuse() {
+        if (phase != Phase.ENDED) {
+            outbox.add(new Note.Stop(begin.stream()));
+            end();
+        }
+    }
+
+    void end() {
+        if (phase != Phase.ENDED) {
+            phase = Phase.ENDED;
+            onEnd.accept(this);
+        }
+    }
+}

@@ -1,0 +1,289 @@
+package dev.headrace.replication;
+
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.NodeEpoch;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.command.ChangeInSync;
+import dev.headrace.replication.wire.Note;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The replicated side of one leadership: feeds the followers, tells the leader how far they are, and proposes changes
+ * of the in-sync set. The replication loop owns it. Every event just has {@link #step} look again.
+ */
+final class Leading implements Ticker.Busy {
+    private static final int TICKS_BEFORE_PROPOSING_AGAIN = 10;
+
+    private final PartitionLeader leader;
+    private final Surroundings around;
+    private final Proposer proposer;
+    private final List<Follower> followers = new ArrayList<>();
+    private final Lag ownLag = new Lag();
+    private final Runnable wake;
+    private PartitionState state;
+
+    /** Its outcome is unknown until the image shows that it has been applied, or can no longer be. */
+    private ChangeInSync.@Nullable Change proposal;
+
+    private int ticksSinceProposal;
+    private int ticksSinceHandOver = TICKS_BEFORE_PROPOSING_AGAIN;
+    private boolean closed;
+
+    Leading(
+            PartitionLeader leader,
+            PartitionState state,
+            Surroundings around,
+            Proposer proposer,
+            IntFunction<PeerFeed> feeds) {
+        this.leader = leader;
+        this.state = state;
+        this.around = around;
+        this.proposer = proposer;
+        this.wake = around.mailbox().coalesced(this::step);
+        for (int node : state.replicas()) {
+            if (node != around.nodeId()) {
+                followers.add(new Follower(node, feeds.apply(node)));
+            }
+        }
+        leader.pushTo(batch -> around.mailbox().leave(() -> push(batch)));
+    }
+
+    PartitionLeader leader() {
+        return leader;
+    }
+
+    List<Follower> followers() {
+        return followers;
+    }
+
+    /** Any thread may run it. */
+    Runnable wake() {
+        return wake;
+    }
+
+    private void push(ByteBuf batch) {
+        for (Follower follower : followers) {
+            Stream stream = follower.stream();
+            if (stream != null) {
+                stream.appended(batch);
+            }
+        }
+        batch.release();
+        // The log may never report, if its disk has stalled.
+        around.ticker().add(this);
+    }
+
+    /** {@code next} is from the image that the surroundings now have. */
+    void update(PartitionState next) {
+        state = next;
+        if (proposal != null
+                && (next.partitionEpoch() > proposal.partitionEpoch() || vouchesForAnEndedEpoch(proposal))) {
+            proposal = null;
+        }
+        step();
+    }
+
+    private boolean vouchesForAnEndedEpoch(ChangeInSync.Change change) {
+        return change.vouched().stream()
+                .anyMatch(vouched -> around.node(vouched.nodeId()).epoch() != vouched.epoch());
+    }
+
+    private void step() {
+        if (closed || leader.hasEnded()) {
+            close();
+            return;
+        }
+        for (Follower follower : followers) {
+            int node = follower.nodeId();
+            boolean inSync = state.inSync().contains(node);
+            boolean outsider = !state.isCandidate(node) && !isProposed(node);
+            follower.connect(leader, outsider, state.isInSyncAndVerified(node), wake);
+            Stream stream = follower.stream();
+            if (stream != null) {
+                stream.step(isAwaited(follower));
+            }
+            follower.judge(inSync, isAlive(node), leader.highWatermark(), around.lagTicks());
+        }
+        // Before anything is proposed, so that the high watermark cannot pass a replica that is being vouched for.
+        leader.followersAt(replicated());
+        boolean untold = tellMarks(false);
+        if (proposal == null) {
+            proposeIfDue();
+        }
+        if (untold || isWaiting()) {
+            around.ticker().add(this);
+        }
+    }
+
+    private boolean isAlive(int node) {
+        return around.node(node).isAlive();
+    }
+
+    private boolean isProposed(int node) {
+        return proposal != null && proposal.inSync().contains(node);
+    }
+
+    /** One that is leaving counts until that is committed; one that is proposed counts from then on. */
+    private boolean isAwaited(Follower follower) {
+        return state.inSync().contains(follower.nodeId()) || isProposed(follower.nodeId()) || follower.isJoining();
+    }
+
+    private Replicated replicated() {
+        long written = Long.MAX_VALUE;
+        long synced = Long.MAX_VALUE;
+        long start = Long.MAX_VALUE;
+        for (Follower follower : followers) {
+            if (isAwaited(follower)) {
+                Note.Ack ack = follower.ack();
+                written = Math.min(written, ack.writtenOffset());
+                synced = Math.min(synced, ack.syncedOffset());
+                start = Math.min(start, ack.startOffset());
+            }
+        }
+        return new Replicated(written, synced, start, state.inSync().size() >= state.minInSync());
+    }
+
+    /** A tombstone may go once no replica, in sync or not, still has the records that it deletes. */
+    private boolean tellMarks(boolean anyChange) {
+        long compacted = leader.log().compactedOffset();
+        for (Follower follower : followers) {
+            compacted = Math.min(compacted, follower.ack().compactedOffset());
+        }
+        if (compacted > 0) {
+            leader.log().allowTombstoneRemovalBelow(compacted);
+        }
+        boolean untold = false;
+        for (Follower follower : followers) {
+            Stream stream = follower.stream();
+            untold |= stream != null && stream.tellMarks(compacted, anyChange);
+        }
+        return untold;
+    }
+
+    private void proposeIfDue() {
+        if (!changeIsDue() || shouldHandOver()) {
+            return;
+        }
+        List<Integer> inSync = new ArrayList<>(state.inSync());
+        List<NodeEpoch> vouched = new ArrayList<>();
+        for (Follower follower : followers) {
+            Integer node = follower.nodeId();
+            if (mustLeave(follower)) {
+                inSync.remove(node);
+            } else if (needsVouching(follower) && holdsEverything(follower)) {
+                vouched.add(new NodeEpoch(node, around.node(node).epoch()));
+                if (!inSync.contains(node)) {
+                    inSync.add(node);
+                }
+            }
+        }
+        proposal = new ChangeInSync.Change(leader.id(), leader.epoch(), state.partitionEpoch(), inSync, vouched);
+        ticksSinceProposal = 0;
+        proposer.changeInSync(proposal);
+    }
+
+    private boolean changeIsDue() {
+        for (Follower follower : followers) {
+            if (mustLeave(follower) || (needsVouching(follower) && holdsEverything(follower))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean mustLeave(Follower follower) {
+        return state.inSync().contains(follower.nodeId())
+                && (follower.isUnfit() || follower.lag().isBehindFor(around.lagTicks()));
+    }
+
+    private boolean needsVouching(Follower follower) {
+        int node = follower.nodeId();
+        return follower.isJoining()
+                || (state.inSync().contains(node) && state.unverified().contains(node));
+    }
+
+    private boolean holdsEverything(Follower follower) {
+        Stream stream = follower.stream();
+        ClusterNode node = around.node(follower.nodeId());
+        return stream != null
+                && stream.isLiveAndWhole()
+                && node.isAlive()
+                && node.incarnation() == stream.incarnation()
+                && stream.storedOffset() >= leader.highWatermark()
+                && stream.storedOffset() >= leader.epochStartOffset()
+                && stream.ack().startOffset() >= leader.startOffset();
+    }
+
+    /** Whether this node is the obstacle: its disk has stalled, or it alone cannot reach enough replicas. */
+    private boolean shouldHandOver() {
+        int alive = 0;
+        int answering = 1;
+        boolean successor = false;
+        for (Follower follower : followers) {
+            int node = follower.nodeId();
+            if (isAlive(node)) {
+                alive++;
+                answering += follower.lag().isStuckFor(around.lagTicks()) ? 0 : 1;
+                successor |= !follower.isUnfit() && state.isCandidate(node);
+            }
+        }
+        boolean cutOff = answering < state.minInSync() && alive >= state.minInSync();
+        return successor && (cutOff || ownLag.isStuckFor(around.lagTicks()));
+    }
+
+    private long ownStoredOffset() {
+        return leader.policy().log().syncAppends()
+                ? leader.log().syncedOffset()
+                : leader.log().writtenOffset();
+    }
+
+    private boolean isWaiting() {
+        long endOffset = leader.endOffset();
+        boolean waiting = proposal != null || ownStoredOffset() < endOffset;
+        for (Follower follower : followers) {
+            boolean counts = isAwaited(follower) || isAlive(follower.nodeId());
+            waiting |= follower.isPaused() || (counts && follower.storedOffset() < endOffset);
+        }
+        return waiting;
+    }
+
+    @Override
+    public boolean tick() {
+        if (closed) {
+            return false;
+        }
+        long endOffset = leader.endOffset();
+        ownLag.tick(ownStoredOffset(), endOffset);
+        for (Follower follower : followers) {
+            follower.tick(endOffset);
+            if (!isAlive(follower.nodeId()) && !isAwaited(follower)) {
+                follower.lag().reset();
+            }
+        }
+        if (proposal != null && ++ticksSinceProposal >= TICKS_BEFORE_PROPOSING_AGAIN) {
+            ticksSinceProposal = 0;
+            proposer.changeInSync(proposal);
+        }
+        ticksSinceHandOver = Math.min(ticksSinceHandOver + 1, TICKS_BEFORE_PROPOSING_AGAIN);
+        if (ticksSinceHandOver == TICKS_BEFORE_PROPOSING_AGAIN && shouldHandOver()) {
+            ticksSinceHandOver = 0;
+            proposer.handOver(leader.id(), state);
+        }
+        step();
+        if (!closed) {
+            tellMarks(true);
+        }
+        return false;
+    }
+
+    void close() {
+        if (!closed) {
+            closed = true;
+            followers.forEach(follower -> follower.close(wake));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.headrace.replication.wire;
+
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.EpochHistory;
+import io.netty.buffer.ByteBuf;
+
+/**
+ * One thing said about one stream. A stream feeds one replica, under one leader epoch, over one link, and whatever
+ * belongs to it ends with it. A leader numbers its streams in ascending order.
+ */
+public sealed interface Note {
+    long stream();
+
+    /**
+     * Opens a stream. The follower cuts its log back to what the two share, and answers {@link Ready}.
+     *
+     * @param outsider whether the follower may not lead and is not proposed, so that it may discard a damaged log
+     */
+    record Begin(long stream, PartitionId partition, int leaderEpoch, boolean outsider, Extent log) implements Note {}
+
+    /** The leader's log, its own epoch included. */
+    record Extent(long startOffset, long endOffset, EpochHistory epochs) {}
+
+    /** Whole batches that follow the last ones. Whoever holds the note releases them. */
+    record Records(long stream, long highWatermark, ByteBuf batches) implements Note {}
+
+    /** The leader's epochs and producers as of the offset that the follower has now reached; released likewise. */
+    record Histories(long stream, long endOffset, ByteBuf encoded) implements Note {}
+
+    /** What the follower may commit, must delete, and may drop the tombstones below. */
+    record Marks(long stream, long highWatermark, long startOffset, long compactedEverywhere) implements Note {}
+
+    /** The follower's log ends here. {@code incarnation} names the run of its process. */
+    record Ready(long stream, long incarnation, long endOffset) implements Note {}
+
+    /**
+     * All that the follower has done so far.
+     *
+     * @param startOffset its durable start
+     * @param historiesOffset that of the last {@link Histories} that are durable, or -1
+     */
+    record Ack(
+            long stream,
+            long writtenOffset,
+            long syncedOffset,
+            long startOffset,
+            long compactedOffset,
+            long historiesOffset)
+            implements Note {}
+
+    /** The follower cannot go on, as when its log is damaged or its disk full. The leader tries again later. */
+    record Stop(long stream) implements Note {}
+}
