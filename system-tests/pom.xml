@@ -12,8 +12,8 @@
   <description>Real processes, real clients, faults, and Apache Kafka side by side</description>
 
   <properties>
-    <!-- scripts/interop installs those clients and clears this. -->
-    <excluded.tags>installed-clients</excluded.tags>
+    <!-- scripts/interop installs those clients, scripts/cluster-tests has time for clusters, and each clears this. -->
+    <excluded.tags>installed-clients,cluster</excluded.tags>
   </properties>
 
   <dependencies>
@@ -66,10 +66,20 @@
           </execution>
         </executions>
       </plugin>
-      <!-- The 3.x Java client, with the codecs that it shipped with, for a class path of its own. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>class-path-for-chaos</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
+          </execution>
+          <!-- The 3.x Java client, with the codecs that it shipped with, for a class path of its own. -->
           <execution>
             <id>kafka-clients-3</id>
             <phase>pre-integration-test</phase>

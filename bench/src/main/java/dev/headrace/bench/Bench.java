@@ -4,6 +4,7 @@ import dev.headrace.bench.report.Machine;
 import dev.headrace.bench.report.Row;
 import dev.headrace.bench.report.Table;
 import dev.headrace.bench.rig.Contender;
+import dev.headrace.bench.rig.Layout;
 import dev.headrace.bench.rig.Profiler;
 import dev.headrace.bench.rig.Rig;
 import dev.headrace.bench.rig.Scale;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -35,7 +37,7 @@ public final class Bench implements Callable<Integer> {
     @Parameters(
             paramLabel = "SCENARIO",
             completionCandidates = ScenarioNames.class,
-            description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+            description = "Any of ${COMPLETION-CANDIDATES}. The last two are groups. Default: all.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--rounds", paramLabel = "N", description = "Timed runs of each broker. Default: 5.")
@@ -82,16 +84,20 @@ public final class Bench implements Callable<Integer> {
         List<Row> rows = new ArrayList<>();
         try (var rig = new Rig(only == null ? List.of(Contender.values()) : List.of(only), scale, profile)) {
             for (Scenario scenario : Scenario.all()) {
-                if (names.isEmpty() || names.contains(scenario.name())) {
-                    rig.begin(scenario.name());
-                    rows.addAll(scenario.run(rig));
+                if (names.isEmpty() || names.stream().anyMatch(name -> selects(name, scenario))) {
+                    rig.begin(scenario.name(), scenario.layout());
+                    List<Row> measured = scenario.run(rig);
+                    rig.end();
+                    rows.addAll(measured);
                 }
             }
         } finally {
             // A failure in a late scenario should not cost the figures of the earlier ones.
             System.out.println();
             System.out.print(Table.render(rows, !smoke && profile == null));
-            System.out.printf("%nMedian (lowest-highest) of %d timed runs; Headrace over Kafka.%n", scale.rounds());
+            System.out.printf(
+                    "%nMedian (lowest-highest) of %d timed runs, or of the failed nodes; Headrace over Kafka.%n",
+                    scale.rounds());
         }
         if (smoke || profile != null) {
             System.out.println("Smoke and profiled runs are not measurements, so no target is judged.");
@@ -99,9 +105,13 @@ public final class Bench implements Callable<Integer> {
         return CommandLine.ExitCode.OK;
     }
 
+    private static boolean selects(String name, Scenario scenario) {
+        return name.equals(scenario.name()) || name.equals(scenario.layout().groupName());
+    }
+
     private @Nullable String findMistake(Path scratch) throws IOException {
         for (String name : names) {
-            if (Scenario.all().stream().noneMatch(scenario -> scenario.name().equals(name))) {
+            if (Scenario.all().stream().noneMatch(scenario -> selects(name, scenario))) {
                 return "There is no scenario '" + name + "'. Choose from " + String.join(", ", new ScenarioNames());
             }
         }
@@ -123,7 +133,10 @@ public final class Bench implements Callable<Integer> {
     static final class ScenarioNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Scenario.all().stream().map(Scenario::name).iterator();
+            return Stream.concat(
+                            Scenario.all().stream().map(Scenario::name),
+                            Stream.of(Layout.values()).map(Layout::groupName))
+                    .iterator();
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.headrace.bench.rig;
 
 import dev.headrace.systemtests.harness.Broker;
+import dev.headrace.systemtests.harness.Cluster;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.KafkaBroker;
 import java.util.List;
@@ -30,6 +31,16 @@ public enum Contender {
         var kafka = new KafkaBroker(PROMPT_DELETION, KafkaBroker.STOCK_JVM);
         kafka.format(Uuid.randomUuid());
         return kafka;
+    }
+
+    /** One node or three, which need only to be started. */
+    Cluster<?> prepare(Layout layout) {
+        if (layout == Layout.ONE_NODE) {
+            return Cluster.lone(prepare());
+        }
+        return this == HEADRACE
+                ? Cluster.ofHeadrace(layout.nodes(), Map.of(), List.of())
+                : Cluster.ofKafka(PROMPT_DELETION, KafkaBroker.STOCK_JVM);
     }
 
     @Override

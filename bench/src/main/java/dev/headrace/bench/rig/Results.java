@@ -21,6 +21,16 @@ public final class Results<T> {
         return new Row(measure, samples(Contender.HEADRACE, value), samples(Contender.KAFKA, value), null);
     }
 
+    /** A row of the highest run alone, for a measure that is about the worst case. */
+    public Row rowOfHighest(String measure, ToDoubleFunction<T> value) {
+        Row all = row(measure, value);
+        return new Row(measure, highest(all.headrace()), highest(all.kafka()), null);
+    }
+
+    private static @Nullable Samples highest(@Nullable Samples samples) {
+        return samples == null ? null : new Samples(List.of(samples.highest()));
+    }
+
     private @Nullable Samples samples(Contender contender, ToDoubleFunction<T> value) {
         List<T> own = runs.get(contender);
         return own == null

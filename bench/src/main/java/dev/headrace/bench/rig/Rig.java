@@ -5,8 +5,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives each broker the same treatment. The benchmark's main thread owns it. Progress goes to standard error. */
 public final class Rig implements AutoCloseable {
     private static final Duration QUIET_TIME = Duration.ofMillis(200);
-    // At most one clock tick of CPU time, and the writes of a metadata log's heartbeat, in QUIET_TIME.
+    // For each node, at most one clock tick of CPU time, and the writes of a metadata log's heartbeat, in QUIET_TIME.
     private static final double QUIET_CPU_SECONDS = 0.015;
     private static final long QUIET_WRITTEN_BYTES = 256 * 1024;
     private static final int FIRST_WARM_UP_WINDOW = 3;
@@ -26,6 +28,7 @@ public final class Rig implements AutoCloseable {
     private final Map<Contender, Subject> subjects = new EnumMap<>(Contender.class);
     private final long startNanos = System.nanoTime();
     private String scenario = "";
+    private Layout layout = Layout.ONE_NODE;
 
     public Rig(List<Contender> contenders, Scale scale, Profiler.@Nullable Event profile) {
         this.contenders = List.copyOf(contenders);
@@ -41,9 +44,19 @@ public final class Rig implements AutoCloseable {
         return contenders;
     }
 
-    /** Names the scenario in progress lines and profiles. */
-    public void begin(String name) {
+    /** Names the scenario in progress lines and profiles, and stops the brokers of another layout. */
+    public void begin(String name, Layout needed) {
         scenario = name;
+        if (needed != layout) {
+            subjects.values().forEach(Subject::close);
+            subjects.clear();
+            layout = needed;
+        }
+    }
+
+    /** Fails if a node was declared dead during the scenario though nothing was done to it. */
+    public void end() {
+        subjects.values().forEach(subject -> subject.requireNoDeathsBut(Set.of()));
     }
 
     /** The contender's shared broker, which is started and warmed on first use. */
@@ -52,16 +65,24 @@ public final class Rig implements AutoCloseable {
         if (known != null) {
             return known;
         }
-        var subject = new Subject(contender);
+        var subject = new Subject(contender, layout);
         subjects.put(contender, subject);
-        warm(contender, new WarmUp(FIRST_WARM_UP_WINDOW, scale.warmUpBytes()), () -> writeAndRead(subject, Map.of()));
+        Scale warmUp = layout == Layout.ONE_NODE ? scale : scale.forClusterWarmUp();
+        warm(
+                contender,
+                new WarmUp(FIRST_WARM_UP_WINDOW, warmUp.warmUpBytes()),
+                () -> writeAndRead(subject, Map.of(), warmUp));
         return subject;
     }
 
     /** One untimed producer run on a topic of its own, read back and deleted. */
     public Transfer writeAndRead(Subject subject, Map<String, String> topicSettings) {
+        return writeAndRead(subject, topicSettings, scale);
+    }
+
+    private static Transfer writeAndRead(Subject subject, Map<String, String> topicSettings, Scale size) {
         try (Topic topic = subject.createTopic(topicSettings)) {
-            Transfer written = topic.produce(scale.produceTime(), scale.maxTopicBytes());
+            Transfer written = topic.produce(size.produceTime(), size.maxTopicBytes());
             topic.readBack();
             return written;
         }
@@ -84,9 +105,14 @@ public final class Rig implements AutoCloseable {
 
     /** Gives the brokers turns in the order AB BA AB..., so that neither gains from a drift of the machine. */
     public <T> Results<T> alternate(Function<Contender, T> trial) {
+        return alternate(scale.rounds(), trial);
+    }
+
+    /** The same, for a scenario that sets its own number of rounds. */
+    public <T> Results<T> alternate(int rounds, Function<Contender, T> trial) {
         var results = new Results<T>();
         List<Contender> order = new ArrayList<>(contenders);
-        for (int round = 1; round <= scale.rounds(); round++) {
+        for (int round = 1; round <= rounds; round++) {
             for (Contender contender : order) {
                 T result = trial.apply(contender);
                 progress(contender, "round " + round + ": " + result);
@@ -100,10 +126,10 @@ public final class Rig implements AutoCloseable {
     /** Times a transfer on a quiet machine. The broker is also charged the CPU time of work that it put off. */
     public Throughput measure(Subject subject, Supplier<Transfer> load) {
         settle();
-        double cpuBefore = subject.usage().cpuSeconds();
+        double cpuBefore = subject.cpuSeconds();
         Transfer transfer = profiled(subject, load);
         settle();
-        double cpuSeconds = subject.usage().cpuSeconds() - cpuBefore;
+        double cpuSeconds = subject.cpuSeconds() - cpuBefore;
         return new Throughput(transfer.mbPerSecond(), cpuSeconds / transfer.gigabytes());
     }
 
@@ -112,9 +138,13 @@ public final class Rig implements AutoCloseable {
         if (profiler == null || subject.contender() != Contender.HEADRACE) {
             return timedPart.get();
         }
-        profiler.start(subject.usage().pid(), scenario);
+        Map<Long, String> profiles = new LinkedHashMap<>();
+        for (Usage node : subject.usages()) {
+            profiles.put(node.pid(), layout == Layout.ONE_NODE ? scenario : scenario + "-node" + (profiles.size() + 1));
+        }
+        profiles.forEach(profiler::start);
         T result = timedPart.get();
-        profiler.stop(subject.usage().pid(), scenario);
+        profiles.forEach(profiler::stop);
         return result;
     }
 
@@ -133,12 +163,15 @@ public final class Rig implements AutoCloseable {
     }
 
     private boolean staysQuiet() {
-        List<Usage> usages = subjects.values().stream().map(Subject::usage).toList();
+        List<Usage> usages = subjects.values().stream()
+                .flatMap(subject -> subject.usages().stream())
+                .toList();
         double cpuBefore = usages.stream().mapToDouble(Usage::cpuSeconds).sum();
         long writtenBefore = usages.stream().mapToLong(Usage::writtenBytes).sum();
-        Waits.sleep(QUIET_TIME);
-        return usages.stream().mapToDouble(Usage::cpuSeconds).sum() - cpuBefore <= QUIET_CPU_SECONDS
-                && usages.stream().mapToLong(Usage::writtenBytes).sum() - writtenBefore <= QUIET_WRITTEN_BYTES;
+        Processes.sleep(QUIET_TIME);
+        return usages.stream().mapToDouble(Usage::cpuSeconds).sum() - cpuBefore <= QUIET_CPU_SECONDS * layout.nodes()
+                && usages.stream().mapToLong(Usage::writtenBytes).sum() - writtenBefore
+                        <= QUIET_WRITTEN_BYTES * layout.nodes();
     }
 
     private void warm(Contender contender, WarmUp warmUp, Supplier<Transfer> load) {
@@ -153,7 +186,7 @@ public final class Rig implements AutoCloseable {
 
     private void progress(Contender contender, String text) {
         long seconds = Duration.ofNanos(System.nanoTime() - startNanos).toSeconds();
-        System.err.printf("%4d s  %-18s %-8s  %s%n", seconds, scenario, contender, text);
+        System.err.printf("%4d s  %-26s %-8s  %s%n", seconds, scenario, contender, text);
     }
 
     @Override

@@ -28,6 +28,17 @@ public record Scale(
         return new Scale(count, produceTime, maxTopicBytes, warmUpBytes, idleTime, maxSettleTime);
     }
 
+    /** A smoke run fails only the controller, which saves two of Kafka's slow failovers and restarts. */
+    public int nodesToFail() {
+        return warms() ? Layout.THREE_NODES.nodes() : 1;
+    }
+
+    /** Three nodes on one machine take far less in a second, and longer to create and delete each run's topic. */
+    Scale forClusterWarmUp() {
+        return new Scale(
+                rounds, produceTime.multipliedBy(2), maxTopicBytes, warmUpBytes * 2 / 3, idleTime, maxSettleTime);
+    }
+
     boolean warms() {
         return warmUpBytes > 0;
     }

@@ -1,23 +1,28 @@
 package dev.headrace.bench.rig;
 
-import dev.headrace.systemtests.harness.Broker;
+import dev.headrace.systemtests.harness.Cluster;
+import dev.headrace.systemtests.harness.Health;
 import java.io.File;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 
-/** A running broker that scenarios share, so that it is warmed only once. */
+/** A running broker or cluster that scenarios share, so that it is warmed only once. */
 public final class Subject implements AutoCloseable {
     private final Contender contender;
-    private final Broker broker;
+    private final Cluster<?> cluster;
     private final Admin admin;
+    private final Deaths deaths = new Deaths();
     private int topicCount;
 
-    Subject(Contender contender) {
+    Subject(Contender contender, Layout layout) {
         this.contender = contender;
-        broker = contender.prepare();
-        broker.restart();
+        cluster = contender.prepare(layout);
+        cluster.start();
+        Health.awaitWhole(cluster);
         admin = Admin.create(clientSettings());
     }
 
@@ -25,8 +30,27 @@ public final class Subject implements AutoCloseable {
         return contender;
     }
 
-    public Usage usage() {
-        return new Usage(broker.pid());
+    /** The highest peak of any node. */
+    public double peakResidentMb() {
+        return usages().stream().mapToDouble(Usage::peakResidentMb).max().orElseThrow();
+    }
+
+    /** Of all nodes together. */
+    double cpuSeconds() {
+        return usages().stream().mapToDouble(Usage::cpuSeconds).sum();
+    }
+
+    List<Usage> usages() {
+        return cluster.nodes().stream().map(node -> new Usage(node.pid())).toList();
+    }
+
+    Cluster<?> cluster() {
+        return cluster;
+    }
+
+    /** Fails if Headrace has declared any other node dead since the last call; returns those that it has. */
+    Set<Integer> requireNoDeathsBut(Set<Integer> excusedIds) {
+        return deaths.requireNoneBut(excusedIds, cluster.logLines());
     }
 
     /** A new topic that takes records at once. Closing it deletes it. */
@@ -36,15 +60,18 @@ public final class Subject implements AutoCloseable {
 
     /** The address, and nothing else: every client runs with its defaults. */
     Map<String, Object> clientSettings() {
-        return Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, broker.bootstrap());
+        return Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrap());
     }
 
     Admin admin() {
         return admin;
     }
 
-    long storedBytes() {
-        return sizeOf(broker.dataDirectory().toFile());
+    /** By node. */
+    long[] storedBytes() {
+        return cluster.nodes().stream()
+                .mapToLong(node -> sizeOf(node.dataDirectory().toFile()))
+                .toArray();
     }
 
     // With java.io.File, a file that the broker deletes meanwhile counts as empty and raises no error.
@@ -63,6 +90,6 @@ public final class Subject implements AutoCloseable {
     @Override
     public void close() {
         admin.close(Duration.ZERO);
-        broker.close();
+        cluster.close();
     }
 }

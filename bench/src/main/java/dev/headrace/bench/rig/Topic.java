@@ -17,13 +17,14 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** A scratch topic and the load on it. This is the only client code, so both brokers get exactly the same. */
+/** A scratch topic and the load on it. Both brokers get exactly the same client code. */
 public final class Topic implements AutoCloseable {
     static final int PARTITIONS = 16;
     private static final Duration POLL = Duration.ofMillis(50);
@@ -40,7 +41,8 @@ public final class Topic implements AutoCloseable {
         partitions = IntStream.range(0, PARTITIONS)
                 .mapToObj(index -> new TopicPartition(name, index))
                 .toList();
-        var topic = new NewTopic(name, PARTITIONS, (short) 1).configs(settings);
+        short replicas = (short) subject.cluster().nodes().size();
+        var topic = new NewTopic(name, PARTITIONS, replicas).configs(settings);
         Waits.result(subject.admin().createTopics(List.of(topic)).all());
         // Kafka answers before its partitions have leaders, and the producer's retries would be timed.
         Waits.until("the leaders of " + name, POLL, this::hasLeaders);
@@ -58,14 +60,12 @@ public final class Topic implements AutoCloseable {
                 failure.compareAndSet(null, error);
             }
         };
-        var bytes = new ByteArraySerializer();
-        try (var producer = new KafkaProducer<>(subject.clientSettings(), bytes, bytes)) {
-            producer.partitionsFor(name);
+        try (var producer = producer()) {
             long limitNanos = time.toNanos();
             long sentBytes = 0;
             long startNanos = System.nanoTime();
             while (sentBytes < maxBytes && System.nanoTime() - startNanos < limitNanos) {
-                var unused = producer.send(new ProducerRecord<>(name, payloads.numbered(recordCount++)), onAck);
+                var unused = producer.send(new ProducerRecord<>(name, nextValue()), onAck);
                 sentBytes += Payloads.SIZE_BYTES;
             }
             producer.flush();
@@ -85,10 +85,7 @@ public final class Topic implements AutoCloseable {
                     subject.contender() + " acknowledged " + recordCount + " records and holds " + storedCount);
         }
         var check = new ReadCheck(payloads, recordCount);
-        try (var consumer = consumer(Map.of())) {
-            consumer.assign(partitions);
-            consumer.seekToBeginning(partitions);
-            partitions.forEach(consumer::position);
+        try (var consumer = consumerAtStart()) {
             long startNanos = System.nanoTime();
             while (check.missingCount() > 0) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(Waits.LIMIT);
@@ -123,9 +120,35 @@ public final class Topic implements AutoCloseable {
     /** Deletes the topic and waits for its files to go, so that the benchmark's use of the disk stays bounded. */
     @Override
     public void close() {
-        long goalBytes = subject.storedBytes() - (long) recordCount * Payloads.SIZE_BYTES / 2;
+        long[] before = subject.storedBytes();
+        long halfBytes = (long) recordCount * Payloads.SIZE_BYTES / 2;
         Waits.result(subject.admin().deleteTopics(List.of(name)).all());
-        Waits.until(subject.contender() + " to remove " + name, POLL, () -> subject.storedBytes() <= goalBytes);
+        Waits.until(subject.contender() + " to remove " + name, POLL, () -> {
+            long[] now = subject.storedBytes();
+            return IntStream.range(0, now.length).allMatch(node -> now[node] <= before[node] - halfBytes);
+        });
+    }
+
+    /** The value of the next record, which the caller must send, and at once. */
+    byte[] nextValue() {
+        return payloads.numbered(recordCount++);
+    }
+
+    /** A producer that already knows the topic's leaders. */
+    Producer<byte[], byte[]> producer() {
+        var bytes = new ByteArraySerializer();
+        var producer = new KafkaProducer<>(subject.clientSettings(), bytes, bytes);
+        producer.partitionsFor(name);
+        return producer;
+    }
+
+    /** A consumer of every partition, in no group, that already knows where they start. */
+    Consumer<byte[], byte[]> consumerAtStart() {
+        Consumer<byte[], byte[]> consumer = consumer(Map.of());
+        consumer.assign(partitions);
+        consumer.seekToBeginning(partitions);
+        partitions.forEach(consumer::position);
+        return consumer;
     }
 
     private Consumer<byte[], byte[]> consumer(Map<String, Object> extraSettings) {

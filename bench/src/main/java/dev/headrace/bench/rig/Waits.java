@@ -1,5 +1,6 @@
 package dev.headrace.bench.rig;
 
+import dev.headrace.systemtests.harness.Processes;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.KafkaFuture;
@@ -17,16 +18,7 @@ public final class Waits {
             if (System.nanoTime() - startNanos > LIMIT.toNanos()) {
                 throw new IllegalStateException("Waited " + LIMIT.toSeconds() + " s for " + what);
             }
-            sleep(interval);
-        }
-    }
-
-    public static void sleep(Duration time) {
-        try {
-            Thread.sleep(time.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
+            Processes.sleep(interval);
         }
     }
 

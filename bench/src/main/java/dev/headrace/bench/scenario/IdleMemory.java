@@ -5,8 +5,8 @@ import dev.headrace.bench.report.Target;
 import dev.headrace.bench.rig.Contender;
 import dev.headrace.bench.rig.Rig;
 import dev.headrace.bench.rig.Usage;
-import dev.headrace.bench.rig.Waits;
 import dev.headrace.systemtests.harness.Broker;
+import dev.headrace.systemtests.harness.Processes;
 import java.util.List;
 
 /** The resident memory of a new broker that has been ready for a while and has served nobody. */
@@ -26,7 +26,7 @@ final class IdleMemory implements Scenario {
     private static double residentMb(Rig rig, Contender contender) {
         try (Broker broker = contender.prepare()) {
             broker.restart();
-            Waits.sleep(rig.scale().idleTime());
+            Processes.sleep(rig.scale().idleTime());
             return new Usage(broker.pid()).residentMb();
         }
     }

@@ -25,6 +25,6 @@ final class LoadedMemory implements Scenario {
     private static double peakResidentMb(Rig rig, Contender contender) {
         Subject subject = rig.warmed(contender);
         rig.profiled(subject, () -> rig.writeAndRead(subject, Map.of()));
-        return subject.usage().peakResidentMb();
+        return subject.peakResidentMb();
     }
 }

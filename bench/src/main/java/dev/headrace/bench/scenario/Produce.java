@@ -24,13 +24,18 @@ abstract class Produce implements Scenario {
 
     abstract Map<String, String> topicSettings(Contender contender);
 
+    /** Most rows only inform about CPU time. */
+    Row judgeCpu(Row cpu) {
+        return cpu;
+    }
+
     @Override
     public final List<Row> run(Rig rig) {
         rig.warmUntilLevel(subject -> rig.writeAndRead(subject, topicSettings(subject.contender())));
         Results<Throughput> results = rig.alternate(contender -> trial(rig, rig.warmed(contender)));
         return List.of(
                 results.row(measure + ", MB/s", Throughput::mbPerSecond).withTarget(target),
-                results.row("  broker CPU s/GB", Throughput::cpuSecondsPerGb));
+                judgeCpu(results.row("  broker CPU s/GB", Throughput::cpuSecondsPerGb)));
     }
 
     private Throughput trial(Rig rig, Subject subject) {

@@ -1,6 +1,7 @@
 package dev.headrace.bench.scenario;
 
 import dev.headrace.bench.report.Row;
+import dev.headrace.bench.rig.Layout;
 import dev.headrace.bench.rig.Rig;
 import java.util.List;
 
@@ -16,11 +17,22 @@ public interface Scenario {
                 new ProduceWithDefaults(),
                 new Consume(),
                 new FirstRecord(),
-                new LoadedMemory());
+                new LoadedMemory(),
+                ClusterProduce.toPageCache(),
+                ClusterProduce.againstFlush(),
+                ClusterProduce.withDefaults(),
+                new ClusterLatency(),
+                // A restarted node is cold again, so the kills come last.
+                ClusterFailover.afterPause(),
+                ClusterFailover.afterKill());
     }
 
     /** The name on the command line. */
     String name();
+
+    default Layout layout() {
+        return Layout.ONE_NODE;
+    }
 
     List<Row> run(Rig rig);
 }

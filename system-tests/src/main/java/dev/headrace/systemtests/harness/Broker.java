@@ -30,6 +30,12 @@ public interface Broker extends AutoCloseable {
     /** Sends SIGKILL and waits for the process to end. */
     void kill();
 
+    /** Sends SIGSTOP: the process keeps its connections and does nothing. */
+    void pause();
+
+    /** Sends SIGCONT. */
+    void resume();
+
     /** Stops the process if it runs, then starts it on the same ports and directory and waits until it is ready. */
     default void restart() {
         if (isRunning()) {

@@ -86,6 +86,16 @@ public abstract class BrokerProcess implements Broker {
     }
 
     @Override
+    public final void pause() {
+        Processes.signal(launched(), "STOP");
+    }
+
+    @Override
+    public final void resume() {
+        Processes.signal(launched(), "CONT");
+    }
+
+    @Override
     public final Path dataDirectory() {
         return scratch.path().resolve("data");
     }

@@ -15,6 +15,7 @@ public final class HeadraceBroker extends BrokerProcess {
     private final Map<String, String> settings;
     private final List<String> jvmFlags;
     private final List<String> options = new ArrayList<>();
+    private List<String> wrapper = List.of();
 
     /** Reserves ports and a directory, and launches nothing. The flags go to {@code JAVA_OPTS}. */
     public HeadraceBroker(Map<String, String> settings, List<String> jvmFlags) {
@@ -55,6 +56,21 @@ public final class HeadraceBroker extends BrokerProcess {
         return Ports.LOOPBACK + ":" + peerPort;
     }
 
+    /** The ports on which other nodes, and no clients, connect. */
+    List<Integer> portsForNodes() {
+        return List.of(peerPort, raftPort);
+    }
+
+    /** From the next launch on, starts the launcher through a command that replaces itself with it. */
+    void launchThrough(List<String> command) {
+        wrapper = List.copyOf(command);
+    }
+
+    /** Runs {@code storage verify}, for which the node must be stopped. */
+    public Processes.Result verifyStorage() {
+        return run("storage", "verify", "--data-dir", dataDirectory().toString());
+    }
+
     @Override
     ProcessBuilder command() {
         List<String> arguments =
@@ -64,7 +80,9 @@ public final class HeadraceBroker extends BrokerProcess {
         arguments.addAll(List.of("--raft-port", Integer.toString(raftPort)));
         settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
         arguments.addAll(options);
-        return launcher(jvmFlags, arguments);
+        ProcessBuilder builder = launcher(jvmFlags, arguments);
+        builder.command().addAll(0, wrapper);
+        return builder;
     }
 
     private static ProcessBuilder launcher(List<String> jvmFlags, List<String> arguments) {

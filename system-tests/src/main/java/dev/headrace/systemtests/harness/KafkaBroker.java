@@ -68,6 +68,13 @@ public final class KafkaBroker extends BrokerProcess {
         settings.setProperty(key, value);
     }
 
+    /** Makes this a node of a cluster, whose internal topics have Kafka's default replication. */
+    void joinQuorum(int nodeId, String voters) {
+        SINGLE_NODE.keySet().forEach(settings::remove);
+        set("node.id", Integer.toString(nodeId));
+        set("controller.quorum.voters", voters);
+    }
+
     /** This node's address in {@code controller.quorum.voters}. */
     public String controllerAddress() {
         return controllerAddress;

@@ -68,6 +68,25 @@ public final class Processes {
         child.onExit().join();
     }
 
+    /** Nothing interrupts the thread that drives processes, except to end it. */
+    public static void sleep(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Sends a signal that Java has no call for. A child that has ended gets none, since its id may be reused. */
+    static void signal(Process child, String name) {
+        if (!child.isAlive()) {
+            throw new IllegalStateException("Process " + child.pid() + " has ended, so it takes no SIG" + name);
+        }
+        run(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + child.pid()), "")
+                .requireSuccess();
+    }
+
     static boolean awaitExit(Process child, Duration limit) {
         try {
             return child.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
@@ -78,7 +97,12 @@ public final class Processes {
         }
     }
 
-    private static String read(Path file) throws IOException {
-        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    /** Unlike {@link Files#readString}, this takes output that ends within a character. */
+    static String read(Path file) {
+        try {
+            return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.WireClient;
+import dev.headrace.systemtests.load.Worker;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;

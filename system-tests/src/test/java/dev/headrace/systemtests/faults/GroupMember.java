@@ -2,13 +2,13 @@ package dev.headrace.systemtests.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.headrace.systemtests.faults.Writers.Entry;
 import dev.headrace.systemtests.harness.Broker;
 import dev.headrace.systemtests.harness.Processes;
+import dev.headrace.systemtests.load.Entry;
+import dev.headrace.systemtests.load.History;
+import dev.headrace.systemtests.load.Worker;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -18,7 +18,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
  * A static member that commits after every poll. It is closed before the broker restarts, since its next commit would
@@ -27,14 +26,15 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 final class GroupMember implements AutoCloseable {
     static final String GROUP = "readers";
 
-    private final Map<TopicPartition, List<Entry>> seen = new HashMap<>();
+    private final History history;
     private final Map<TopicPartition, OffsetAndMetadata> attempted = new HashMap<>();
     private final Map<TopicPartition, OffsetAndMetadata> acknowledged = new HashMap<>();
-    private final Consumer<String, byte[]> consumer;
+    private final Consumer<byte[], byte[]> consumer;
     private final Worker worker;
 
     /** {@code committed} is what the group had before this member. */
-    GroupMember(Broker broker, List<String> topics, Map<TopicPartition, OffsetAndMetadata> committed) {
+    GroupMember(Broker broker, History history, Map<TopicPartition, OffsetAndMetadata> committed) {
+        this.history = history;
         acknowledged.putAll(committed);
         attempted.putAll(committed);
         Map<String, Object> settings = Map.of(
@@ -48,17 +48,13 @@ final class GroupMember implements AutoCloseable {
                 false,
                 "auto.offset.reset",
                 "earliest");
-        consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
-        consumer.subscribe(topics);
+        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer.subscribe(history.topics());
         worker = new Worker("group-member", this::pollAndCommit);
     }
 
     void awaitCommits(int count) {
         worker.awaitSteps(count);
-    }
-
-    Map<TopicPartition, List<Entry>> seen() {
-        return seen;
     }
 
     /** Each offset must be the last one acknowledged, or the one that was under way at the crash. */
@@ -71,10 +67,10 @@ final class GroupMember implements AutoCloseable {
 
     private boolean pollAndCommit() {
         try {
-            ConsumerRecords<String, byte[]> records = consumer.poll(Processes.PATIENCE);
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(Processes.PATIENCE);
             for (TopicPartition partition : records.partitions()) {
-                List<Entry> entries = seen.computeIfAbsent(partition, first -> new ArrayList<>());
-                records.records(partition).forEach(record -> entries.add(Entry.of(record)));
+                records.records(partition)
+                        .forEach(record -> history.of(partition).read(Entry.of(record)));
             }
             attempted.putAll(records.nextOffsets());
             consumer.commitSync(records.nextOffsets(), Processes.PATIENCE);

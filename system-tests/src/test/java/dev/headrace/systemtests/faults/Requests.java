@@ -26,7 +26,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /** Single requests for partition 0 of a topic. Nothing is retried, so no fault can hide behind a retry. */
-final class Requests {
+public final class Requests {
     static final int PRODUCE_VERSION = 8;
     private static final int FETCH_VERSION = 12;
     private static final int CREATE_TOPICS_VERSION = 7;
@@ -48,11 +48,11 @@ final class Requests {
         assertThat(Errors.forCode(result.errorCode())).as("%s", result).isEqualTo(Errors.NONE);
     }
 
-    static MemoryRecords batchOf(String value) {
+    public static MemoryRecords batchOf(String value) {
         return MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(1L, value.getBytes(UTF_8)));
     }
 
-    static ProduceRequestData produceRequest(String topic, MemoryRecords records) {
+    public static ProduceRequestData produceRequest(String topic, MemoryRecords records) {
         var request = new ProduceRequestData().setAcks((short) -1).setTimeoutMs(TIMEOUT_MS);
         request.topicData()
                 .add(new TopicProduceData()
@@ -61,7 +61,7 @@ final class Requests {
         return request;
     }
 
-    static PartitionProduceResponse produce(WireClient client, String topic, MemoryRecords records) {
+    public static PartitionProduceResponse produce(WireClient client, String topic, MemoryRecords records) {
         return client.call(produceRequest(topic, records), PRODUCE_VERSION, ProduceResponseData.class)
                 .responses()
                 .iterator()
@@ -71,14 +71,14 @@ final class Requests {
     }
 
     /** Produces a record that must be accepted, and returns its offset. */
-    static long append(WireClient client, String topic, String value) {
+    public static long append(WireClient client, String topic, String value) {
         PartitionProduceResponse reply = produce(client, topic, batchOf(value));
         assertThat(Errors.forCode(reply.errorCode())).as("%s", reply).isEqualTo(Errors.NONE);
         return reply.baseOffset();
     }
 
     /** The values in the first megabyte from an offset on. */
-    static List<String> fetch(WireClient client, String topic, long offset) {
+    public static List<String> fetch(WireClient client, String topic, long offset) {
         var partition = new FetchPartition().setFetchOffset(offset).setPartitionMaxBytes(1 << 20);
         var request = new FetchRequestData()
                 .setTopics(List.of(new FetchTopic().setTopic(topic).setPartitions(List.of(partition))));

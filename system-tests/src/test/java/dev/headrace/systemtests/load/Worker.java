@@ -1,4 +1,4 @@
-package dev.headrace.systemtests.faults;
+package dev.headrace.systemtests.load;
 
 import static org.awaitility.Awaitility.await;
 
@@ -8,17 +8,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Repeats a step on a thread of its own. A step's failure reaches the test at its next wait. */
-final class Worker implements AutoCloseable {
+public final class Worker implements AutoCloseable {
     private final AtomicLong steps = new AtomicLong();
     private final CompletableFuture<Void> end;
     private volatile boolean stopping;
 
     /** One unit of work, which returns whether it counts as progress. */
-    interface Step {
+    public interface Step {
         boolean run();
     }
 
-    Worker(String name, Step step) {
+    public Worker(String name, Step step) {
         end = CompletableFuture.runAsync(
                 () -> {
                     while (!stopping) {
@@ -35,16 +35,20 @@ final class Worker implements AutoCloseable {
     }
 
     /** Waits for this many further steps. */
-    void awaitSteps(int count) {
+    public void awaitSteps(int count) {
         long goal = steps.get() + count;
         await().pollInterval(Duration.ofMillis(5))
                 .atMost(Processes.PATIENCE)
                 .until(() -> steps.get() >= goal || end.isDone());
+        requireNoFailure();
+    }
+
+    public void requireNoFailure() {
         end.getNow(null);
     }
 
     /** Lets the current step be the last. */
-    void requestStop() {
+    public void requestStop() {
         stopping = true;
     }
 

@@ -1,0 +1,122 @@
+package dev.headrace.systemtests.load;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What clients were told about one partition, and the checks of it. Any thread may call it. */
+public final class PartitionHistory {
+    private final Anomalies.Sink anomalies;
+    private final List<Entry> acknowledged = new ArrayList<>();
+    private final Map<Long, Entry> read = new HashMap<>();
+    private long committedOffset = -1;
+
+    PartitionHistory(Anomalies.Sink anomalies) {
+        this.anomalies = anomalies;
+    }
+
+    synchronized void acknowledge(Entry entry) {
+        acknowledged.add(entry);
+    }
+
+    public synchronized int acknowledgedCount() {
+        return acknowledged.size();
+    }
+
+    /** A consumer got this record. */
+    public synchronized void read(Entry entry) {
+        Entry earlier = read.putIfAbsent(entry.offset(), entry);
+        if (earlier != null && !earlier.equals(entry)) {
+            anomalies.add(Anomaly.OFFSET_REUSED, "consumers read " + earlier + " and then " + entry);
+        }
+    }
+
+    /** The group's commit of this offset was acknowledged. */
+    public synchronized void commit(long offset) {
+        committedOffset = Math.max(committedOffset, offset);
+    }
+
+    /** The highest acknowledged commit, or -1. */
+    public synchronized long committedOffset() {
+        return committedOffset;
+    }
+
+    void checkCommitted(long acknowledgedBeforeAsking, long answer) {
+        if (answer < acknowledgedBeforeAsking) {
+            anomalies.add(Anomaly.COMMIT_WENT_BACK, "from " + acknowledgedBeforeAsking + " to " + answer);
+        }
+    }
+
+    /**
+     * Checks the replies against each other, once every send has its ack. Offsets without gaps then rule out a
+     * duplicate, even one that compaction has removed.
+     */
+    public synchronized void checkReplies() {
+        Map<Long, Entry> byOffset = new HashMap<>();
+        Map<Integer, Entry> lastByWriter = new HashMap<>();
+        long nextOffset = 0;
+        for (Entry entry : inOffsetOrder()) {
+            Entry rival = byOffset.put(entry.offset(), entry);
+            if (rival != null) {
+                anomalies.add(Anomaly.OFFSET_REUSED, "both " + rival + " and " + entry + " were acknowledged");
+            } else if (entry.offset() != nextOffset) {
+                anomalies.add(Anomaly.DUPLICATED, "offset " + nextOffset + " was spent on no acknowledged record");
+            }
+            nextOffset = entry.offset() + 1;
+            Entry last = lastByWriter.put(entry.writer(), entry);
+            if (last != null && last.number() > entry.number()) {
+                anomalies.add(Anomaly.REORDERED, last + " precedes " + entry);
+            }
+        }
+        for (Entry entry : read.values()) {
+            Entry due = byOffset.get(entry.offset());
+            if (!entry.equals(due)) {
+                anomalies.add(Anomaly.OFFSET_REUSED, "a consumer read " + entry + ", and " + due + " was acknowledged");
+            }
+        }
+    }
+
+    /** Checks one copy of the log, in the order in which it was read, once every send has its ack. */
+    public synchronized void checkLog(String source, List<Entry> stored, boolean isCompacted) {
+        Set<Entry> acks = new HashSet<>(acknowledged);
+        long lastOffset = -1;
+        for (Entry entry : stored) {
+            if (entry.offset() <= lastOffset) {
+                anomalies.add(Anomaly.REORDERED, source + " has " + entry + " after offset " + lastOffset);
+            } else if (!acks.contains(entry)) {
+                anomalies.add(Anomaly.DUPLICATED, source + " has " + entry + ", which was not acknowledged there");
+            }
+            lastOffset = entry.offset();
+        }
+        Set<Entry> kept = new HashSet<>(stored);
+        for (Entry entry : isCompacted ? dueAfterCompaction(stored) : inOffsetOrder()) {
+            if (!kept.contains(entry)) {
+                anomalies.add(
+                        entry.isTombstone() && isCompacted ? Anomaly.UNDELETED : Anomaly.LOST,
+                        source + " lacks " + entry);
+            }
+        }
+    }
+
+    /** The last record of each key; but a tombstone only while the log has something for it to delete. */
+    private List<Entry> dueAfterCompaction(List<Entry> stored) {
+        Set<String> storedKeys = new HashSet<>();
+        stored.forEach(entry -> storedKeys.add(entry.key()));
+        Map<String, Entry> latest = new HashMap<>();
+        inOffsetOrder().forEach(entry -> latest.put(entry.key(), entry));
+        return latest.values().stream()
+                .filter(entry -> !entry.isTombstone() || storedKeys.contains(entry.key()))
+                .sorted(Comparator.comparingLong(Entry::offset))
+                .toList();
+    }
+
+    private List<Entry> inOffsetOrder() {
+        return acknowledged.stream()
+                .sorted(Comparator.comparingLong(Entry::offset))
+                .toList();
+    }
+}

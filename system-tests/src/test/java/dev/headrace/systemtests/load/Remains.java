@@ -1,0 +1,58 @@
+package dev.headrace.systemtests.load;
+
+import dev.headrace.cluster.directory.DataDirectory;
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.Disk;
+import dev.headrace.storage.StoreInspector;
+import dev.headrace.systemtests.harness.HeadraceBroker;
+import dev.headrace.systemtests.harness.Processes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.utils.Utils;
+
+/** Checks what nodes leave behind: their files and their logs. */
+public final class Remains {
+    /** An event at level ERROR, or what the JVM and Netty print past the logger. */
+    private static final Pattern BUG =
+            Pattern.compile("\\dZ ERROR |Exception in thread|This is a bug|OutOfMemoryError|A fatal error|LEAK:");
+
+    private Remains() {}
+
+    /** Clients only ever see the leader's copy. This reads a stopped node's own, of every partition in the history. */
+    public static void checkFiles(HeadraceBroker node, History history, Map<String, Uuid> topicIds) throws IOException {
+        Processes.Result verify = node.verifyStorage();
+        if (verify.exitCode() != 0) {
+            history.anomalies().add(Anomaly.NODE_FAILED, "storage verify on " + node + ": " + verify);
+            return;
+        }
+        try (var directory = DataDirectory.openReadOnly(node.dataDirectory());
+                var store = StoreInspector.open(Disk.local(), directory.records())) {
+            for (TopicPartition partition : history.partitions()) {
+                List<Entry> stored = new ArrayList<>();
+                store.dump(
+                        new PartitionId(topicIds.get(partition.topic()), partition.partition()),
+                        0,
+                        (batch, file, at) -> {
+                            batch.forEach(record -> stored.add(entryOf(record)));
+                            return true;
+                        });
+                history.checkLog("the directory of " + node, partition, stored);
+            }
+        }
+    }
+
+    public static void checkLogLines(List<String> lines, Anomalies anomalies) {
+        lines.stream().filter(BUG.asPredicate()).forEach(line -> anomalies.add(Anomaly.NODE_FAILED, line));
+    }
+
+    private static Entry entryOf(Record record) {
+        return Entry.of(
+                record.offset(), Utils.toArray(record.key()), Utils.toNullableArray(record.value()), record.headers());
+    }
+}
