@@ -32,8 +32,13 @@ public record NodeConfig(
         Settings settings,
         Map<String, String> formingSettings) {
 
-    /** Where a node listens, and what it tells clients and peers. An advertised port of 0 stands for the bound one. */
-    public record Addresses(InetAddress bind, Ports ports, Endpoint advertised, Endpoint peerAdvertised) {}
+    /**
+     * Where a node listens, and what it tells clients and peers. An advertised port of 0 stands for the bound one.
+     *
+     * @param seeds the peer addresses of the nodes that form the cluster; none for a node that forms one alone
+     */
+    public record Addresses(
+            InetAddress bind, Ports ports, Endpoint advertised, Endpoint peerAdvertised, List<Endpoint> seeds) {}
 
     public static Builder builder() {
         return new Builder();
@@ -58,6 +63,7 @@ public record NodeConfig(
         private @Nullable Integer opsPort;
         private @Nullable Endpoint advertise;
         private @Nullable Endpoint peerAdvertise;
+        private List<Endpoint> seeds = List.of();
         private String clusterName = "headrace";
         private @Nullable String rack;
 
@@ -109,6 +115,12 @@ public record NodeConfig(
             return this;
         }
 
+        /** A port of 0 stands for the number of this node's own peer port. */
+        public Builder seeds(List<Endpoint> seeds) {
+            this.seeds = List.copyOf(seeds);
+            return this;
+        }
+
         public Builder clusterName(String clusterName) {
             this.clusterName = clusterName;
             return this;
@@ -131,11 +143,16 @@ public record NodeConfig(
                 checkLabel("--rack", rack);
             }
             InetAddress bound = bindAddress();
+            Ports ports = ports();
+            for (Endpoint seed : seeds) {
+                checkReachable("--seeds", seed);
+            }
             var addresses = new Addresses(
                     bound,
-                    ports(),
+                    ports,
                     advertised("--advertise", advertise, bound),
-                    advertised("--peer-advertise", peerAdvertise, bound));
+                    advertised("--peer-advertise", peerAdvertise, bound),
+                    SeedList.complete(seeds, ports));
             try {
                 Map<String, String> own = new HashMap<>();
                 Map<String, String> clusterWide = new HashMap<>();
@@ -143,6 +160,7 @@ public record NodeConfig(
                         .normalize(settings)
                         .forEach((name, text) ->
                                 (NodeSettings.CATALOGUE.find(name) != null ? own : clusterWide).put(name, text));
+                SeedList.checkEnoughFor(clusterWide, seeds);
                 return new NodeConfig(
                         dataDir,
                         addresses,
@@ -224,14 +242,18 @@ public record NodeConfig(
             if (given == null) {
                 return new Endpoint(bound.isAnyLocalAddress() ? hostName(option) : bound.getHostAddress(), 0);
             }
+            checkReachable(option, given);
+            return given;
+        }
+
+        private static void checkReachable(String option, Endpoint given) throws StartupException {
             if (ANY_ADDRESS.matcher(given.host()).matches()
                     || !HOST.matcher(given.host()).matches()
                     || given.port() < 0
                     || given.port() > MAX_PORT) {
                 throw new StartupException(option + " " + Text.quote(given.toString())
-                        + " is nothing that others can connect to; give a name or address of this machine");
+                        + " is nothing that others can connect to; give a machine's name or address");
             }
-            return given;
         }
 
         private static String hostName(String option) throws StartupException {

@@ -1,5 +1,8 @@
 package dev.headrace.cluster.directory;
 
+import dev.headrace.cluster.forming.Formation;
+import dev.headrace.cluster.forming.Founding;
+import org.jspecify.annotations.Nullable;
 import dev.headrace.cluster.format.FormatException;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
@@ -16,11 +19,12 @@ import org.apache.kafka.common.Uuid;
 
 /**
  * A node's data directory, locked for as long as this is open. It holds {@code identity}, {@code lock}, {@code
- * metadata/} for the Raft log and {@code records/} for the partitions' logs. Every exception from here has a message of
+ * founding}, {@code clean-stop}, {@code metadata/} for the Raft log and {@code records/} for the partitions' logs. Every exception from here has a message of
  * one line with the cause and the remedy, and a directory that is refused is left as it was.
  */
-public final class DataDirectory implements Closeable {
+public final class DataDirectory implements Closeable, Formation.Store {
     private static final String IDENTITY = "identity";
+    private static final String FOUNDING = "founding";
     private static final String METADATA = "metadata";
     private static final String RECORDS = "records";
 
@@ -31,6 +35,7 @@ public final class DataDirectory implements Closeable {
     private final Path root;
     private final DirectoryLock lock;
     private volatile Identity identity;
+    private volatile @Nullable Founding founding;
 
     private DataDirectory(Path root, DirectoryLock lock, Identity identity) {
         this.root = root;
@@ -72,6 +77,7 @@ public final class DataDirectory implements Closeable {
                 DurableFiles.replace(file, new Identity(Uuid.randomUuid(), null).encode());
             }
             var directory = new DataDirectory(root, lock, readIdentity(file));
+            directory.readFounding();
             if (!readOnly) {
                 directory.prepareSubdirectories();
             }
@@ -90,8 +96,27 @@ public final class DataDirectory implements Closeable {
         }
     }
 
+    private void readFounding() throws IOException {
+        Path file = root.resolve(FOUNDING);
+        if (Files.notExists(file)) {
+            if (identity.membership() != null) {
+                throw FormatException.damaged("it is missing").in(quoted(file));
+            }
+            return;
+        }
+        try {
+            Founding stored = Founding.decode(Files.readAllBytes(file));
+            if (stored.founderWith(identity.directoryId()) == null) {
+                throw FormatException.damaged("it does not name this directory");
+            }
+            founding = stored;
+        } catch (FormatException e) {
+            throw e.in(quoted(file));
+        }
+    }
+
     private void prepareSubdirectories() throws IOException {
-        if (identity.membership() == null) {
+        if (founding == null) {
             DurableFiles.createDirectories(metadata());
             DurableFiles.createDirectories(records());
             return;
@@ -158,6 +183,25 @@ public final class DataDirectory implements Closeable {
 
     public Identity identity() {
         return identity;
+    }
+
+    /** Whether a node has ever settled on a cluster in this directory, which need not exist. */
+    public static boolean hasCluster(Path path) {
+        return Files.exists(path.resolve(FOUNDING));
+    }
+
+    @Override
+    public @Nullable Founding founding() {
+        return founding;
+    }
+
+    @Override
+    public void found(Founding decided) throws IOException {
+        if (founding != null) {
+            throw new IllegalStateException(root + " already belongs to " + founding.clusterId());
+        }
+        DurableFiles.replace(root.resolve(FOUNDING), decided.encode());
+        founding = decided;
     }
 
     /** Records, once, the cluster that this node has become part of. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Where things are under a data directory's {@code metadata/}. Ratis chooses all these names but the mark's. */
+/** Where things are under a data directory's {@code metadata/}. Ratis chooses most of these names. */
 record RaftLayout(Path root) {
     /** Every cluster has the one group. Peer ids come from directory ids, so clusters cannot mistake each other. */
     static final UUID GROUP_ID = UUID.fromString("48656164-7261-4365-8000-000000000001");
@@ -30,6 +30,16 @@ record RaftLayout(Path root) {
 
     Path snapshots() {
         return group().resolve("sm");
+    }
+
+    /** Snapshots that are on their way from a leader. */
+    Path transfers() {
+        return group().resolve("tmp");
+    }
+
+    /** Where Ratis puts a snapshot that has arrived. Nothing reads it. */
+    Path received() {
+        return group().resolve("received");
     }
 
     /** The entries of a directory; none if it is missing. */

@@ -33,25 +33,28 @@ final class RatisSettings {
         Thread.setDefaultUncaughtExceptionHandler(handler);
     }
 
-    static RaftProperties of(RaftLayout layout, Endpoint bind) {
+    static RaftProperties of(RaftLayout layout, Endpoint bind, int voters) {
         var properties = new RaftProperties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(layout.root().toFile()));
         // Without a host, Ratis listens on every interface.
         GrpcConfigKeys.Server.setHost(properties, bind.host());
         GrpcConfigKeys.Server.setPort(properties, bind.port());
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(4L * MAX_ENTRY_BYTES));
-        setTiming(properties);
+        setTiming(properties, voters);
         setLog(properties);
         setSnapshots(properties);
         return properties;
     }
 
-    private static void setTiming(RaftProperties properties) {
+    private static void setTiming(RaftProperties properties, int voters) {
+        // Heartbeats come at half the minimum. Followers notice a death between one and two timeouts after it.
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(500));
-        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(1000));
-        // A lone voter has nobody to hear from.
-        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(1));
-        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(2));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(800));
+        // A lone voter has nobody to hear from. Others ask before they stand, so an early try unseats no leader.
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(voters == 1 ? 1 : 200));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(voters == 1 ? 2 : 500));
+        // By default, a leader tries a follower that has been away for a while only every five seconds.
+        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,4, 200ms," + Integer.MAX_VALUE / 2);
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2000));
         // By default, a process that was suspended for a minute wakes up with Ratis closed for good.
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(365, TimeUnit.DAYS));
@@ -74,6 +77,8 @@ final class RatisSettings {
         RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
         RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, ENTRIES_PER_SNAPSHOT);
         RaftServerConfigKeys.Snapshot.setRetentionFileNum(properties, 2);
+        // The default is larger than a message may be.
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES));
         RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
     }
 

@@ -1,5 +1,7 @@
 package dev.headrace.cluster.raft;
 
+import java.io.File;
+import org.apache.ratis.util.FileUtils;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.directory.DurableFiles;
 import dev.headrace.cluster.format.FormatException;
@@ -25,19 +27,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * The snapshot files, each a whole image with its own checksum. Ratis's own storage class is not used, because it
  * answers a damaged MD5 file by reporting that there is no snapshot.
+ *
+ * <p>Ratis installs a leader's snapshot by swapping directories, syncs nothing, and purges the log at once. So it is
+ * given a directory of its own to swap, and what it has received is first copied among the others.
  */
 final class Snapshots implements StateMachineStorage {
     private static final Pattern NAME = Pattern.compile("snapshot\\.(\\d{1,18})_(\\d{1,18})");
 
+    private final RaftLayout layout;
     private final Path directory;
     private volatile @Nullable SingleFileSnapshotInfo latest;
 
-    Snapshots(Path directory) {
-        this.directory = directory;
+    Snapshots(RaftLayout layout) {
+        this.layout = layout;
+        this.directory = layout.snapshots();
     }
 
     /** Finds and reads the latest snapshot; with none, the image is empty. */
-    ClusterImage load() throws IOException {
+    synchronized ClusterImage load() throws IOException {
         List<SingleFileSnapshotInfo> all = newestFirst();
         if (all.isEmpty()) {
             return ClusterImage.EMPTY;
@@ -57,11 +64,44 @@ final class Snapshots implements StateMachineStorage {
         return snapshot == null ? AppliedMark.NONE : snapshot.getIndex();
     }
 
-    void save(ClusterImage image, TermIndex last) throws IOException {
+    synchronized void save(ClusterImage image, TermIndex last) throws IOException {
         Path file = directory.resolve("snapshot." + last.getTerm() + "_" + last.getIndex());
         DurableFiles.createDirectories(directory);
         DurableFiles.replace(file, ImageFormat.encode(image));
         latest = new SingleFileSnapshotInfo(new FileInfo(file, null), last);
+    }
+
+    /** Makes the snapshot that Ratis has just received durable, for the next {@link #load}. */
+    synchronized void keepReceived() throws IOException {
+        DurableFiles.createDirectories(directory);
+        for (Path transfer : RaftLayout.list(layout.transfers())) {
+            for (Path file : RaftLayout.list(transfer)) {
+                String name = String.valueOf(file.getFileName());
+                // Ratis writes the digest once the file is whole and matches it.
+                if (NAME.matcher(name).matches() && Files.exists(file.resolveSibling(name + ".md5"))) {
+                    DurableFiles.replace(directory.resolve(name), Files.readAllBytes(file));
+                }
+            }
+        }
+    }
+
+    /** Removes what earlier runs left of transfers. */
+    void discardTransfers() throws IOException {
+        for (Path scratch : List.of(layout.transfers(), layout.received())) {
+            if (Files.exists(scratch)) {
+                FileUtils.deleteFully(scratch);
+            }
+        }
+    }
+
+    @Override
+    public File getSnapshotDir() {
+        return layout.received().toFile();
+    }
+
+    @Override
+    public File getTmpDir() {
+        return layout.transfers().toFile();
     }
 
     private List<SingleFileSnapshotInfo> newestFirst() throws IOException {
@@ -84,7 +124,7 @@ final class Snapshots implements StateMachineStorage {
 
     /** Also removes what a crash left of a snapshot that was being written. */
     @Override
-    public void cleanupOldSnapshots(SnapshotRetentionPolicy policy) throws IOException {
+    public synchronized void cleanupOldSnapshots(SnapshotRetentionPolicy policy) throws IOException {
         List<Path> kept = newestFirst().stream()
                 .limit(policy.getNumSnapshotsRetained())
                 .map(snapshot -> snapshot.getFile().getPath())

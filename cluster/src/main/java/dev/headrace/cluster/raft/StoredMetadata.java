@@ -1,5 +1,8 @@
 package dev.headrace.cluster.raft;
 
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import dev.headrace.cluster.forming.Founding;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
@@ -29,6 +32,8 @@ public final class StoredMetadata {
     public record TornTail(Path file, long position) {}
 
     private final RaftLayout layout;
+    private final boolean alone;
+    private final List<SegmentFile> superseded = new ArrayList<>();
     private ClusterImage image = ClusterImage.EMPTY;
     private long appliedIndex = AppliedMark.NONE;
     private long appliedTerm;
@@ -36,8 +41,9 @@ public final class StoredMetadata {
     private long lastIndex = AppliedMark.NONE;
     private @Nullable TornTail tornTail;
 
-    private StoredMetadata(RaftLayout layout) {
+    private StoredMetadata(RaftLayout layout, boolean alone) {
         this.layout = layout;
+        this.alone = alone;
     }
 
     /**
@@ -46,7 +52,10 @@ public final class StoredMetadata {
      * @throws IOException with one line that names the file, the place in it and the remedy
      */
     public static StoredMetadata read(DataDirectory directory) throws IOException {
-        var stored = new StoredMetadata(new RaftLayout(directory.metadata()));
+        Founding founding = directory.founding();
+        var stored = new StoredMetadata(
+                new RaftLayout(directory.metadata()),
+                founding == null || founding.command().founders().size() == 1);
         stored.readMark(directory.identity());
         stored.readSnapshot();
         stored.readLog();
@@ -70,9 +79,10 @@ public final class StoredMetadata {
      */
     void recover() throws IOException {
         if (lastIndex < snapshotIndex) {
-            dropLog();
+            drop(SegmentFile.listIn(layout.segments()));
             return;
         }
+        drop(superseded);
         if (tornTail != null) {
             try (FileChannel file = FileChannel.open(tornTail.file(), StandardOpenOption.WRITE)) {
                 file.truncate(tornTail.position());
@@ -89,8 +99,8 @@ public final class StoredMetadata {
      * Ratis cannot append to a log that ends before its snapshot, and the snapshot holds all that such a log does. The
      * oldest segment goes first, so that a crash meanwhile leaves no gap.
      */
-    private void dropLog() throws IOException {
-        for (SegmentFile segment : SegmentFile.listIn(layout.segments())) {
+    private void drop(List<SegmentFile> segments) throws IOException {
+        for (SegmentFile segment : segments) {
             Files.delete(segment.path());
             DurableFiles.sync(layout.segments());
         }
@@ -110,13 +120,17 @@ public final class StoredMetadata {
     }
 
     private void readSnapshot() throws IOException {
-        var snapshots = new Snapshots(layout.snapshots());
+        var snapshots = new Snapshots(layout);
         image = snapshots.load();
         snapshotIndex = snapshots.index();
     }
 
     private void readLog() throws IOException {
         List<SegmentFile> segments = SegmentFile.listIn(layout.segments());
+        // A crash while a leader's snapshot was installed can leave older segments, and a gap that the snapshot fills.
+        while (segments.size() > 1 && segments.get(1).firstIndex() <= snapshotIndex + 1 && hasGapWithin(segments)) {
+            superseded.add(segments.remove(0));
+        }
         for (int i = 0; i < segments.size(); i++) {
             SegmentFile segment = segments.get(i);
             // The first may start anywhere within the snapshot, which is how far the log has been purged.
@@ -139,12 +153,18 @@ public final class StoredMetadata {
         }
     }
 
+    private boolean hasGapWithin(List<SegmentFile> segments) {
+        return IntStream.range(1, segments.size())
+                .anyMatch(i -> segments.get(i).firstIndex() <= snapshotIndex + 1
+                        && segments.get(i).firstIndex() != segments.get(i - 1).lastIndex() + 1);
+    }
+
     private void readSegment(SegmentFile segment) throws IOException {
         SegmentFile.Content content = segment.read();
         long nextIndex = segment.firstIndex() + content.entries().size();
         // Ratis syncs a segment before it closes it, so only the open one can be torn.
         boolean whole = segment.lastIndex() == SegmentFile.OPEN
-                ? nextIndex > appliedIndex
+                ? (nextIndex > appliedIndex && (content.clean() || mayCut(segment, content)))
                 : (content.clean() && nextIndex == segment.lastIndex() + 1);
         if (!whole) {
             throw damaged(
@@ -157,6 +177,14 @@ public final class StoredMetadata {
             replay(entry, segment.path());
         }
         lastIndex = nextIndex - 1;
+    }
+
+    /**
+     * What a lone node has not applied, nobody has seen. With others, any entry that was synced here may have counted
+     * towards a commit, so only a write that never finished may go.
+     */
+    private boolean mayCut(SegmentFile segment, SegmentFile.Content content) throws IOException {
+        return alone || segment.isTornAt(content.wholeBytes());
     }
 
     private void replay(LogEntryProto entry, Path file) throws IOException {
