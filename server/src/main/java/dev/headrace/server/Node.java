@@ -1,5 +1,6 @@
 package dev.headrace.server;
 
+import java.util.concurrent.CompletableFuture;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
@@ -27,11 +28,17 @@ public final class Node implements AutoCloseable {
 
     /** Returns once the node serves Kafka clients. */
     public static Node start(NodeConfig config) throws StartupException {
-        return start(config, directory -> JournaledStore.open(directory, NodeSettings.storeOptions(config.settings())));
+        return start(config, new CompletableFuture<Void>());
+    }
+
+    /** The same, but once {@code stop} completes, a start that waits for other nodes is undone and fails. */
+    public static Node start(NodeConfig config, CompletableFuture<?> stop) throws StartupException {
+        StoreOpener stores = directory -> JournaledStore.open(directory, NodeSettings.storeOptions(config.settings()));
+        return new Startup(config, stores, stop).run();
     }
 
     static Node start(NodeConfig config, StoreOpener stores) throws StartupException {
-        return new Startup(config, stores).run();
+        return new Startup(config, stores, new CompletableFuture<Void>()).run();
     }
 
     public int id() {
@@ -48,7 +55,7 @@ public final class Node implements AutoCloseable {
         return ports;
     }
 
-    /** Answers the requests under way, syncs, and releases everything. It may be called again, and from any thread. */
+    /** Hands over, answers the requests under way, syncs, and releases everything. It may be called again, and from any thread. */
     @Override
     public void close() {
         teardown.run();

@@ -10,13 +10,16 @@ import org.jspecify.annotations.Nullable;
 final class NodeHealth {
     private final List<Supplier<@Nullable String>> failures = new CopyOnWriteArrayList<>();
     private volatile @Nullable String notServing = "The node is starting.";
+    private volatile Supplier<@Nullable String> whyBehind = () -> null;
 
     /** Adds a part that says why it has stopped for good, or null while it works. */
     void watch(Supplier<@Nullable String> failure) {
         failures.add(failure);
     }
 
-    void serving() {
+    /** The node is ready from the first time that nothing is behind, whatever becomes of other nodes afterwards. */
+    void serving(Supplier<@Nullable String> whyBehind) {
+        this.whyBehind = whyBehind;
         notServing = null;
     }
 
@@ -35,6 +38,14 @@ final class NodeHealth {
     }
 
     Optional<String> whyUnready() {
-        return whyUnhealthy().or(() -> Optional.ofNullable(notServing));
+        return whyUnhealthy().or(() -> Optional.ofNullable(notServing)).or(this::whyNeverCaughtUp);
+    }
+
+    private Optional<String> whyNeverCaughtUp() {
+        String behind = whyBehind.get();
+        if (behind == null) {
+            whyBehind = () -> null;
+        }
+        return Optional.ofNullable(behind);
     }
 }

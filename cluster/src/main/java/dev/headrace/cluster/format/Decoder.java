@@ -102,7 +102,7 @@ public final class Decoder {
         return list(Decoder::int32);
     }
 
-    <V> Map<String, V> map(Reader<V> value) throws FormatException {
+    public <V> Map<String, V> map(Reader<V> value) throws FormatException {
         Map<String, V> values = new TreeMap<>();
         for (int left = length(); left > 0; left--) {
             values.put(string(), value.read(this));
@@ -110,7 +110,7 @@ public final class Decoder {
         return values;
     }
 
-    Map<String, String> strings() throws FormatException {
+    public Map<String, String> strings() throws FormatException {
         return map(Decoder::string);
     }
 

@@ -66,13 +66,13 @@ public final class Encoder {
     }
 
     /** In the order of the keys, so that equal maps give equal bytes. */
-    <V> Encoder map(Map<String, V> values, BiConsumer<Encoder, V> value) {
+    public <V> Encoder map(Map<String, V> values, BiConsumer<Encoder, V> value) {
         int32(values.size());
         new TreeMap<>(values).forEach((key, each) -> value.accept(string(key), each));
         return this;
     }
 
-    Encoder strings(Map<String, String> values) {
+    public Encoder strings(Map<String, String> values) {
         return map(values, Encoder::string);
     }
 

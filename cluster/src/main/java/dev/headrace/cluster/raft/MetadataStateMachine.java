@@ -1,5 +1,13 @@
 package dev.headrace.cluster.raft;
 
+import dev.headrace.cluster.ClusterImage;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.Collection;
+import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeerId;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.ImageFeed;
 import dev.headrace.cluster.directory.DurableFiles;
@@ -31,19 +39,27 @@ final class MetadataStateMachine extends BaseStateMachine {
     private final ImageFeed feed;
     private final Proposals proposals;
     private final Snapshots snapshots;
-    private final CompletableFuture<Boolean> firstLeadership = new CompletableFuture<>();
+    private final Progress progress;
+    private final Runnable onLeadershipChange;
+    private volatile boolean paused;
 
-    MetadataStateMachine(RaftLayout layout, AppliedMark mark, ImageFeed feed, Proposals proposals) {
+    /** The files of the log when its directory was last synced for a write; none after a vote. */
+    private volatile Set<Path> syncedNames = Set.of();
+
+    MetadataStateMachine(
+            RaftLayout layout,
+            AppliedMark mark,
+            ImageFeed feed,
+            Proposals proposals,
+            Progress progress,
+            Runnable onLeadershipChange) {
         this.layout = layout;
         this.mark = mark;
         this.feed = feed;
         this.proposals = proposals;
-        this.snapshots = new Snapshots(layout.snapshots());
-    }
-
-    /** True once this node leads and has applied the whole log; false if it failed first. */
-    CompletableFuture<Boolean> firstLeadership() {
-        return firstLeadership;
+        this.progress = progress;
+        this.onLeadershipChange = onLeadershipChange;
+        this.snapshots = new Snapshots(layout);
     }
 
     @Override
@@ -52,10 +68,63 @@ final class MetadataStateMachine extends BaseStateMachine {
         // Ratis has just created these, if this is the first start, and syncs no directory.
         DurableFiles.sync(layout.group());
         DurableFiles.sync(layout.root());
-        feed.publish(snapshots.load());
+        snapshots.discardTransfers();
+        loadSnapshot();
+    }
+
+    private void loadSnapshot() throws IOException {
+        ClusterImage image = snapshots.load();
         SnapshotInfo snapshot = snapshots.getLatestSnapshot();
         if (snapshot != null) {
             setLastAppliedTermIndex(snapshot.getTermIndex());
+            publish(image, snapshot.getIndex());
+        }
+    }
+
+    /** A leader's snapshot has arrived, and Ratis is about to purge the log that it replaces. */
+    @Override
+    public void pause() {
+        try {
+            snapshots.keepReceived();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        paused = true;
+    }
+
+    @Override
+    public LifeCycle.State getLifeCycleState() {
+        return paused ? LifeCycle.State.PAUSED : LifeCycle.State.RUNNING;
+    }
+
+    @Override
+    public void reinitialize() throws IOException {
+        paused = false;
+        try {
+            loadSnapshot();
+        } catch (IOException e) {
+            fail("The controller's snapshot of the metadata could not be loaded", e);
+            throw e;
+        }
+        LOG.info("Caught up from the controller's snapshot of the metadata, at entry {}", snapshots.index());
+    }
+
+    /**
+     * Ratis calls this, on its writing thread, before it syncs entries and acknowledges them. It never syncs the name
+     * of a segment that it has just started, nor of the file with its vote.
+     */
+    @Override
+    public CompletableFuture<Void> flush(long index) {
+        try {
+            Set<Path> names = Set.copyOf(RaftLayout.list(layout.segments()));
+            if (!names.equals(syncedNames)) {
+                syncedNames = names;
+                DurableFiles.sync(layout.segments());
+            }
+            return CompletableFuture.completedFuture(null);
+        } catch (IOException e) {
+            fail("The metadata log could not be written", e);
+            return CompletableFuture.failedFuture(e);
         }
     }
 
@@ -80,8 +149,6 @@ final class MetadataStateMachine extends BaseStateMachine {
                             entry.getStateMachineLogEntry().getLogData().toByteArray())
                     .applyTo(feed.image());
             if (entry.getIndex() > mark.index()) {
-                // Ratis synced the entry, but not the name of a segment that it has just started.
-                DurableFiles.sync(layout.segments());
                 mark.advanceTo(entry.getIndex());
             }
         } catch (IOException | RuntimeException e) {
@@ -90,22 +157,26 @@ final class MetadataStateMachine extends BaseStateMachine {
             throw new IllegalStateException(e);
         }
         updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
-        announce(applied, proposals.claim(entry.getStateMachineLogEntry()));
+        Proposals.Proposal<?> proposal = proposals.claim(entry.getStateMachineLogEntry());
+        RuntimeException failure = publish(applied.image(), entry.getIndex());
+        if (proposal != null && failure != null) {
+            proposal.reply().completeExceptionally(failure);
+        } else if (proposal != null) {
+            proposal.complete(entry.getIndex(), applied.reply());
+        }
         return CompletableFuture.completedFuture(Message.EMPTY);
     }
 
-    private void announce(Command.Applied<?> applied, Proposals.@Nullable Proposal<?> proposal) {
+    /** Returns what a listener threw, or null. */
+    private @Nullable RuntimeException publish(ClusterImage image, long index) {
         try {
-            feed.publish(applied.image());
+            feed.publish(image);
+            return null;
         } catch (RuntimeException e) {
             LOG.error("A metadata change was committed, but this node failed to act on it", e);
-            if (proposal != null) {
-                proposal.reply().completeExceptionally(e);
-            }
-            return;
-        }
-        if (proposal != null) {
-            proposal.complete(applied.reply());
+            return e;
+        } finally {
+            progress.advanceTo(index);
         }
     }
 
@@ -123,7 +194,18 @@ final class MetadataStateMachine extends BaseStateMachine {
 
     @Override
     public void notifyLeaderReady() {
-        firstLeadership.complete(true);
+        onLeadershipChange.run();
+    }
+
+    @Override
+    public void notifyNotLeader(Collection<TransactionContext> pending) {
+        onLeadershipChange.run();
+    }
+
+    @Override
+    public void notifyLeaderChanged(RaftGroupMemberId member, RaftPeerId leader) {
+        syncedNames = Set.of();
+        onLeadershipChange.run();
     }
 
     @Override
@@ -135,12 +217,12 @@ final class MetadataStateMachine extends BaseStateMachine {
     @Override
     public void close() {
         proposals.failAll("The metadata log has been closed; restart the node");
-        firstLeadership.complete(false);
+        onLeadershipChange.run();
     }
 
     private void fail(String what, Throwable cause) {
         LOG.error("{}; this node makes no more metadata changes", what, cause);
         proposals.failAll(what + " (" + cause + "); check the disk, then restart the node");
-        firstLeadership.complete(false);
+        onLeadershipChange.run();
     }
 }

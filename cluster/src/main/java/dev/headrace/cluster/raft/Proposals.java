@@ -1,5 +1,6 @@
 package dev.headrace.cluster.raft;
 
+import dev.headrace.cluster.MetadataLog.Committed;
 import dev.headrace.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,16 +26,17 @@ final class Proposals {
     static final long TIMEOUT_MS = 25_000;
 
     /** One submitted command. */
-    record Proposal<R>(long callId, CompletableFuture<R> reply) {
+    record Proposal<R>(long callId, CompletableFuture<Committed<R>> reply) {
         /** The reply came from applying a copy of the command that was submitted, so it has that command's type. */
         @SuppressWarnings("unchecked")
-        void complete(Object value) {
-            reply.complete((R) value);
+        void complete(long index, Object value) {
+            reply.complete(new Committed<>(index, (R) value));
         }
     }
 
     private final ClientId clientId = ClientId.randomId();
     private final Map<Long, Proposal<?>> waiting = new HashMap<>();
+    private final CompletableFuture<String> whenFailed = new CompletableFuture<>();
     private long nextCallId;
     private @Nullable String failure;
 
@@ -57,7 +59,7 @@ final class Proposals {
     }
 
     /** The reply, within the time limit. */
-    <R> CompletableFuture<R> await(Proposal<R> proposal) {
+    <R> CompletableFuture<Committed<R>> await(Proposal<R> proposal) {
         return proposal.reply().orTimeout(TIMEOUT_MS, TimeUnit.MILLISECONDS).exceptionallyCompose(cause -> {
             remove(proposal.callId());
             return CompletableFuture.failedFuture(
@@ -89,8 +91,13 @@ final class Proposals {
             }
             failed = new ArrayList<>(waiting.values());
         }
+        whenFailed.complete(reason);
         failed.forEach(
                 proposal -> proposal.reply().completeExceptionally(new Refusal(Errors.KAFKA_STORAGE_ERROR, reason)));
+    }
+
+    CompletableFuture<String> whenFailed() {
+        return whenFailed;
     }
 
     synchronized @Nullable String failure() {

@@ -2,30 +2,46 @@ package dev.headrace.cluster.raft;
 
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.MetadataLog;
+import dev.headrace.cluster.MetadataLog.Committed;
+import dev.headrace.cluster.MetadataLog.Leadership;
 import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.IntPredicate;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
+import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
+import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
-import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.protocol.exceptions.StateMachineException;
+import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,10 +49,17 @@ import org.slf4j.LoggerFactory;
 final class RaftMember implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftMember.class);
     private static final RaftGroupId GROUP_ID = RaftGroupId.valueOf(RaftLayout.GROUP_ID);
-    private static final long RETRY_DELAY_MS = 50;
+    private static final long HAND_OVER_TIMEOUT_MS = 2_000;
+    private static final long UNKNOWN = -1;
+
+    /** Where a member keeps its files, whom it works with, who it is and where it listens. */
+    record Place(RaftLayout layout, Roster roster, Uuid directoryId, Endpoint bind) {}
 
     private final RaftServer server;
+    private final RaftServer.Division division;
+    private final Roster roster;
     private final Proposals proposals;
+    private final Redialler redialler;
 
     /** Ratis blocks whoever submits. The queue holds at most one task for each proposal, and those are limited. */
     private final ThreadPoolExecutor submitter = new ThreadPoolExecutor(
@@ -52,65 +75,40 @@ final class RaftMember implements Closeable {
             },
             new ThreadPoolExecutor.DiscardPolicy());
 
-    private final Executor retrier =
-            CompletableFuture.delayedExecutor(RETRY_DELAY_MS, TimeUnit.MILLISECONDS, submitter);
-
-    private RaftMember(RaftServer server, Proposals proposals) {
+    private RaftMember(RaftServer server, Roster roster, Proposals proposals) throws IOException {
         this.server = server;
+        this.division = server.getDivision(GROUP_ID);
+        this.roster = roster;
         this.proposals = proposals;
+        this.redialler = new Redialler(division, roster);
     }
 
-    /** An emptied directory gets a new id, so it can never vote in its old name. */
-    static RaftPeerId peerId(Uuid directoryId) {
-        return RaftPeerId.valueOf(directoryId.toString());
-    }
-
-    /** Starts as the group's only voter, unless the log says otherwise. */
-    static RaftMember start(
-            RaftLayout layout,
-            Uuid directoryId,
-            RaftCluster.Options options,
-            StateMachine stateMachine,
-            Proposals proposals)
-            throws IOException {
+    static RaftMember start(Place place, StateMachine stateMachine, Proposals proposals) throws IOException {
         RatisSettings.forbidExit();
-        RaftPeer self = RaftPeer.newBuilder()
-                .setId(peerId(directoryId))
-                .setAddress(options.addresses().raft().toString())
-                .build();
+        Roster roster = place.roster();
         RaftServer server = null;
         try {
             server = RaftServer.newBuilder()
-                    .setServerId(self.getId())
-                    .setGroup(RaftGroup.valueOf(GROUP_ID, self))
+                    .setServerId(Roster.peerId(place.directoryId()))
+                    .setGroup(RaftGroup.valueOf(
+                            GROUP_ID,
+                            roster.seats().stream().map(Roster.Seat::peer).toList()))
                     .setOption(RaftStorage.StartupOption.RECOVER)
-                    .setProperties(RatisSettings.of(layout, options.raftBind()))
+                    .setProperties(RatisSettings.of(place.layout(), place.bind(), roster.voters()))
                     .setStateMachine(stateMachine)
                     .build();
             server.start();
-            return new RaftMember(server, proposals);
+            return new RaftMember(server, roster, proposals);
         } catch (IOException | RuntimeException e) {
             if (server != null) {
                 server.close();
             }
             // Something may have taken the port since it was checked.
-            checkCanBind(options.raftBind());
+            RatisLog.checkCanBind(place.bind());
             throw new IOException(
                     "Cannot open the metadata log in "
-                            + Text.quote(layout.root().toString()) + ": "
+                            + Text.quote(place.layout().root().toString()) + ": "
                             + Text.escape(rootCause(e).toString()),
-                    e);
-        }
-    }
-
-    /** Ratis binds last, after an election has written to the log, and reports a failure with a stack trace. */
-    static void checkCanBind(Endpoint bind) throws IOException {
-        try (var probe = new ServerSocket()) {
-            probe.bind(new InetSocketAddress(bind.host(), bind.port()));
-        } catch (IOException e) {
-            throw new IOException(
-                    "Cannot listen on " + Text.escape(bind.toString()) + " for Raft: " + e.getMessage()
-                            + ". Stop whatever uses that port, or choose another with --raft-port",
                     e);
         }
     }
@@ -124,13 +122,24 @@ final class RaftMember implements Closeable {
         return server.getServerRpc().getInetSocketAddress().getPort();
     }
 
-    <R> CompletableFuture<R> submit(Command<R> command) {
+    Leadership leadership() {
+        DivisionInfo info = division.getInfo();
+        // Read first, so that a node never seems to lead in a term that it learned of by losing.
+        long term = info.getCurrentTerm();
+        if (proposals.failure() != null) {
+            return new Leadership(Leadership.UNKNOWN, false, term);
+        }
+        return new Leadership(roster.nodeId(info.getLeaderId()), info.isLeaderReady(), term);
+    }
+
+    <R> CompletableFuture<Committed<R>> submit(Command<R> command) {
         byte[] bytes = CommandFormat.encode(command);
-        if (bytes.length > RatisSettings.MAX_COMMAND_BYTES) {
+        // Ratis answers a larger entry by stepping down.
+        if (bytes.length > MetadataLog.MAX_COMMAND_BYTES) {
             return CompletableFuture.failedFuture(new Refusal(
                     Errors.POLICY_VIOLATION,
                     "The change takes " + bytes.length + " bytes, and the limit for one is "
-                            + RatisSettings.MAX_COMMAND_BYTES + "; split it up"));
+                            + MetadataLog.MAX_COMMAND_BYTES + "; split it up"));
         }
         Proposals.Proposal<R> proposal;
         try {
@@ -139,15 +148,11 @@ final class RaftMember implements Closeable {
             return CompletableFuture.failedFuture(refusal);
         }
         Message message = Message.valueOf(UnsafeByteOperations.unsafeWrap(bytes));
-        CompletableFuture<R> reply = proposals.await(proposal);
+        CompletableFuture<Committed<R>> reply = proposals.await(proposal);
         submitter.execute(() -> send(proposal, message));
         return reply;
     }
 
-    /**
-     * Keeps trying until the proposal is applied or runs out of time. Even a lone voter steps down after a long pause,
-     * and leads again moments later. An attempt that was refused may still commit; commands are safe to repeat.
-     */
     private void send(Proposals.Proposal<?> proposal, Message message) {
         if (proposal.reply().isDone()) {
             return;
@@ -163,23 +168,100 @@ final class RaftMember implements Closeable {
         try {
             var unused = server.submitClientRequestAsync(request).whenComplete((reply, failure) -> {
                 if (failure != null || !reply.isSuccess()) {
-                    retry(proposal, message, failure != null ? failure : reply.getException());
+                    refuse(proposal, failure != null ? failure : reply.getException());
                 }
             });
         } catch (IOException | RuntimeException e) {
-            retry(proposal, message, e);
+            refuse(proposal, e);
         }
     }
 
-    private void retry(Proposals.Proposal<?> proposal, Message message, Throwable cause) {
-        LOG.debug("Ratis did not take metadata change {}; trying again", proposal.callId(), cause);
-        retrier.execute(() -> send(proposal, message));
+    /** Even a lone voter steps down after a long pause. What Ratis refuses as it does may still commit. */
+    private static void refuse(Proposals.Proposal<?> proposal, @Nullable Throwable cause) {
+        LOG.debug("Ratis did not take metadata change {}", proposal.callId(), cause);
+        proposal.reply()
+                .completeExceptionally(
+                        cause instanceof StateMachineException
+                                ? new Refusal(Errors.INVALID_REQUEST, "The change cannot be stored: " + rootCause(cause))
+                                : new Refusal(Errors.NOT_CONTROLLER, "This node does not lead the metadata log"));
+    }
+
+    QuorumStatus status() {
+        Map<RaftPeerId, Long> commits = new HashMap<>();
+        division.getCommitInfos()
+                .forEach(each -> commits.put(RaftPeerId.valueOf(each.getServer().getId()), each.getCommitIndex()));
+        RoleInfoProto role = division.getInfo().getRoleInfoProto();
+        Map<RaftPeerId, Long> silences = new HashMap<>(Map.of(server.getId(), 0L));
+        for (ServerRpcProto heard : role.hasFollowerInfo()
+                ? List.of(role.getFollowerInfo().getLeaderInfo())
+                : role.getLeaderInfo().getFollowerInfoList()) {
+            if (!heard.getId().getId().isEmpty()) {
+                silences.put(RaftPeerId.valueOf(heard.getId().getId()), heard.getLastRpcElapsedTimeMs());
+            }
+        }
+        List<QuorumStatus.Peer> members = roster.seats().stream()
+                .map(seat -> new QuorumStatus.Peer(
+                        seat.nodeId(),
+                        seat.directoryId(),
+                        seat.address(),
+                        seat.votes(),
+                        commits.getOrDefault(seat.peerId(), UNKNOWN),
+                        silences.getOrDefault(seat.peerId(), UNKNOWN)))
+                .toList();
+        Leadership leadership = leadership();
+        RaftLog log = division.getRaftLog();
+        SnapshotInfo snapshot = division.getStateMachine().getLatestSnapshot();
+        return new QuorumStatus(
+                QuorumStatus.Role.valueOf(role.getRole().name()),
+                leadership.leaderId(),
+                leadership.term(),
+                log.getFlushIndex(),
+                log.getLastCommittedIndex(),
+                division.getInfo().getLastAppliedIndex(),
+                snapshot == null ? UNKNOWN : snapshot.getIndex(),
+                members);
+    }
+
+    /** Chooses, of the willing voters, the one that answered last. */
+    void handOver(IntPredicate willing) {
+        if (roster.voters() == 1 || !leadership().leading()) {
+            return;
+        }
+        status().members().stream()
+                .filter(peer -> peer.votes() && !Roster.peerId(peer.directoryId()).equals(server.getId()))
+                .filter(peer -> peer.silentMs() != UNKNOWN && willing.test(peer.nodeId()))
+                .min(Comparator.comparingLong(QuorumStatus.Peer::silentMs))
+                .ifPresent(this::transferTo);
+    }
+
+    private void transferTo(QuorumStatus.Peer successor) {
+        var request = new TransferLeadershipRequest(
+                ClientId.randomId(),
+                server.getId(),
+                GROUP_ID,
+                0,
+                Roster.peerId(successor.directoryId()),
+                HAND_OVER_TIMEOUT_MS);
+        try {
+            RaftClientReply reply =
+                    server.transferLeadershipAsync(request).get(HAND_OVER_TIMEOUT_MS, TimeUnit.MILLISECONDS);
+            if (!reply.isSuccess()) {
+                throw reply.getException();
+            }
+            LOG.info("Node {} has taken over as the controller", successor.nodeId());
+        } catch (IOException | ExecutionException | TimeoutException e) {
+            LOG.info("Node {} did not take over as the controller; the others will elect one", successor.nodeId());
+            LOG.debug("The transfer failed", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override
     public void close() throws IOException {
         proposals.failAll("The node is stopping");
         submitter.shutdown();
+        redialler.close();
         server.close();
     }
 }

@@ -12,9 +12,6 @@ import org.apache.ratis.util.TimeDuration;
 
 /** How Ratis is set up, and why, wherever that is not its default. */
 final class RatisSettings {
-    /** Ratis answers a larger entry by stepping down, so the size is checked before it sees one. */
-    static final int MAX_COMMAND_BYTES = 1000 << 10;
-
     /** A start replays at most about this many entries. */
     static final int ENTRIES_PER_SNAPSHOT = 2048;
 

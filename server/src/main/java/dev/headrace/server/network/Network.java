@@ -1,5 +1,6 @@
 package dev.headrace.server.network;
 
+import io.netty.channel.EventLoop;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.protocol.peer.Peers;
@@ -97,10 +98,9 @@ public final class Network implements AutoCloseable {
         return (InetSocketAddress) bound.channel().localAddress();
     }
 
-    /** Binds a port and turns away whoever connects to it. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A close that fails leaves nothing to do.
-    public InetSocketAddress reserve(InetSocketAddress address) throws IOException {
-        return listen(address, pipeline -> pipeline.close());
+    /** One of the loops that serve clients. */
+    public EventLoop loop() {
+        return loops.next();
     }
 
     private void speakKafka(ChannelPipeline pipeline, String listener, ApiTable table) {
