@@ -1,5 +1,8 @@
 package dev.headrace.server;
 
+import dev.headrace.cluster.raft.QuorumStatus;
+import dev.headrace.server.api.admin.DescribeQuorumHandler;
+import java.util.function.Supplier;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.headrace.cluster.Cluster;
@@ -43,9 +46,7 @@ final class KafkaApis {
         this.teardown = teardown;
     }
 
-    ApiTable start(Path recordsDirectory) {
-        var disk = new Workers("disk", settings.get(NodeSettings.NUM_IO_THREADS));
-        teardown.add("the disk readers", disk);
+    ApiTable start(Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum) {
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
@@ -58,7 +59,8 @@ final class KafkaApis {
                 new ListOffsetsHandler(replicas, disk),
                 new OffsetForLeaderEpochHandler(replicas),
                 new DeleteRecordsHandler(replicas),
-                new DescribeLogDirsHandler(replicas, store, recordsDirectory)));
+                new DescribeLogDirsHandler(replicas, store, recordsDirectory),
+                new DescribeQuorumHandler(quorum)));
         handlers.addAll(GroupHandlers.all(startGroups(disk).coordinator(), replicas::image));
         handlers.addAll(AdminHandlers.all(cluster, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));

@@ -3,7 +3,6 @@ package dev.headrace.server;
 import java.util.concurrent.CompletableFuture;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.storage.JournaledStore;
-import dev.headrace.storage.LogStore;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -11,7 +10,7 @@ import java.nio.file.Path;
 public final class Node implements AutoCloseable {
     /** Recovers the records in a directory. A test can put them on another disk. */
     interface StoreOpener {
-        LogStore open(Path directory) throws IOException;
+        JournaledStore open(Path directory) throws IOException;
     }
 
     private final int id;

@@ -1,11 +1,17 @@
 package dev.headrace.server;
 
+import dev.headrace.cluster.directory.CleanStop;
+import dev.headrace.cluster.forming.Formation;
+import dev.headrace.cluster.member.Member;
+import dev.headrace.cluster.raft.RatisLog;
+import dev.headrace.protocol.peer.Service;
+import dev.headrace.server.peer.PeerNetwork;
+import dev.headrace.storage.JournaledStore;
+import java.util.List;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.NodeAddresses;
-import dev.headrace.cluster.command.GiveUpLeaderships;
 import dev.headrace.cluster.directory.DataDirectory;
-import dev.headrace.cluster.raft.RaftCluster;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.HttpService;
@@ -30,6 +36,7 @@ final class Startup {
 
     private final NodeConfig config;
     private final Node.StoreOpener stores;
+    private final CompletableFuture<?> stop;
     private final Teardown teardown = new Teardown();
     private final NodeHealth health = new NodeHealth();
     private final Traffic traffic = new Traffic();
@@ -39,9 +46,10 @@ final class Startup {
         InetSocketAddress bind(InetSocketAddress address) throws IOException;
     }
 
-    Startup(NodeConfig config, Node.StoreOpener stores) {
+    Startup(NodeConfig config, Node.StoreOpener stores, CompletableFuture<?> stop) {
         this.config = config;
         this.stores = stores;
+        this.stop = stop;
     }
 
     Node run() throws StartupException {
@@ -59,44 +67,84 @@ final class Startup {
         }
     }
 
-    private Node startParts() throws IOException {
+    private Node startParts() throws IOException, StartupException {
         teardown.add("metrics", metrics);
         Network network = network(config.settings());
         teardown.add("the network", network);
-        Ports ports = bindPorts(network);
+        var peers = new PeerNetwork(network.loop(), config.settings().get(NodeSettings.SOCKET_REQUEST_MAX_BYTES));
+        teardown.add("the peer links", peers);
+        Ports ports = bindPorts(network, peers);
+        List<Endpoint> seeds = config.addresses().seeds();
+        if (!DataDirectory.hasCluster(config.dataDir())) {
+            SeedList.checkDistinct(seeds, peers.names());
+        }
 
         DataDirectory directory = DataDirectory.open(config.dataDir());
         teardown.add("the data directory's lock", directory);
-        // Each takes most of the start's time, and neither needs the other.
-        CompletableFuture<LogStore> recovery = recoverRecords(directory);
-        RaftCluster cluster = RaftCluster.start(directory, clusterOptions(ports));
-        teardown.add("the metadata log", cluster);
-        health.watch(cluster::failure);
-        LogStore store = await(recovery);
-        // Now also before the metadata log: if time runs out, records are what must have been synced.
-        teardown.add("the records", store);
+        // Recovery and Raft each take most of the start's time, and neither needs the other. But recovery writes, and
+        // seeds may yet show that the directory is another cluster's.
+        CompletableFuture<JournaledStore> early = seeds.isEmpty() ? recoverRecords(directory) : null;
+        var admission = new Admission(config, ports, directory, peers, stop);
+        Formation.Result found = admission.findCluster();
+        CompletableFuture<JournaledStore> recovery = early != null ? early : recoverRecords(directory);
+        RatisLog log = admission.openLog(found);
+        teardown.add("the metadata log", log);
+        health.watch(log::failure);
+        Member member = admission.member(log);
+        teardown.add("the control links", member::close);
+        member.start();
+
+        JournaledStore store = await(recovery);
         health.watch(store::failure);
+        ClusterNode self = admission.register(
+                log, member, store.wasClosedCleanly() ? CleanStop.read(directory) : Member.UNCLEAN);
+        // Now also before the metadata log: if time runs out, records are what must have been synced.
+        teardown.add("the records", () -> closeRecords(store, directory, self));
+        serve(network, peers, log, member, store, directory);
 
-        ClusterNode self = Objects.requireNonNull(cluster.image().node(cluster.localNodeId()));
-        var catchUp = new Workers("catch-up", 2);
-        teardown.add("the readers for followers", catchUp);
-        var replicas = new Replicas(
-                cluster, store, network.withoutPeers(), catchUp, failure -> stepDown(cluster, self, failure));
-        teardown.add("the replicas", replicas::stop);
-        teardown.add("the replicas' subscription", cluster.subscribe(replicas));
-
-        network.serve(new KafkaApis(config, cluster, replicas, store, teardown).start(directory.records()));
-        teardown.add("the connections", network::drain);
-        health.serving();
-        teardown.add("readiness", health::stopping);
-
-        NodeAddresses told = self.addresses();
-        var bound = new Ports(ports.client(), ports.peer(), told.raft().port(), ports.ops());
+        var bound = new Ports(ports.client(), ports.peer(), log.port(), ports.ops());
         return new Node(
                 self.id(),
                 Objects.requireNonNull(self.clientEndpoint(NodeAddresses.DEFAULT_LISTENER)),
                 bound,
                 teardown);
+    }
+
+    private void serve(
+            Network network, PeerNetwork peers, RatisLog log, Member member, LogStore store, DataDirectory directory) {
+        var disk = new Workers("disk", config.settings().get(NodeSettings.NUM_IO_THREADS));
+        teardown.add("the disk readers", disk);
+        var catchUp = new Workers("catch-up", 2);
+        teardown.add("the readers for followers", catchUp);
+        var replicas = new Replicas(
+                member, store, peers.peers(Service.REPLICATION), catchUp, failure -> stepDown(member, failure));
+        teardown.add("the replicas", replicas::stop);
+        teardown.add("the replicas' subscription", member.subscribe(replicas));
+        member.serve(replicas);
+
+        network.serve(new KafkaApis(config, member, replicas, store, teardown)
+                .start(directory.records(), disk, log::status));
+        teardown.add("the connections", network::drain);
+        teardown.add("the leaderships", () -> handOver(member, log));
+        health.serving(replicas::whyNotCaughtUp);
+        teardown.add("readiness", health::stopping);
+    }
+
+    /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */
+    private static void handOver(Member member, RatisLog log) {
+        if (member.image().nodes().size() > 1) {
+            if (!member.retire().join()) {
+                LOG.warn("No controller took over this node's leaderships; stopping all the same");
+            }
+            log.handOver();
+        }
+    }
+
+    private static void closeRecords(LogStore store, DataDirectory directory, ClusterNode self) throws IOException {
+        store.close();
+        if (store.failure() == null) {
+            CleanStop.write(directory, self.incarnation());
+        }
     }
 
     private Network network(Settings settings) {
@@ -109,15 +157,15 @@ final class Startup {
     }
 
     /** Ratis binds the Raft port itself. */
-    private Ports bindPorts(Network network) throws IOException {
+    private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {
         Ports wanted = config.addresses().ports();
         HttpService http = HttpService.forClientPort(health::whyUnhealthy, health::whyUnready, metrics);
         int client = bind(
                 "--port",
                 wanted.client(),
                 address -> network.listenForClients(address, NodeAddresses.DEFAULT_LISTENER, http::install));
-        // A lone node has no peers. It holds the port so that the address which it registers stays its own.
-        int peer = bind("--peer-port", wanted.peer(), network::reserve);
+        int peer = bind("--peer-port", wanted.peer(), peers::listen);
+        RatisLog.checkCanBind(Admission.raftBind(config));
         Integer ops = wanted.ops();
         if (ops != null) {
             HttpService probes = HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, metrics);
@@ -144,22 +192,8 @@ final class Startup {
         }
     }
 
-    private RaftCluster.Options clusterOptions(Ports bound) {
-        NodeConfig.Addresses addresses = config.addresses();
-        var told = NodeAddresses.of(
-                orBound(addresses.advertised(), bound.client()),
-                orBound(addresses.peerAdvertised(), bound.peer()),
-                new Endpoint(addresses.peerAdvertised().host(), bound.raft()));
-        var raftBind = new Endpoint(addresses.bind().getHostAddress(), bound.raft());
-        return new RaftCluster.Options(config.clusterName(), config.formingSettings(), config.rack(), raftBind, told);
-    }
-
-    private static Endpoint orBound(Endpoint advertised, int boundPort) {
-        return advertised.port() == 0 ? new Endpoint(advertised.host(), boundPort) : advertised;
-    }
-
-    private CompletableFuture<LogStore> recoverRecords(DataDirectory directory) {
-        CompletableFuture<LogStore> recovery = CompletableFuture.supplyAsync(
+    private CompletableFuture<JournaledStore> recoverRecords(DataDirectory directory) {
+        CompletableFuture<JournaledStore> recovery = CompletableFuture.supplyAsync(
                 () -> {
                     try {
                         return stores.open(directory.records());
@@ -183,7 +217,7 @@ final class Startup {
         }
     }
 
-    private static LogStore await(CompletableFuture<LogStore> recovery) throws IOException {
+    private static JournaledStore await(CompletableFuture<JournaledStore> recovery) throws IOException {
         try {
             return recovery.join();
         } catch (CompletionException e) {
@@ -194,13 +228,8 @@ final class Startup {
         }
     }
 
-    private static void stepDown(RaftCluster cluster, ClusterNode self, String failure) {
+    private static void stepDown(Member member, String failure) {
         LOG.error("This node has stopped writing and gives up its leaderships: {}", failure);
-        CompletableFuture<?> unused = cluster.submit(new GiveUpLeaderships(self.id(), self.epoch()))
-                .whenComplete((outcome, refusal) -> {
-                    if (refusal != null) {
-                        LOG.error("Could not record that this node leads nothing: {}", refusal.getMessage());
-                    }
-                });
+        CompletableFuture<Boolean> unused = member.retire();
     }
 }

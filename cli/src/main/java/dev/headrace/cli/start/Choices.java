@@ -51,6 +51,7 @@ final class Choices {
             case INSECURE -> builder.insecure(value.asBoolean());
             case ADVERTISE -> builder.advertise(value.asEndpoint());
             case PEER_ADVERTISE -> builder.peerAdvertise(value.asEndpoint());
+            case SEEDS -> builder.seeds(value.asEndpoints());
             case CLUSTER_NAME -> builder.clusterName(value.text());
             case RACK -> builder.rack(value.text());
             case CONFIG -> builder;

@@ -1,5 +1,7 @@
 package dev.headrace.cli.start;
 
+import java.util.List;
+import java.util.stream.Stream;
 import dev.headrace.cli.terminal.Address;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cluster.Endpoint;
@@ -34,6 +36,16 @@ record Given(String text, String origin) {
     Endpoint asEndpoint() {
         Address address = Address.parse(origin, text);
         return new Endpoint(address.host(), address.port().orElse(0));
+    }
+
+    /** An empty value is an empty list, so that a template can leave a variable blank. */
+    List<Endpoint> asEndpoints() {
+        if (text.isBlank()) {
+            return List.of();
+        }
+        return Stream.of(text.split(",", -1))
+                .map(each -> new Given(each.strip(), origin).asEndpoint())
+                .toList();
     }
 
     String asHost() {

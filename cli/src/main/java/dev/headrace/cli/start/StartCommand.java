@@ -69,8 +69,8 @@ public final class StartCommand implements Callable<Integer> {
         if (stop.isDone()) {
             return 0;
         }
-        // A signal lets a start run to its end: interrupting it would close files under the recovery.
-        try (Node node = Node.start(config)) {
+        // A signal ends only a wait for other nodes: interrupting would close files under the recovery.
+        try (Node node = Node.start(config, stop)) {
             started = true;
             if (!stop.isDone()) {
                 variables
@@ -82,7 +82,10 @@ public final class StartCommand implements Callable<Integer> {
             stop.join();
             LOG.info("Stopping");
         } catch (StartupException e) {
-            throw Failure.of(String.valueOf(e.getMessage()), e);
+            if (!stop.isDone()) {
+                throw Failure.of(String.valueOf(e.getMessage()), e);
+            }
+            LOG.info("{}", e.getMessage());
         }
         LOG.info("Stopped");
         return 0;

@@ -1,5 +1,6 @@
 package dev.headrace.cluster.directory;
 
+import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.cluster.format.FormatException;
@@ -12,8 +13,7 @@ import java.nio.file.Path;
  * once the node has registered again, or if the directory comes from a backup, it no longer matches the metadata.
  */
 public final class CleanStop {
-    /** No run has this incarnation. */
-    public static final long NONE = -1;
+    private static final long NONE = Member.UNCLEAN;
 
     /** "HRCS". */
     private static final int MAGIC = 0x48524353;

@@ -1,47 +1,93 @@
 package dev.headrace.cluster.raft;
 
+import static org.awaitility.Awaitility.await;
+
+import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.controller.Forming;
 import dev.headrace.cluster.controller.RoundRobinPlacement;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicRequest;
 import dev.headrace.cluster.directory.DataDirectory;
+import dev.headrace.cluster.directory.Identity;
+import dev.headrace.cluster.forming.Founding;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.Uuid;
 
-/** The metadata of one node, on real files and a free loopback port. */
-record RunningNode(DataDirectory directory, RaftCluster cluster) implements AutoCloseable {
-    static RaftCluster.Options options(int raftPort, Map<String, String> settings) {
-        var raft = new Endpoint("127.0.0.1", raftPort);
-        var addresses = NodeAddresses.of(new Endpoint("127.0.0.1", 1), new Endpoint("127.0.0.1", 2), raft);
-        return new RaftCluster.Options("test", settings, null, raft, addresses);
-    }
-
+/** The metadata log of one node, on real files and a loopback port. */
+record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, AutoCloseable {
+    /** Starts a lone voter on any free port, and waits until it leads. */
     static RunningNode start(Path root) throws IOException {
-        return start(root, options(0, Map.of()));
+        try (var directory = DataDirectory.open(root)) {
+            if (directory.founding() == null) {
+                directory.found(founding(List.of(founder(1, directory.identity().directoryId(), 0))));
+            }
+        }
+        RunningNode node = open(root, 0);
+        await().pollInterval(Duration.ofMillis(5))
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> node.log.leadership().leading() && node.image().isFormed());
+        if (node.directory.identity().membership() == null) {
+            node.directory.join(new Identity.Membership(node.image().clusterId(), 1));
+        }
+        return node;
     }
 
-    static RunningNode start(Path root, RaftCluster.Options options) throws IOException {
+    /** Starts a node that has its founding, and waits for nothing. */
+    static RunningNode open(Path root, int port) throws IOException {
         DataDirectory directory = DataDirectory.open(root);
         try {
-            return new RunningNode(directory, RaftCluster.start(directory, options));
+            return new RunningNode(directory, RatisLog.start(directory, new Endpoint("127.0.0.1", port), Map.of()));
         } catch (IOException e) {
             directory.close();
             throw e;
         }
     }
 
-    ClusterImage image() {
-        return cluster.image();
+    static ClusterNode founder(int id, Uuid directoryId, int raftPort) {
+        var unused = new Endpoint("127.0.0.1", 0);
+        var addresses = NodeAddresses.of(unused, unused, new Endpoint("127.0.0.1", raftPort));
+        return new ClusterNode(id, 0, directoryId, null, addresses, FormatLevels.SUPPORTED);
+    }
+
+    static Founding founding(List<ClusterNode> founders) {
+        return Founding.of(Forming.decide("test", Map.of(), founders, Uuid::randomUuid));
+    }
+
+    @Override
+    public int localNodeId() {
+        return directory.founding().founderWith(directory.identity().directoryId()).id();
+    }
+
+    @Override
+    public ClusterImage image() {
+        return log.image();
+    }
+
+    @Override
+    public Subscription subscribe(Listener listener) {
+        return log.subscribe(listener);
+    }
+
+    @Override
+    public <R> CompletableFuture<R> submit(Command<R> command) {
+        return log.append(command).thenApply(MetadataLog.Committed::reply);
     }
 
     TopicAdmin topics() {
-        return new TopicAdmin(cluster, new RoundRobinPlacement(), Uuid::randomUuid);
+        return new TopicAdmin(this, new RoundRobinPlacement(), Uuid::randomUuid);
     }
 
     Topic create(String name) {
@@ -56,7 +102,7 @@ record RunningNode(DataDirectory directory, RaftCluster cluster) implements Auto
     @Override
     public void close() throws IOException {
         try (directory) {
-            cluster.close();
+            log.close();
         }
     }
 }

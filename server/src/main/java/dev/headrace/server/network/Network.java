@@ -114,25 +114,6 @@ public final class Network implements AutoCloseable {
         pipeline.addLast(connection);
     }
 
-    /** What a cluster of one has for peers: a loop, and nobody to reach. */
-    public Peers withoutPeers() {
-        Scheduler loop = new LoopScheduler(loops.next());
-        return new Peers() {
-            @Override
-            public Scheduler loop() {
-                return loop;
-            }
-
-            @Override
-            public void dial(String host, int port, Link.Listener listener) {
-                loop.execute(() -> listener.closed(Link.End.BROKEN, "this node has no peers"));
-            }
-
-            @Override
-            public void accept(Supplier<Link.Listener> listeners) {}
-        };
-    }
-
     /** Starts answering Kafka clients. */
     public void serve(ApiTable table) {
         apis.complete(table);

@@ -34,35 +34,26 @@ import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RaftClusterTest {
+class RatisLogTest {
     @TempDir
     Path root;
 
     @Test
-    void aRestartOnAnotherPortKeepsEverythingAndStartsNewEpochs() throws IOException {
+    void aRestartOnAnotherPortKeepsEverything() throws IOException {
         ClusterImage before;
         Uuid deleted;
-        try (var node = RunningNode.start(root, RunningNode.options(0, Map.of("num.partitions", "3")))) {
+        try (var node = RunningNode.start(root)) {
             node.create("orders");
             deleted = node.create("gone").id();
             node.topics().delete(List.of(deleted)).join();
             before = node.image();
-            assertThat(node.directory().identity().membership())
-                    .isEqualTo(new Identity.Membership(before.clusterId(), 1));
         }
 
-        try (var node = RunningNode.start(root, RunningNode.options(0, Map.of("num.partitions", "9")))) {
-            ClusterImage after = node.image();
-            assertThat(after.clusterId()).isEqualTo(before.clusterId());
-            assertThat(after.node(1).epoch()).isEqualTo(before.node(1).epoch() + 1);
-            assertThat(after.node(1).addresses().raft().port()).isPositive();
-            assertThat(after.topic("orders").id())
-                    .isEqualTo(before.topic("orders").id());
-            assertThat(after.topic("orders").partitions())
-                    .hasSize(3)
-                    .allMatch(partition -> partition.leaderEpoch() == 1);
-            assertThat(after.wasDeleted(deleted)).isTrue();
-            assertThat(after.settings().get(ClusterSettings.NUM_PARTITIONS)).isEqualTo(3);
+        try (var node = RunningNode.start(root)) {
+            assertThat(node.log().port()).isPositive();
+            assertThat(node.image().clusterId()).isEqualTo(before.clusterId());
+            assertThat(node.image().topic("orders")).isEqualTo(before.topic("orders"));
+            assertThat(node.image().wasDeleted(deleted)).isTrue();
         }
     }
 
@@ -70,7 +61,7 @@ class RaftClusterTest {
     void aChangeIsMarkedOnDiskThenHeardThenAnswered() throws IOException {
         try (var node = RunningNode.start(root)) {
             List<Topic> onDiskWhenHeard = new CopyOnWriteArrayList<>();
-            node.cluster().subscribe((before, after) -> {
+            node.subscribe((before, after) -> {
                 if (after.topic("orders") != null) {
                     onDiskWhenHeard.add(stored(node).topic("orders"));
                 }
@@ -85,17 +76,16 @@ class RaftClusterTest {
     @Test
     void theLogAndItsDirectoryAreSyncedBeforeAChangeIsHeard(@TempDir Path scratch) throws IOException {
         Path events = scratch.resolve("syncs.jfr");
-        try (var node = RunningNode.start(root);
-                var recording = new Recording()) {
-            recording.enable("jdk.FileForce").withoutThreshold();
+        RunningNode.start(root).close();
+        try (var recording = recordSyncs();
+                var node = RunningNode.start(root)) {
             // A sync of a file of its own puts the listener on the same timeline.
             Path marker = Files.createFile(scratch.resolve("heard"));
-            node.cluster().subscribe((before, after) -> {
+            node.subscribe((before, after) -> {
                 if (after.topic("orders") != null) {
                     assertThatCode(() -> DurableFiles.sync(marker)).doesNotThrowAnyException();
                 }
             });
-            recording.start();
             node.create("orders");
             recording.dump(events);
         }
@@ -104,20 +94,28 @@ class RaftClusterTest {
                         .filter(event -> event.getString("path") != null)
                         .sorted(Comparator.comparing(RecordedEvent::getEndTime))
                         .map(event ->
-                                Path.of(event.getString("path")).getFileName().toString()))
-                .containsSubsequence("log_inprogress_0", "current", "heard");
+                                Path.of(event.getString("path")).getFileName().toString())
+                .map(name -> name.replaceAll("_\\d+", "")))
+                .containsSubsequence("current", "log_inprogress", "log_inprogress", "heard");
+    }
+
+    private static Recording recordSyncs() {
+        var recording = new Recording();
+        recording.enable("jdk.FileForce").withoutThreshold();
+        recording.start();
+        return recording;
     }
 
     @Test
     void refusalsAndAFailingListenerLeaveItWorking() throws IOException {
         try (var node = RunningNode.start(root)) {
             var huge = new DeleteTopics(Collections.nCopies(70_000, Uuid.randomUuid()));
-            assertThatThrownBy(() -> node.cluster().submit(huge).join())
+            assertThatThrownBy(() -> node.submit(huge).join())
                     .cause()
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("split it up");
 
-            try (var subscription = node.cluster().subscribe((before, after) -> {
+            try (var subscription = node.subscribe((before, after) -> {
                 if (before.isFormed()) {
                     throw new IllegalStateException("a listener's bug");
                 }
@@ -127,7 +125,7 @@ class RaftClusterTest {
 
             assertThat(node.create("second")).isNotNull();
             assertThat(node.image().topic("first")).isNotNull();
-            assertThat(node.cluster().failure()).isNull();
+            assertThat(node.log().failure()).isNull();
         }
     }
 
@@ -136,19 +134,19 @@ class RaftClusterTest {
         try (var node = RunningNode.start(root)) {
             var heard = new CompletableFuture<Void>();
             var proceed = new CompletableFuture<Void>();
-            node.cluster().subscribe((before, after) -> {
+            node.subscribe((before, after) -> {
                 if (before.isFormed()) {
                     heard.complete(null);
                     proceed.join();
                 }
             });
             List<CompletableFuture<Long>> replies =
-                    new ArrayList<>(List.of(node.cluster().submit(new AllocateProducerIds(1))));
+                    new ArrayList<>(List.of(node.submit(new AllocateProducerIds(1))));
             heard.join();
             IntStream.range(0, Proposals.MAX_WAITING)
-                    .forEach(i -> replies.add(node.cluster().submit(new AllocateProducerIds(1))));
+                    .forEach(i -> replies.add(node.submit(new AllocateProducerIds(1))));
 
-            CompletableFuture<Long> excess = node.cluster().submit(new AllocateProducerIds(1));
+            CompletableFuture<Long> excess = node.submit(new AllocateProducerIds(1));
             proceed.complete(null);
 
             assertThatThrownBy(excess::join)
@@ -167,7 +165,7 @@ class RaftClusterTest {
             node.create("orders");
             for (int round = 0; round <= RatisSettings.ENTRIES_PER_SNAPSHOT / 256; round++) {
                 IntStream.range(0, 256)
-                        .mapToObj(i -> node.cluster().submit(new AllocateProducerIds(1)))
+                        .mapToObj(i -> node.submit(new AllocateProducerIds(1)))
                         .toList()
                         .forEach(CompletableFuture::join);
             }
@@ -195,7 +193,7 @@ class RaftClusterTest {
                     .hasMessageContaining("check the disk");
 
             assertThat(node.image().topic("orders")).isNull();
-            assertThat(node.cluster().failure()).contains("could not be applied");
+            assertThat(node.log().failure()).contains("could not be written");
             assertThatThrownBy(() -> node.create("later"))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("check the disk");
@@ -203,22 +201,14 @@ class RaftClusterTest {
     }
 
     @Test
-    void aBusyPortGivesOneLineAndWritesNoMetadata() throws IOException {
+    void aBusyPortGivesOneLine() throws IOException {
+        RunningNode.start(root).close();
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            assertThatThrownBy(() -> RunningNode.start(root, RunningNode.options(taken.getLocalPort(), Map.of())))
+            assertThatThrownBy(() -> RunningNode.open(root, taken.getLocalPort()))
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll("127.0.0.1:" + taken.getLocalPort(), "--raft-port")
                     .hasMessageNotContaining("\n");
         }
-        assertThat(root.resolve("metadata")).isEmptyDirectory();
-    }
-
-    @Test
-    void aMistypedSettingIsRefusedBeforeForming() {
-        assertThatThrownBy(() -> RunningNode.start(root, RunningNode.options(0, Map.of("num.partition", "3"))))
-                .isInstanceOf(IOException.class)
-                .hasMessageContaining("did you mean num.partitions?");
-        assertThat(root.resolve("metadata")).isEmptyDirectory();
     }
 
     private static ClusterImage stored(RunningNode node) {

@@ -1,0 +1,227 @@
+package dev.headrace.server;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.awaitility.Awaitility.await;
+
+import dev.headrace.cluster.Endpoint;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/**
+ * Real nodes inside the test's JVM, each a seed, on loopback ports that they keep across restarts. Nodes are numbered
+ * from 1, which are also their ids. The test closes the clients.
+ */
+public final class TestCluster implements AutoCloseable {
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private static final String HOST = "127.0.0.1";
+
+    private record Run(CompletableFuture<Node> node, CompletableFuture<Void> stop) {}
+
+    private final Path root;
+    private final Map<String, String> settings;
+    private final List<DatagramSocket> claims = new ArrayList<>();
+    private final List<Ports> ports = new ArrayList<>();
+    private final Map<Integer, Run> runs = new HashMap<>();
+
+    /** Reserves ports, and starts nothing. */
+    public TestCluster(Path root, int size, Map<String, String> settings) {
+        this.root = root;
+        this.settings = settings;
+        for (int i = 0; i < size; i++) {
+            ports.add(new Ports(reservePort(), reservePort(), reservePort(), null));
+        }
+    }
+
+    /** Returns once every node is ready. */
+    public static TestCluster start(Path root, int size, Map<String, String> settings) {
+        var cluster = new TestCluster(root, size, settings);
+        try {
+            cluster.start(IntStream.rangeClosed(1, size).toArray());
+            return cluster;
+        } catch (RuntimeException | AssertionError e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    /** Below the range that the kernel gives to connections. A UDP socket of the same number keeps other tests off. */
+    private int reservePort() {
+        for (int attempt = 0; attempt < 1000; attempt++) {
+            int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
+            try {
+                claims.add(new DatagramSocket(port, InetAddress.getByName(HOST)));
+                new ServerSocket(port, 1, InetAddress.getByName(HOST)).close();
+                return port;
+            } catch (IOException taken) {
+                continue;
+            }
+        }
+        throw new AssertionError("No free port");
+    }
+
+    /** Starts these nodes together, and returns once they are ready. */
+    public void start(int... ids) {
+        IntStream.of(ids).forEach(id -> launch(id, options -> {}));
+        IntStream.of(ids).forEach(this::awaitReady);
+    }
+
+    /** Starts a node in the background, with changes to its usual options. */
+    public void launch(int id, Consumer<NodeConfig.Builder> changes) {
+        stop(id);
+        NodeConfig.Builder options = NodeConfig.builder()
+                .dataDir(directory(id))
+                .port(ports(id).client())
+                .peerPort(ports(id).peer())
+                .raftPort(ports(id).raft())
+                .seeds(IntStream.rangeClosed(1, ports.size()).mapToObj(this::seed).toList());
+        settings.forEach(options::set);
+        changes.accept(options);
+        var run = new Run(new CompletableFuture<>(), new CompletableFuture<>());
+        runs.put(id, run);
+        new Thread(
+                        () -> {
+                            try {
+                                run.node().complete(Node.start(options.build(), run.stop()));
+                            } catch (StartupException | RuntimeException | Error e) {
+                                run.node().completeExceptionally(e);
+                            }
+                        },
+                        "start-node-" + id)
+                .start();
+    }
+
+    public boolean isStarting(int id) {
+        return !runs.get(id).node().isDone();
+    }
+
+    public Node awaitReady(int id) {
+        try {
+            Node node = runs.get(id).node().get(PATIENCE.toSeconds(), SECONDS);
+            await().atMost(PATIENCE).until(() -> httpStatus(id, "/readyz") == 200);
+            return node;
+        } catch (ExecutionException | InterruptedException | TimeoutException e) {
+            throw new AssertionError("Node " + id + " did not start", e);
+        }
+    }
+
+    /** Waits for a start to fail, and returns the reason that it gave. */
+    public String awaitRefusal(int id) {
+        Throwable failure = runs.get(id)
+                .node()
+                .handle((node, thrown) -> thrown)
+                .orTimeout(PATIENCE.toSeconds(), SECONDS)
+                .join();
+        if (failure instanceof StartupException) {
+            return failure.getMessage();
+        }
+        throw new AssertionError("Node " + id + " was not refused", failure);
+    }
+
+    /** Stops these nodes together and in order, whether they have started or still wait. */
+    public void stop(int... ids) {
+        IntStream.of(ids)
+                .mapToObj(runs::remove)
+                .filter(run -> run != null)
+                .map(TestCluster::stop)
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    private static CompletableFuture<Void> stop(Run run) {
+        run.stop().complete(null);
+        return run.node()
+                .handleAsync(
+                        (node, refusal) -> {
+                            if (node != null) {
+                                node.close();
+                            }
+                            return (Void) null;
+                        },
+                        task -> new Thread(task, "stop-node").start())
+                .orTimeout(PATIENCE.toSeconds(), SECONDS);
+    }
+
+    public Path directory(int id) {
+        return root.resolve("node-" + id);
+    }
+
+    public Ports ports(int id) {
+        return ports.get(id - 1);
+    }
+
+    public Endpoint seed(int id) {
+        return new Endpoint(HOST, ports(id).peer());
+    }
+
+    /** The status of a GET, or -1 if nothing answers. */
+    public int httpStatus(int id, String path) throws InterruptedException {
+        var request = HttpRequest.newBuilder(URI.create("http://" + HOST + ":" + ports(id).client() + path));
+        try {
+            return Http.CLIENT
+                    .send(request.timeout(PATIENCE).build(), HttpResponse.BodyHandlers.discarding())
+                    .statusCode();
+        } catch (IOException e) {
+            return -1;
+        }
+    }
+
+    private static final class Http {
+        static final HttpClient CLIENT =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    }
+
+    public String bootstrap() {
+        return ports.stream().map(each -> HOST + ":" + each.client()).collect(Collectors.joining(","));
+    }
+
+    public Admin admin() {
+        return Admin.create(clientSettings(Map.of()));
+    }
+
+    public KafkaProducer<String, String> producer(Map<String, ?> overrides) {
+        return new KafkaProducer<>(clientSettings(overrides), new StringSerializer(), new StringSerializer());
+    }
+
+    public KafkaConsumer<String, String> consumer(Map<String, ?> overrides) {
+        Map<String, Object> all = clientSettings(overrides);
+        all.putIfAbsent("auto.offset.reset", "earliest");
+        return new KafkaConsumer<>(all, new StringDeserializer(), new StringDeserializer());
+    }
+
+    private Map<String, Object> clientSettings(Map<String, ?> overrides) {
+        Map<String, Object> all = new HashMap<>(Map.of("bootstrap.servers", bootstrap()));
+        all.putAll(overrides);
+        return all;
+    }
+
+    @Override
+    public void close() {
+        stop(IntStream.rangeClosed(1, ports.size()).toArray());
+        claims.forEach(DatagramSocket::close);
+    }
+}
