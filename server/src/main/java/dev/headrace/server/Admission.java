@@ -92,8 +92,8 @@ final class Admission {
 
     Member member(RatisLog log) {
         NodeAddresses told = candidate.addresses();
-        var addresses =
-                new NodeAddresses(told.clients(), told.peer(), new Endpoint(told.raft().host(), log.port()));
+        var addresses = new NodeAddresses(
+                told.clients(), told.peer(), new Endpoint(told.raft().host(), log.port()));
         var self = new ClusterNode(
                 nodeId(), 0, candidate.directoryId(), candidate.rack(), addresses, candidate.formatLevels());
         return new Member(log, peers.peers(Service.CONTROL), self);

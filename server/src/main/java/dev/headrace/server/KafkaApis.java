@@ -1,16 +1,15 @@
 package dev.headrace.server;
 
-import dev.headrace.cluster.raft.QuorumStatus;
-import dev.headrace.server.api.admin.DescribeQuorumHandler;
-import java.util.function.Supplier;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.raft.QuorumStatus;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.admin.AdminHandlers;
+import dev.headrace.server.api.admin.DescribeQuorumHandler;
 import dev.headrace.server.api.groups.GroupHandlers;
 import dev.headrace.server.api.records.DeleteRecordsHandler;
 import dev.headrace.server.api.records.DescribeLogDirsHandler;
@@ -27,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /** Makes every Kafka handler, and the threads and coordinators that they need. */
 final class KafkaApis {

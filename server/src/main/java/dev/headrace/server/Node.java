@@ -1,10 +1,10 @@
 package dev.headrace.server;
 
-import java.util.concurrent.CompletableFuture;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.storage.JournaledStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 
 /** A running Headrace node. */
 public final class Node implements AutoCloseable {

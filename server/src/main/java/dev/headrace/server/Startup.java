@@ -1,28 +1,28 @@
 package dev.headrace.server;
 
-import dev.headrace.cluster.directory.CleanStop;
-import dev.headrace.cluster.forming.Formation;
-import dev.headrace.cluster.member.Member;
-import dev.headrace.cluster.raft.RatisLog;
-import dev.headrace.protocol.peer.Service;
-import dev.headrace.server.peer.PeerNetwork;
-import dev.headrace.storage.JournaledStore;
-import java.util.List;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.directory.CleanStop;
 import dev.headrace.cluster.directory.DataDirectory;
+import dev.headrace.cluster.forming.Formation;
+import dev.headrace.cluster.member.Member;
+import dev.headrace.cluster.raft.RatisLog;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
+import dev.headrace.server.peer.PeerNetwork;
+import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -96,8 +96,8 @@ final class Startup {
 
         JournaledStore store = await(recovery);
         health.watch(store::failure);
-        ClusterNode self = admission.register(
-                log, member, store.wasClosedCleanly() ? CleanStop.read(directory) : Member.UNCLEAN);
+        ClusterNode self =
+                admission.register(log, member, store.wasClosedCleanly() ? CleanStop.read(directory) : Member.UNCLEAN);
         // Now also before the metadata log: if time runs out, records are what must have been synced.
         teardown.add("the records", () -> closeRecords(store, directory, self));
         serve(network, peers, log, member, store, directory);
@@ -122,8 +122,8 @@ final class Startup {
         teardown.add("the replicas' subscription", member.subscribe(replicas));
         member.serve(replicas);
 
-        network.serve(new KafkaApis(config, member, replicas, store, teardown)
-                .start(directory.records(), disk, log::status));
+        network.serve(
+                new KafkaApis(config, member, replicas, store, teardown).start(directory.records(), disk, log::status));
         teardown.add("the connections", network::drain);
         teardown.add("the leaderships", () -> handOver(member, log));
         health.serving(replicas::whyNotCaughtUp);

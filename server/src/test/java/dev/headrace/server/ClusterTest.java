@@ -49,7 +49,9 @@ class ClusterTest {
                 Admin admin = cluster.admin()) {
             String clusterId = admin.describeCluster().clusterId().get();
             QuorumInfo quorum = admin.describeMetadataQuorum().quorumInfo().get();
-            assertThat(quorum.voters()).extracting(QuorumInfo.ReplicaState::replicaId).containsExactly(1, 2, 3);
+            assertThat(quorum.voters())
+                    .extracting(QuorumInfo.ReplicaState::replicaId)
+                    .containsExactly(1, 2, 3);
             assertThat(quorum.highWatermark()).isPositive();
             for (int id = 1; id <= 3; id++) {
                 assertThat(cluster.awaitReady(id).id()).isEqualTo(id);
@@ -59,7 +61,10 @@ class ClusterTest {
 
             cluster.stop(quorum.leaderId());
             produce(cluster, "without the controller");
-            int[] others = Stream.of(1, 2, 3).filter(id -> id != quorum.leaderId()).mapToInt(id -> id).toArray();
+            int[] others = Stream.of(1, 2, 3)
+                    .filter(id -> id != quorum.leaderId())
+                    .mapToInt(id -> id)
+                    .toArray();
             cluster.stop(others[0]);
             assertThat(cluster.httpStatus(others[1], "/readyz")).isEqualTo(200);
             cluster.stop(others[1]);
@@ -108,8 +113,12 @@ class ClusterTest {
             assertThat(createThrough(cluster, 2, "through-the-listener")).containsOnlyKeys(Errors.NONE);
             try (Admin admin = cluster.admin()) {
                 QuorumInfo quorum = admin.describeMetadataQuorum().quorumInfo().get();
-                assertThat(quorum.voters()).extracting(QuorumInfo.ReplicaState::replicaId).containsExactly(1);
-                assertThat(quorum.observers()).extracting(QuorumInfo.ReplicaState::replicaId).containsExactly(2);
+                assertThat(quorum.voters())
+                        .extracting(QuorumInfo.ReplicaState::replicaId)
+                        .containsExactly(1);
+                assertThat(quorum.observers())
+                        .extracting(QuorumInfo.ReplicaState::replicaId)
+                        .containsExactly(2);
             }
             cluster.stop(2);
         }

@@ -98,7 +98,9 @@ public final class TestCluster implements AutoCloseable {
                 .port(ports(id).client())
                 .peerPort(ports(id).peer())
                 .raftPort(ports(id).raft())
-                .seeds(IntStream.rangeClosed(1, ports.size()).mapToObj(this::seed).toList());
+                .seeds(IntStream.rangeClosed(1, ports.size())
+                        .mapToObj(this::seed)
+                        .toList());
         settings.forEach(options::set);
         changes.accept(options);
         var run = new Run(new CompletableFuture<>(), new CompletableFuture<>());
@@ -180,7 +182,8 @@ public final class TestCluster implements AutoCloseable {
 
     /** The status of a GET, or -1 if nothing answers. */
     public int httpStatus(int id, String path) throws InterruptedException {
-        var request = HttpRequest.newBuilder(URI.create("http://" + HOST + ":" + ports(id).client() + path));
+        var request = HttpRequest.newBuilder(
+                URI.create("http://" + HOST + ":" + ports(id).client() + path));
         try {
             return Http.CLIENT
                     .send(request.timeout(PATIENCE).build(), HttpResponse.BodyHandlers.discarding())

@@ -1,7 +1,5 @@
 package dev.headrace.cli.start;
 
-import java.util.List;
-import java.util.stream.Stream;
 import dev.headrace.cli.terminal.Address;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cluster.Endpoint;
@@ -9,7 +7,9 @@ import dev.headrace.protocol.Text;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * A value as a user gave it.

@@ -1,9 +1,9 @@
 package dev.headrace.cluster.directory;
 
-import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.cluster.format.FormatException;
+import dev.headrace.cluster.member.Member;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

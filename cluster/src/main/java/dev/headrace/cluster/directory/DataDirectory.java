@@ -1,9 +1,8 @@
 package dev.headrace.cluster.directory;
 
+import dev.headrace.cluster.format.FormatException;
 import dev.headrace.cluster.forming.Formation;
 import dev.headrace.cluster.forming.Founding;
-import org.jspecify.annotations.Nullable;
-import dev.headrace.cluster.format.FormatException;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's data directory, locked for as long as this is open. It holds {@code identity}, {@code lock}, {@code

@@ -64,8 +64,8 @@ final class Survey {
                 && isListed()
                 && all.stream().allMatch(id -> id.compareTo(self.directoryId()) >= 0)
                 && answers.values().stream()
-                        .allMatch(answer ->
-                                answer.founding() == null && Set.copyOf(answer.found()).equals(all));
+                        .allMatch(answer -> answer.founding() == null
+                                && Set.copyOf(answer.found()).equals(all));
     }
 
     /** Every setting that some seed was given. */
@@ -120,7 +120,11 @@ final class Survey {
     private @Nullable String mismatch(Endpoint seed, Introduction answer) {
         Candidate other = answer.candidate();
         if (!self.terms().clusterName().equals(other.terms().clusterName())) {
-            return differs("--cluster-name", seed, other.terms().clusterName(), self.terms().clusterName());
+            return differs(
+                    "--cluster-name",
+                    seed,
+                    other.terms().clusterName(),
+                    self.terms().clusterName());
         }
         if (listsOtherNodes(answer)) {
             return differs("--seeds", seed, spelled(other), spelled(self));
@@ -214,7 +218,8 @@ final class Survey {
         if (awaited.isEmpty()) {
             answers.forEach((address, answer) -> {
                 if (!answer.foundAll() && !answer.directoryId().equals(self.directoryId())) {
-                    awaited.add(address + " (it has not reached all of its --seeds " + spelled(answer.candidate()) + ")");
+                    awaited.add(
+                            address + " (it has not reached all of its --seeds " + spelled(answer.candidate()) + ")");
                 }
             });
         }
@@ -222,7 +227,8 @@ final class Survey {
                 + ": forming a cluster needs every seed";
         return isListed()
                 ? line
-                : line + ". This node (" + self.addresses().peer() + ") has not found itself among them, and a node that"
+                : line + ". This node (" + self.addresses().peer()
+                        + ") has not found itself among them, and a node that"
                         + " is not in --seeds never forms a cluster";
     }
 

@@ -34,5 +34,6 @@ public record QuorumStatus(
      * @param commitIndex the highest that it is known to hold and to know as committed
      * @param silentMs since it was last heard; a leader knows that of everyone, and the others of their leader
      */
-    public record Peer(int nodeId, Uuid directoryId, Endpoint address, boolean votes, long commitIndex, long silentMs) {}
+    public record Peer(
+            int nodeId, Uuid directoryId, Endpoint address, boolean votes, long commitIndex, long silentMs) {}
 }

@@ -36,9 +36,9 @@ import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.jspecify.annotations.Nullable;
@@ -182,7 +182,8 @@ final class RaftMember implements Closeable {
         proposal.reply()
                 .completeExceptionally(
                         cause instanceof StateMachineException
-                                ? new Refusal(Errors.INVALID_REQUEST, "The change cannot be stored: " + rootCause(cause))
+                                ? new Refusal(
+                                        Errors.INVALID_REQUEST, "The change cannot be stored: " + rootCause(cause))
                                 : new Refusal(Errors.NOT_CONTROLLER, "This node does not lead the metadata log"));
     }
 
@@ -228,7 +229,8 @@ final class RaftMember implements Closeable {
             return;
         }
         status().members().stream()
-                .filter(peer -> peer.votes() && !Roster.peerId(peer.directoryId()).equals(server.getId()))
+                .filter(peer ->
+                        peer.votes() && !Roster.peerId(peer.directoryId()).equals(server.getId()))
                 .filter(peer -> peer.silentMs() != UNKNOWN && willing.test(peer.nodeId()))
                 .min(Comparator.comparingLong(QuorumStatus.Peer::silentMs))
                 .ifPresent(this::transferTo);

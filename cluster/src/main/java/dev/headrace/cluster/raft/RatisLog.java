@@ -46,7 +46,8 @@ public final class RatisLog implements MetadataLog, Closeable {
         this.founding = founding;
         this.mark = mark;
         Runnable onLeadershipChange = () -> leadershipListeners.forEach(Runnable::run);
-        var stateMachine = new MetadataStateMachine(place.layout(), mark, feed, proposals, progress, onLeadershipChange);
+        var stateMachine =
+                new MetadataStateMachine(place.layout(), mark, feed, proposals, progress, onLeadershipChange);
         this.member = RaftMember.start(place, stateMachine, proposals);
     }
 

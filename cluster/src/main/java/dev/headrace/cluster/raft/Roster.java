@@ -39,7 +39,9 @@ record Roster(List<Seat> seats) {
         return new Roster(founding.command().founders().stream()
                 .map(founder -> {
                     ClusterNode registered = stored.node(founder.id());
-                    Endpoint last = (registered == null ? founder : registered).addresses().raft();
+                    Endpoint last = (registered == null ? founder : registered)
+                            .addresses()
+                            .raft();
                     return new Seat(
                             founder.id(),
                             founder.directoryId(),

@@ -1,12 +1,11 @@
 package dev.headrace.cluster.raft;
 
-import java.io.File;
-import org.apache.ratis.util.FileUtils;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.directory.DurableFiles;
 import dev.headrace.cluster.format.FormatException;
 import dev.headrace.cluster.format.ImageFormat;
 import dev.headrace.protocol.Text;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +21,7 @@ import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.SnapshotRetentionPolicy;
 import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**

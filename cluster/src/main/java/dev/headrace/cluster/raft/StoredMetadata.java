@@ -1,8 +1,5 @@
 package dev.headrace.cluster.raft;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import dev.headrace.cluster.forming.Founding;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
@@ -11,6 +8,7 @@ import dev.headrace.cluster.directory.DurableFiles;
 import dev.headrace.cluster.directory.Identity;
 import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.cluster.format.FormatException;
+import dev.headrace.cluster.forming.Founding;
 import dev.headrace.protocol.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,8 +16,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.IntStream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.jspecify.annotations.Nullable;
 

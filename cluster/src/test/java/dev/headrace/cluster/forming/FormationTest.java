@@ -36,7 +36,9 @@ class FormationTest {
         settle();
 
         Founding founding = first.result.getNow(null).founding();
-        assertThat(founding.command().founders()).extracting(ClusterNode::directoryId).containsExactly(a.id, b.id, c.id);
+        assertThat(founding.command().founders())
+                .extracting(ClusterNode::directoryId)
+                .containsExactly(a.id, b.id, c.id);
         assertThat(founding.command().settings()).containsEntry("num.partitions", "7");
         assertThat(List.of(b.founding().encode(), c.founding().encode()))
                 .allSatisfy(bytes -> assertThat(bytes).isEqualTo(founding.encode()));
@@ -50,7 +52,8 @@ class FormationTest {
                 .toList();
         settle();
 
-        assertThat(all).allMatch(process -> process.result.getNow(null).founding().voters() == voters);
+        assertThat(all)
+                .allMatch(process -> process.result.getNow(null).founding().voters() == voters);
     }
 
     @Test
@@ -150,7 +153,8 @@ class FormationTest {
         var odd = world.start("c", foreign, ABC);
         var restarted = world.start("a", a, ABC);
         settle();
-        assertThat(odd.refusal.getNow("")).contains(foreign.founding().clusterId(), a.founding().clusterId());
+        assertThat(odd.refusal.getNow(""))
+                .contains(foreign.founding().clusterId(), a.founding().clusterId());
         assertThat(restarted.refusal).isNotDone();
 
         var grown = world.start("l", lone, terms("l,m,n"));
@@ -184,7 +188,10 @@ class FormationTest {
     }
 
     private static Stream<String> clusterIds(Map<String, SeedWorld.Disk> disks) {
-        return disks.values().stream().map(SeedWorld.Disk::founding).filter(Objects::nonNull).map(Founding::clusterId);
+        return disks.values().stream()
+                .map(SeedWorld.Disk::founding)
+                .filter(Objects::nonNull)
+                .map(Founding::clusterId);
     }
 
     private void form() {

@@ -54,7 +54,9 @@ class QuorumTest {
             }
             start(id);
         }
-        patiently().until(() -> running.values().stream().allMatch(node -> node.image().isFormed()));
+        patiently()
+                .until(() ->
+                        running.values().stream().allMatch(node -> node.image().isFormed()));
     }
 
     @AfterEach
@@ -74,8 +76,9 @@ class QuorumTest {
         RunningNode second = leader();
         assertThat(second.log().leadership().term()).isGreaterThan(1);
 
-        List<Integer> others =
-                running.keySet().stream().filter(id -> id != second.localNodeId()).toList();
+        List<Integer> others = running.keySet().stream()
+                .filter(id -> id != second.localNodeId())
+                .toList();
         for (int id : others) {
             stop(id);
         }

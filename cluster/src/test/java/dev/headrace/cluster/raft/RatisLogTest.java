@@ -10,8 +10,6 @@ import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.DeleteTopics;
 import dev.headrace.cluster.directory.DurableFiles;
-import dev.headrace.cluster.directory.Identity;
-import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.protocol.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -95,7 +92,7 @@ class RatisLogTest {
                         .sorted(Comparator.comparing(RecordedEvent::getEndTime))
                         .map(event ->
                                 Path.of(event.getString("path")).getFileName().toString())
-                .map(name -> name.replaceAll("_\\d+", "")))
+                        .map(name -> name.replaceAll("_\\d+", "")))
                 .containsSubsequence("current", "log_inprogress", "log_inprogress", "heard");
     }
 
@@ -140,8 +137,7 @@ class RatisLogTest {
                     proceed.join();
                 }
             });
-            List<CompletableFuture<Long>> replies =
-                    new ArrayList<>(List.of(node.submit(new AllocateProducerIds(1))));
+            List<CompletableFuture<Long>> replies = new ArrayList<>(List.of(node.submit(new AllocateProducerIds(1))));
             heard.join();
             IntStream.range(0, Proposals.MAX_WAITING)
                     .forEach(i -> replies.add(node.submit(new AllocateProducerIds(1))));

@@ -68,7 +68,10 @@ record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, Au
 
     @Override
     public int localNodeId() {
-        return directory.founding().founderWith(directory.identity().directoryId()).id();
+        return directory
+                .founding()
+                .founderWith(directory.identity().directoryId())
+                .id();
     }
 
     @Override

@@ -20,7 +20,6 @@ import java.util.zip.CRC32C;
 import org.apache.kafka.common.Uuid;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
-import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.junit.jupiter.api.AfterEach;
@@ -97,7 +96,9 @@ class SharedLogDamageTest {
                 .save(directory.founding().command().applyTo(ClusterImage.EMPTY).image(), TermIndex.valueOf(1, 50));
         StoredMetadata.read(directory).recover();
 
-        assertThat(SegmentFile.listIn(layout.segments())).extracting(SegmentFile::firstIndex).containsExactly(51L);
+        assertThat(SegmentFile.listIn(layout.segments()))
+                .extracting(SegmentFile::firstIndex)
+                .containsExactly(51L);
     }
 
     private StoredMetadata read(byte[] content) throws IOException {
@@ -121,7 +122,9 @@ class SharedLogDamageTest {
             var checksum = new CRC32C();
             checksum.update(entry.toByteArray());
             entry.writeTo(out);
-            out.write(ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array());
+            out.write(ByteBuffer.allocate(Integer.BYTES)
+                    .putInt((int) checksum.getValue())
+                    .array());
         }
         return out.toByteArray();
     }

@@ -1,9 +1,6 @@
 package dev.headrace.server.network;
 
-import io.netty.channel.EventLoop;
 import dev.headrace.protocol.Scheduler;
-import dev.headrace.protocol.peer.Link;
-import dev.headrace.protocol.peer.Peers;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Caller;
 import io.netty.bootstrap.ServerBootstrap;
@@ -12,6 +9,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
@@ -29,7 +27,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** A node's event loops and listening ports. It uses epoll, and NIO where that is missing. */

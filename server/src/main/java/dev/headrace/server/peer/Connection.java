@@ -16,7 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One socket between two nodes: a greeting each way, then a link. The channel's event loop owns it. */
-@SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the channel, and a close leaves nothing to do.
+@SuppressWarnings(
+        "FutureReturnValueIgnored") // A write that fails closes the channel, and a close leaves nothing to do.
 final class Connection extends ChannelInboundHandlerAdapter implements Link {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final long GREETING_TIMEOUT_MS = 3_000;

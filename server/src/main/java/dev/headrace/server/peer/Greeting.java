@@ -43,7 +43,8 @@ record Greeting(byte service, short lowestVersion, short highestVersion, int nod
 
     ByteBuf encode() {
         byte[] id = clusterId.getBytes(StandardCharsets.UTF_8);
-        return Unpooled.wrappedBuffer(new byte[FIXED_BYTES + id.length]).clear()
+        return Unpooled.wrappedBuffer(new byte[FIXED_BYTES + id.length])
+                .clear()
                 .writeInt(MAGIC)
                 .writeByte(service)
                 .writeShort(lowestVersion)

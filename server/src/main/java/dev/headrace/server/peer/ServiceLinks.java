@@ -51,11 +51,12 @@ final class ServiceLinks implements Peers {
             answer(connection, theirs);
             return;
         }
-        channel.deregister().addListener(left -> loop.register(channel).addListener(arrived -> {
-            if (arrived.isSuccess()) {
-                answer(connection, theirs);
-            }
-        }));
+        channel.deregister()
+                .addListener(left -> loop.register(channel).addListener(arrived -> {
+                    if (arrived.isSuccess()) {
+                        answer(connection, theirs);
+                    }
+                }));
     }
 
     private void answer(Connection connection, Greeting theirs) {

@@ -189,7 +189,8 @@ class PeerNetworkTest {
             }
         }
         try (Socket socket = connect()) {
-            byte[] greeting = ByteBufUtil.getBytes(here.greeting(Service.CONTROL.code()).encode());
+            byte[] greeting =
+                    ByteBufUtil.getBytes(here.greeting(Service.CONTROL.code()).encode());
             var out = new DataOutputStream(socket.getOutputStream());
             out.writeInt(greeting.length);
             out.write(greeting);

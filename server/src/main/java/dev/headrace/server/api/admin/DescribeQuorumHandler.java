@@ -54,7 +54,8 @@ public final class DescribeQuorumHandler implements Handler<DescribeQuorumReques
                 List<PartitionData> unknown = topic.partitions().stream()
                         .map(partition -> refused(partition.partitionIndex(), Errors.UNKNOWN_TOPIC_OR_PARTITION))
                         .toList();
-                reply.topics().add(new TopicData().setTopicName(topic.topicName()).setPartitions(unknown));
+                reply.topics()
+                        .add(new TopicData().setTopicName(topic.topicName()).setPartitions(unknown));
             }
             return CompletableFuture.completedFuture(reply);
         }
