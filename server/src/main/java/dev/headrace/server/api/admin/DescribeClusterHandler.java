@@ -14,7 +14,7 @@ import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClust
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeCluster. Any node takes administrative requests, so each names itself as the controller. */
+/** DescribeCluster. Any node takes administrative requests, so each live one names itself as the controller. */
 final class DescribeClusterHandler implements Handler<DescribeClusterRequestData, DescribeClusterResponseData> {
     private static final Api<DescribeClusterRequestData> API = Api.of(
             ApiKeys.DESCRIBE_CLUSTER,
@@ -45,13 +45,17 @@ final class DescribeClusterHandler implements Handler<DescribeClusterRequestData
                     .setErrorMessage("Headrace has only broker endpoints; connect with bootstrap.servers"));
         }
         var view = new ListenerView(cluster.image(), call.caller().listener());
-        reply.setClusterId(view.image().clusterId()).setControllerId(cluster.localNodeId());
-        view.forEachReachable((node, endpoint) -> reply.brokers()
+        reply.setClusterId(view.image().clusterId()).setControllerId(view.controllerFor(cluster.localNodeId()));
+        view.forEachListening((node, endpoint) -> reply.brokers()
                 .add(new DescribeClusterBroker()
                         .setBrokerId(node.id())
                         .setHost(endpoint.host())
                         .setPort(endpoint.port())
-                        .setRack(node.rack())));
+                        .setRack(node.rack())
+                        .setIsFenced(node.isDead())));
+        if (!request.includeFencedBrokers()) {
+            reply.brokers().removeIf(DescribeClusterBroker::isFenced);
+        }
         if (request.includeClusterAuthorizedOperations()) {
             reply.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
         }

@@ -109,7 +109,7 @@ final class DescribeTopicPartitionsHandler
                             .setReplicaNodes(partition.replicas())
                             .setIsrNodes(partition.inSync())
                             .setEligibleLeaderReplicas(partition.eligible())
-                            .setLastKnownElr(List.of())
+                            .setLastKnownElr(partition.lastMembers())
                             .setOfflineReplicas(view.offlineReplicasOf(partition)));
         }
         return described;

@@ -110,10 +110,9 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
     private MetadataResponseData reply(
             MetadataRequestData request, Call call, Function<ListenerView, List<MetadataResponseTopic>> described) {
         var view = new ListenerView(cluster.image(), call.caller().listener());
-        // Any node takes administrative requests, so a client may as well stay with this one.
         var reply = new MetadataResponseData()
                 .setClusterId(view.image().clusterId())
-                .setControllerId(cluster.localNodeId());
+                .setControllerId(view.controllerFor(cluster.localNodeId()));
         view.forEachReachable((node, endpoint) -> reply.brokers()
                 .add(new MetadataResponseBroker()
                         .setNodeId(node.id())

@@ -1,0 +1,157 @@
+package dev.headrace.cluster.controller;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.cluster.command.ElectLeaders;
+import dev.headrace.cluster.command.Outcome;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Holds the elections that an operator asks for. Any thread may call it, and nothing blocks. */
+public final class LeaderAdmin {
+    /** An attempt is lost only if the partition changed meanwhile. */
+    private static final int MAX_ATTEMPTS = 5;
+
+    private static final int PER_COMMAND = Math.min(RemoteLogs.MAX_PARTITIONS, ElectLeaders.MAX_ELECTIONS);
+
+    private static final Outcome GONE = new Outcome(Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no such partition");
+    private static final Outcome NOT_NEEDED = new Outcome(Errors.ELECTION_NOT_NEEDED, null);
+    private static final Outcome PREFERRED_UNAVAILABLE = new Outcome(
+            Errors.PREFERRED_LEADER_NOT_AVAILABLE, "The first replica is not in sync; try again once it has caught up");
+    private static final Outcome NONE_AVAILABLE = new Outcome(
+            Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE,
+            "No live node has an undamaged replica; start one that holds this partition");
+    private static final Outcome CONTENDED =
+            new Outcome(Errors.REQUEST_TIMED_OUT, "The partition kept changing; try again");
+
+    /** Decides for a batch of partitions. Each gets an election, or else its outcome is put in the map. */
+    private interface Rule {
+        CompletableFuture<List<ElectLeaders.Election>> decide(
+                ClusterImage image, List<PartitionId> partitions, Map<PartitionId, Outcome> outcomes);
+    }
+
+    private final Cluster cluster;
+    private final RemoteLogs logs;
+
+    public LeaderAdmin(Cluster cluster, RemoteLogs logs) {
+        this.cluster = cluster;
+        this.logs = logs;
+    }
+
+    /** Gives each partition to its first replica, if that is in sync. Nothing can be lost. */
+    public CompletableFuture<Map<PartitionId, Outcome>> electPreferred(Collection<PartitionId> partitions) {
+        return elect(partitions, LeaderAdmin::decidePreferred);
+    }
+
+    /** Gives each partition that has no leader to the best log within reach, even if that lacks acknowledged records. */
+    public CompletableFuture<Map<PartitionId, Outcome>> electUnclean(Collection<PartitionId> partitions) {
+        return elect(partitions, this::decideUnclean);
+    }
+
+    private CompletableFuture<Map<PartitionId, Outcome>> elect(Collection<PartitionId> partitions, Rule rule) {
+        List<PartitionId> distinct = partitions.stream().distinct().toList();
+        CompletableFuture<Map<PartitionId, Outcome>> all = CompletableFuture.completedFuture(new LinkedHashMap<>());
+        for (int from = 0; from < distinct.size(); from += PER_COMMAND) {
+            List<PartitionId> batch = distinct.subList(from, Math.min(distinct.size(), from + PER_COMMAND));
+            Map<PartitionId, Outcome> outcomes = new LinkedHashMap<>();
+            all = all.thenCombine(attempt(batch, rule, outcomes, MAX_ATTEMPTS), (earlier, done) -> {
+                earlier.putAll(outcomes);
+                return earlier;
+            });
+        }
+        return all;
+    }
+
+    private CompletableFuture<Void> attempt(
+            List<PartitionId> partitions, Rule rule, Map<PartitionId, Outcome> outcomes, int attemptsLeft) {
+        if (partitions.isEmpty() || attemptsLeft == 0) {
+            partitions.forEach(partition -> outcomes.put(partition, CONTENDED));
+            return CompletableFuture.allOf();
+        }
+        return rule.decide(cluster.image(), partitions, outcomes)
+                .thenCompose(elections -> commit(elections, outcomes))
+                .thenCompose(stale -> attempt(stale, rule, outcomes, attemptsLeft - 1));
+    }
+
+    /** Gives the partitions that must be decided again. */
+    private CompletableFuture<List<PartitionId>> commit(
+            List<ElectLeaders.Election> elections, Map<PartitionId, Outcome> outcomes) {
+        if (elections.isEmpty()) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+        return cluster.submit(new ElectLeaders(elections))
+                .exceptionally(failure -> Collections.nCopies(elections.size(), Outcome.of(failure)))
+                .thenApply(replies -> {
+                    List<PartitionId> stale = new ArrayList<>();
+                    for (int i = 0; i < elections.size(); i++) {
+                        if (replies.get(i).equals(Outcome.STALE)) {
+                            stale.add(elections.get(i).partition());
+                        } else {
+                            outcomes.put(elections.get(i).partition(), replies.get(i));
+                        }
+                    }
+                    return stale;
+                });
+    }
+
+    private static CompletableFuture<List<ElectLeaders.Election>> decidePreferred(
+            ClusterImage image, List<PartitionId> partitions, Map<PartitionId, Outcome> outcomes) {
+        List<ElectLeaders.Election> elections = new ArrayList<>();
+        for (PartitionId partition : partitions) {
+            PartitionState state = image.partition(partition);
+            if (state == null) {
+                outcomes.put(partition, GONE);
+            } else if (state.leader() == state.preferredLeader()) {
+                outcomes.put(partition, NOT_NEEDED);
+            } else if (!state.isInSyncAndVerified(state.preferredLeader())) {
+                outcomes.put(partition, PREFERRED_UNAVAILABLE);
+            } else {
+                elections.add(ElectLeaders.Election.ofPreferred(partition, image));
+            }
+        }
+        return CompletableFuture.completedFuture(elections);
+    }
+
+    private CompletableFuture<List<ElectLeaders.Election>> decideUnclean(
+            ClusterImage image, List<PartitionId> partitions, Map<PartitionId, Outcome> outcomes) {
+        Map<PartitionId, List<Integer>> asked = new LinkedHashMap<>();
+        for (PartitionId partition : partitions) {
+            PartitionState state = image.partition(partition);
+            if (state == null || state.hasLeader()) {
+                outcomes.put(partition, state == null ? GONE : NOT_NEEDED);
+            } else {
+                asked.put(
+                        partition,
+                        state.replicas().stream().filter(image::isAlive).toList());
+            }
+        }
+        return Survey.take(logs, image, asked).thenApply(survey -> {
+            List<ElectLeaders.Election> elections = new ArrayList<>();
+            asked.forEach((partition, nodeIds) -> {
+                // A candidate that can be reached loses nothing, so it beats any other log.
+                List<Integer> candidates =
+                        Objects.requireNonNull(image.partition(partition)).candidates();
+                ElectLeaders.Election election = survey.best(partition, candidates, ElectLeaders.Basis.COMPARED);
+                if (election == null) {
+                    election = survey.best(partition, nodeIds, ElectLeaders.Basis.UNCLEAN);
+                }
+                if (election == null) {
+                    outcomes.put(partition, NONE_AVAILABLE);
+                } else {
+                    elections.add(election);
+                }
+            });
+            return elections;
+        });
+    }
+}
