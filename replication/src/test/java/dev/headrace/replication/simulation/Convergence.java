@@ -1,0 +1,121 @@
+package dev.headrace.replication.simulation;
+
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.replication.PartitionLeader;
+import dev.headrace.storage.Log;
+
+/** What must come true by itself once faults have stopped. */
+final class Convergence {
+    private static final int LIMIT_MS = 60_000;
+    private static final int QUIET_MS = 2_000;
+
+    private final Site site;
+    private final World world;
+    private final Clients clients;
+
+    Convergence(Site site, Clients clients) {
+        this.site = site;
+        this.world = site.world();
+        this.clients = clients;
+    }
+
+    void check() {
+        await();
+        clients.produceOnceMore();
+        await();
+        if (!scrubAll()) {
+            // Reading has found a flipped bit, and the replica is now refilled.
+            await();
+            if (!scrubAll()) {
+                world.fail("A replica cannot be read, even after it was refilled");
+            }
+        }
+        for (int waitedMs = 0; !staysIdle(); waitedMs += QUIET_MS) {
+            if (waitedMs > LIMIT_MS) {
+                world.fail("The cluster never falls idle");
+            }
+        }
+        await();
+    }
+
+    private void await() {
+        if (!world.runUntil(() -> obstacle() == null, LIMIT_MS)) {
+            world.fail("The cluster does not converge: %s", obstacle());
+            world.throwIfViolated();
+        }
+    }
+
+    private String obstacle() {
+        for (Ledger ledger : site.ledgers()) {
+            String obstacle = obstacle(ledger);
+            if (obstacle != null) {
+                return ledger + " " + obstacle + ": " + ledger.state();
+            }
+        }
+        for (Machine machine : site.machines()) {
+            Run run = machine.serving();
+            if (run == null || !run.isHealthy() || !site.metadata().image().isAlive(machine.node)) {
+                return "node " + machine.node + " is not alive and ready";
+            }
+        }
+        return clients.areIdle() ? null : "a producer's batch is never acknowledged";
+    }
+
+    private String obstacle(Ledger ledger) {
+        PartitionState state = ledger.state();
+        if (!state.inSync().equals(state.replicas()) || !state.unverified().isEmpty()) {
+            return "lacks replicas";
+        }
+        Run run = site.machine(state.preferredLeader()).serving();
+        PartitionLeader leader = run == null ? null : run.leader(ledger.id);
+        if (leader == null || leader.epoch() != state.leaderEpoch()) {
+            return "is not led by its preferred replica";
+        }
+        if (leader.highWatermark() != leader.endOffset()) {
+            return "has records that are never acknowledged";
+        }
+        Log leaders = ledger.copies.log(run.node);
+        for (int node : state.replicas()) {
+            Log log = ledger.copies.log(node);
+            if (log == null || log.damage() != null) {
+                return "is damaged on node " + node;
+            }
+            if (log.endOffset() != leaders.endOffset() || log.committedOffset() != leader.highWatermark()) {
+                return "ends elsewhere on node " + node;
+            }
+            if (log.startOffset() != leaders.startOffset()) {
+                return "starts elsewhere on node " + node;
+            }
+            if (!log.epochs().equals(leaders.epochs())) {
+                return "has other epochs on node " + node;
+            }
+        }
+        return null;
+    }
+
+    private boolean scrubAll() {
+        boolean intact = true;
+        for (Ledger ledger : site.ledgers()) {
+            for (int node : ledger.state().replicas()) {
+                Log log = ledger.copies.log(node);
+                ledger.checkStart(ledger.state().leaderEpoch(), log.startOffset());
+                intact &= Reading.scrub(world, node, log, ledger);
+            }
+        }
+        world.throwIfViolated();
+        return intact;
+    }
+
+    private boolean staysIdle() {
+        long before = activity();
+        world.runFor(QUIET_MS);
+        return activity() == before;
+    }
+
+    private long activity() {
+        return site.metadata().lastIndex()
+                + site.machines().stream()
+                        .mapToLong(machine -> machine.run() == null ? -1 : machine.run().replicationTasksRun())
+                        .sum();
+    }
+}

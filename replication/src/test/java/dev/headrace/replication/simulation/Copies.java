@@ -1,0 +1,113 @@
+package dev.headrace.replication.simulation;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.Log;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+/** Which machines really hold a partition's records, against which of them the committed metadata relies on. */
+final class Copies {
+    private final PartitionId id;
+    private final boolean syncs;
+    private final IntFunction<Machine> machines;
+
+    /** For each leader epoch, the replicas that the state before it counted on. */
+    private final Map<Integer, List<Integer>> reliedOnBefore = new HashMap<>();
+
+    /** Machines whose copy a fault may have destroyed in part, and that have not been vouched for since. */
+    private final Set<Integer> harmed = new HashSet<>();
+
+    private final Set<Integer> everHarmed = new HashSet<>();
+    private ClusterImage image;
+
+    Copies(PartitionId id, boolean syncs, ClusterImage image, IntFunction<Machine> machines) {
+        this.id = id;
+        this.syncs = syncs;
+        this.image = image;
+        this.machines = machines;
+    }
+
+    PartitionState state() {
+        return image.partition(id);
+    }
+
+    /** The log of the machine's latest run, which may have ended. */
+    Log log(int node) {
+        return machines.apply(node).log(id);
+    }
+
+    void see(ClusterImage next) {
+        PartitionState before = state();
+        image = next;
+        PartitionState after = state();
+        if (after.leaderEpoch() != before.leaderEpoch()) {
+            reliedOnBefore.put(
+                    after.leaderEpoch(),
+                    Stream.concat(before.candidates().stream(), before.lastMembers().stream())
+                            .toList());
+        }
+        harmed.removeIf(node -> node != after.leader()
+                && after.isInSyncAndVerified(node)
+                && !before.isInSyncAndVerified(node)
+                && machines.apply(node).isServingAs(next.node(node).incarnation()));
+    }
+
+    void lostPower(int node) {
+        if (!syncs) {
+            harm(node);
+        }
+    }
+
+    void harm(int node) {
+        harmed.add(node);
+        everHarmed.add(node);
+    }
+
+    private boolean holds(int node, Ledger.Stored batch) {
+        Log log = log(node);
+        return log != null
+                && batch.isIn(log)
+                && (syncs ? log.syncedOffset() : log.writtenOffset()) >= batch.endOffset();
+    }
+
+    /** What is acknowledged is on at least the minimum of replicas, and synced there unless the topic says otherwise. */
+    void checkAcknowledged(Ledger ledger, Ledger.Stored batch) {
+        List<Integer> holders = state().replicas().stream()
+                .filter(node -> holds(node, batch) || harmed.contains(node))
+                .toList();
+        if (holders.size() < state().minInSync()) {
+            ledger.fail("%s is acknowledged with copies only on %s", batch, holders);
+        }
+    }
+
+    /** Any replica that could be elected without being asked holds all that is acknowledged. */
+    void checkCandidates(Ledger ledger, Ledger.Stored last) {
+        PartitionState state = state();
+        for (int node : state.candidates()) {
+            if (!harmed.contains(node) && !holds(node, last)) {
+                ledger.fail("node %d lacks the acknowledged %s, but may lead: %s", node, last, state);
+            }
+        }
+    }
+
+    /** Null only if faults have destroyed every copy that the partition relied on. */
+    String objectionToLosing(Ledger.Stored batch, int epoch) {
+        if (everHarmed.size() < state().minInSync()) {
+            return "faults harmed only the copies on " + everHarmed;
+        }
+        return Objects.requireNonNullElse(reliedOnBefore.get(epoch), state().replicas()).stream()
+                .filter(node -> holds(node, batch) && log(node).damage() == null)
+                .filter(node -> !harmed.contains(node) || machines.apply(node).hasRecoveredSinceHarm())
+                .map(node -> "node " + node + " has it")
+                .findFirst()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,187 @@
+package dev.headrace.replication.simulation;
+
+import static dev.headrace.replication.simulation.Moment.FAILED_SYNC_OR_WRITE;
+import static dev.headrace.replication.simulation.Moment.FLIPPED_BIT;
+import static dev.headrace.replication.simulation.Moment.ISOLATION;
+import static dev.headrace.replication.simulation.Moment.KILL;
+import static dev.headrace.replication.simulation.Moment.KILL_WITHIN_A_DISK_OPERATION;
+import static dev.headrace.replication.simulation.Moment.LINK_RESET;
+import static dev.headrace.replication.simulation.Moment.METADATA_DELAY;
+import static dev.headrace.replication.simulation.Moment.ONE_WAY_CUT;
+import static dev.headrace.replication.simulation.Moment.ORDERLY_STOP;
+import static dev.headrace.replication.simulation.Moment.PAUSE;
+import static dev.headrace.replication.simulation.Moment.POWER_LOSS;
+import static dev.headrace.replication.simulation.Moment.POWER_LOSS_ON_ALL;
+import static dev.headrace.replication.simulation.Moment.STALLED_SYNC;
+import static dev.headrace.replication.simulation.Moment.TWO_WAY_CUT;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Injects faults, at random times and just after the moments that matter. Each run draws its own mix, because a few
+ * kinds that come often reach states that an even mix does not. Every fault ends by itself.
+ */
+final class Faults {
+    static final int LONGEST_MS = 6_000;
+
+    private static final List<Moment> KINDS = List.of(
+            KILL,
+            KILL_WITHIN_A_DISK_OPERATION,
+            ORDERLY_STOP,
+            POWER_LOSS,
+            POWER_LOSS_ON_ALL,
+            PAUSE,
+            STALLED_SYNC,
+            FAILED_SYNC_OR_WRITE,
+            FLIPPED_BIT,
+            ONE_WAY_CUT,
+            TWO_WAY_CUT,
+            ISOLATION,
+            LINK_RESET,
+            METADATA_DELAY);
+
+    private final Site site;
+    private final World world;
+    private final Clients clients;
+    private final List<Moment> mix = new ArrayList<>();
+    private final int meanGapMs;
+    private final double aimChance;
+    private int aimsLeft = 12;
+    private boolean mayFlip;
+    private boolean stopped;
+
+    Faults(Site site, Clients clients) {
+        this.site = site;
+        this.world = site.world();
+        this.clients = clients;
+        this.meanGapMs = world.spread(500, 2_500);
+        this.aimChance = world.pick(List.of(0.0, 0.05, 0.15, 0.4));
+        for (int count = world.between(2, 10); count > 0; count--) {
+            mix.add(world.pick(KINDS));
+        }
+        // One bit in a run, and only where a second copy is promised.
+        this.mayFlip = site.ledgers().stream().allMatch(ledger -> ledger.state().minInSync() > 1);
+    }
+
+    void start() {
+        site.metadata().setFaulty(true);
+        world.onMoment(this::aim);
+        next();
+    }
+
+    void stop() {
+        stopped = true;
+        site.metadata().setFaulty(false);
+        site.machines().forEach(Machine::disarm);
+    }
+
+    private void next() {
+        world.afterMs(world.between(1, 2 * meanGapMs), () -> {
+            if (!stopped) {
+                strike();
+                next();
+            }
+        });
+    }
+
+    private void aim(Moment moment) {
+        if (moment.attractsFaults && !stopped && aimsLeft > 0 && world.chance(aimChance)) {
+            aimsLeft--;
+            world.reach(Moment.AIMED_FAULT);
+            world.afterUs(world.spread(10, 100_000), this::strike);
+        }
+    }
+
+    /** Often with records on their way. */
+    private void strike() {
+        if (world.chance(0.5)) {
+            clients.burst();
+            world.afterUs(world.spread(100, 50_000), this::inject);
+        } else {
+            inject();
+        }
+    }
+
+    private Machine victim() {
+        int node = switch (world.random.nextInt(5)) {
+            case 0, 1 -> world.pick(site.ledgers()).state().leader();
+            case 2 -> site.metadata().leaderId();
+            default -> -1;
+        };
+        return node < 0 ? world.pick(site.machines()) : site.machine(node);
+    }
+
+    private int duration() {
+        return world.chance(0.5) ? world.spread(10, LONGEST_MS) : world.between(1_000, LONGEST_MS);
+    }
+
+    private void inject() {
+        Moment kind = world.pick(mix);
+        Machine victim = victim();
+        int durationMs = duration();
+        if (stopped || (kind == FLIPPED_BIT && !(mayFlip && victim.flipBit()))) {
+            return;
+        }
+        world.note("FAULT %s on node %d for %d ms", kind.label(), victim.node, durationMs);
+        world.reach(kind);
+        switch (kind) {
+            case KILL -> victim.kill(durationMs);
+            case KILL_WITHIN_A_DISK_OPERATION -> victim.killWithinDiskOperation(durationMs);
+            case ORDERLY_STOP -> victim.stopInOrder(durationMs);
+            case POWER_LOSS -> victim.losePower(durationMs);
+            case POWER_LOSS_ON_ALL -> site.machines().forEach(each -> each.losePower(world.spread(10, LONGEST_MS)));
+            case FAILED_SYNC_OR_WRITE -> victim.failNextSyncOrWrite();
+            case FLIPPED_BIT -> flipped(victim);
+            case PAUSE, STALLED_SYNC -> slowDown(kind, victim.run(), durationMs);
+            case METADATA_DELAY -> delayMetadata(victim.node, durationMs);
+            case LINK_RESET -> site.network().resetALinkOf(victim.node);
+            default -> cut(kind, victim.node, durationMs);
+        }
+    }
+
+    private void flipped(Machine victim) {
+        mayFlip = false;
+        if (world.chance(0.4)) {
+            victim.losePower(duration());
+        }
+    }
+
+    private void slowDown(Moment kind, Run run, int durationMs) {
+        if (run == null) {
+            return;
+        }
+        if (kind == STALLED_SYNC) {
+            run.stallDisk(durationMs);
+        } else if (world.chance(0.25)) {
+            run.stallReplication(durationMs);
+        } else {
+            run.threads.pause(durationMs);
+        }
+    }
+
+    private void delayMetadata(int node, int durationMs) {
+        switch (world.random.nextInt(3)) {
+            case 0 -> site.metadata().holdCommits(durationMs);
+            case 1 -> site.metadata().holdApplying(node, durationMs);
+            default -> site.metadata().elect();
+        }
+    }
+
+    private void cut(Moment kind, int node, int durationMs) {
+        List<Machine> others =
+                site.machines().stream().filter(each -> each.node != node).toList();
+        boolean outbound = kind != ONE_WAY_CUT || world.chance(0.5);
+        boolean inbound = kind != ONE_WAY_CUT || !outbound;
+        boolean all = kind == ISOLATION || (kind == ONE_WAY_CUT && world.chance(0.3));
+        for (Machine other : all ? others : List.of(world.pick(others))) {
+            world.note("cut between %d and %d: out %b, in %b", node, other.node, outbound, inbound);
+            if (outbound) {
+                site.network().cut(node, other.node, durationMs);
+            }
+            if (inbound) {
+                site.network().cut(other.node, node, durationMs);
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package dev.headrace.replication.simulation;
+
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.member.Member;
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.Log;
+import dev.headrace.storage.SimulatedDisk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+
+/** One node's machine: its disk, and the runs of the process on it. Whatever ends a run also has the next one start. */
+final class Machine {
+    static final Path DIRECTORY = Path.of("/records");
+
+    final int node;
+    final SimulatedDisk disk;
+
+    private final Site site;
+    private final World world;
+    private final Map<PartitionId, Log> logs = new HashMap<>();
+    private Run run;
+    private long cleanIncarnation = Member.UNCLEAN;
+    private long startAtMs;
+    private int downtimeAfterRunMs;
+    private boolean diskFaultArmed;
+    private boolean flippedBit;
+    private boolean recoveredSinceHarm;
+
+    Machine(int node, Site site) {
+        this.node = node;
+        this.site = site;
+        this.world = site.world();
+        this.disk = new SimulatedDisk(world.random.nextLong());
+    }
+
+    static ClusterNode describe(int node) {
+        String host = Network.host(node);
+        var addresses = NodeAddresses.of(new Endpoint(host, 1), new Endpoint(host, 2), new Endpoint(host, 3));
+        return new ClusterNode(node, 0, new Uuid(7, node), null, addresses, FormatLevels.SUPPORTED);
+    }
+
+    /** Null while the process is not running. */
+    Run run() {
+        return run;
+    }
+
+    /** Null unless clients can connect. */
+    Run serving() {
+        return run != null && run.isServing() ? run : null;
+    }
+
+    boolean isServingAs(long incarnation) {
+        return serving() != null && run.incarnation() == incarnation;
+    }
+
+    /** The log as the last run that opened it has it, or had it at its end. */
+    Log log(PartitionId id) {
+        return logs.get(id);
+    }
+
+    void opened(PartitionId id, Log log) {
+        logs.put(id, log);
+        recoveredSinceHarm = true;
+    }
+
+    boolean hasRecoveredSinceHarm() {
+        return recoveredSinceHarm;
+    }
+
+    boolean hasFlippedBit() {
+        return flippedBit;
+    }
+
+    void startAfter(long delayMs) {
+        startAtMs = Math.max(startAtMs, world.nowMs() + delayMs);
+        world.afterMs(delayMs, () -> {
+            if (run == null && world.nowMs() >= startAtMs) {
+                start();
+            }
+        });
+    }
+
+    private void start() {
+        world.note("node %d starts", node);
+        site.network().setPowered(node, true);
+        disk.restart();
+        diskFaultArmed = false;
+        try {
+            run = new Run(this, site, cleanIncarnation);
+        } catch (IOException e) {
+            world.failBecause(e, "Node " + node + " refuses to start: " + e.getMessage());
+        }
+    }
+
+    void kill(int downtimeMs) {
+        if (run != null) {
+            world.note("node %d ends", node);
+            disk.kill();
+            run.end();
+            run = null;
+            if (flippedBit) {
+                // Recovery may now find what the flipped bit has done.
+                recoveredSinceHarm = false;
+                site.ledgers().forEach(ledger -> ledger.copies.harm(node));
+            }
+        }
+        startAfter(downtimeMs);
+    }
+
+    void killWithinDiskOperation(int downtimeMs) {
+        downtimeAfterRunMs = downtimeMs;
+        disk.killAtChange(world.spread(1, 20));
+    }
+
+    void endIfDiskIsDown() {
+        if (disk.isDown()) {
+            kill(downtimeAfterRunMs);
+        }
+    }
+
+    void losePower(int downtimeMs) {
+        world.note("node %d loses power", node);
+        site.network().setPowered(node, false);
+        disk.cutPower();
+        recoveredSinceHarm = false;
+        site.ledgers().forEach(ledger -> ledger.copies.lostPower(node));
+        kill(downtimeMs);
+    }
+
+    void stopInOrder(int downtimeMs) {
+        if (run != null) {
+            downtimeAfterRunMs = downtimeMs;
+            run.stopInOrder();
+        }
+    }
+
+    /** {@code incarnation} is {@link Member#UNCLEAN} if the run leaves no note of a clean stop. */
+    void stopped(long incarnation) {
+        cleanIncarnation = incarnation == Member.UNCLEAN ? cleanIncarnation : incarnation;
+        kill(downtimeAfterRunMs);
+    }
+
+    void failNextSyncOrWrite() {
+        diskFaultArmed = true;
+        String part = world.pick(List.of("journal", "checkpoint", "segments", ""));
+        if (world.chance(0.7)) {
+            disk.failNextSync(path -> path.toString().contains(part));
+        } else {
+            disk.failNextWrite(path -> path.toString().contains(part));
+        }
+    }
+
+    void disarm() {
+        disk.killAtChange(Integer.MAX_VALUE);
+        disk.failNextSync(path -> false);
+        disk.failNextWrite(path -> false);
+    }
+
+    /** An operator restarts a node whose storage has failed. */
+    void storageFailed(Run failed, String reason) {
+        if (!diskFaultArmed && !disk.isDown()) {
+            world.fail("The storage of node %d failed by itself: %s", node, reason);
+        }
+        world.afterMs(world.spread(100, 5_000), () -> {
+            if (failed.equals(run)) {
+                stopInOrder(world.spread(10, 1_000));
+            }
+        });
+    }
+
+    /** Returns false if the disk holds nothing that could be hit right now. */
+    boolean flipBit() {
+        if (disk.isDown()) {
+            return false;
+        }
+        try {
+            List<Path> files = new ArrayList<>(List.of(DIRECTORY.resolve("journal"), DIRECTORY.resolve("checkpoint")));
+            Path segments = DIRECTORY.resolve("segments");
+            disk.list(segments).forEach(name -> files.add(segments.resolve(name)));
+            Path file = world.chance(0.15) ? files.get(0) : world.pick(files);
+            byte[] bytes = disk.readAll(file);
+            if (bytes.length == 0) {
+                return false;
+            }
+            int position = world.random.nextInt(bytes.length);
+            // Most of a journal is padding.
+            for (int tries = 0; tries < 50 && bytes[position] == 0 && file.equals(files.get(0)); tries++) {
+                position = world.random.nextInt(bytes.length);
+            }
+            world.note("node %d has a bit flipped in %s at %d", node, file, position);
+            disk.flipBit(file, position, world.random.nextInt(8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        flippedBit = true;
+        site.ledgers().forEach(ledger -> ledger.copies.harm(node));
+        return true;
+    }
+}

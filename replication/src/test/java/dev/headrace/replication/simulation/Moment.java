@@ -1,0 +1,54 @@
+package dev.headrace.replication.simulation;
+
+import java.util.Locale;
+
+/** What a run counts, to show that the rare paths are reached. Faults are also aimed at some of these. */
+enum Moment {
+    KILL(false),
+    KILL_WITHIN_A_DISK_OPERATION(false),
+    ORDERLY_STOP(false),
+    POWER_LOSS(false),
+    POWER_LOSS_ON_ALL(false),
+    PAUSE(false),
+    STALLED_SYNC(false),
+    FAILED_SYNC_OR_WRITE(false),
+    FLIPPED_BIT(false),
+    ONE_WAY_CUT(false),
+    TWO_WAY_CUT(false),
+    ISOLATION(false),
+    LINK_RESET(false),
+    METADATA_DELAY(false),
+    AIMED_FAULT(false),
+    CONTROLLER_CHANGE(true),
+    COMMAND_COMMITTED_LATE(false),
+    COMMAND_COMMITTED_TWICE(false),
+    REPLY_LOST(false),
+    IN_SYNC_PROPOSAL(true),
+    REPLICA_JOINED(true),
+    BELOW_MINIMUM(true),
+    LEADER_CHANGE(true),
+    LEADERLESS(true),
+    ELIGIBLE_ELECTED(true),
+    ELECTED_BY_COMPARISON(true),
+    LAST_MEMBER_ELECTED(true),
+    HAND_OVER(true),
+    TRUNCATION(true),
+    REFILL(true),
+    RECORDS_DELETED(true),
+    BATCH_ACKNOWLEDGED(false),
+    RETRY_RECOGNISED(false),
+    OVERTAKING_REFUSED(false),
+    END_NOT_YET_KNOWN(false),
+    TOMBSTONE_SEEN_REMOVED(false),
+    EVERY_COPY_LOST(false);
+
+    final boolean attractsFaults;
+
+    Moment(boolean attractsFaults) {
+        this.attractsFaults = attractsFaults;
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

@@ -1,0 +1,209 @@
+package dev.headrace.replication.simulation;
+
+import dev.headrace.protocol.Refusal;
+import dev.headrace.replication.Acks;
+import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.Placement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * An idempotent producer with {@code acks=all} that pipelines and retries as the Java client does, and never gives up.
+ * It also plays the server's side of its connection.
+ */
+final class Producer {
+    private static final int MAX_IN_FLIGHT = 5;
+
+    private static final class Pending {
+        final Sent sent;
+        final byte[] bytes;
+        Connection inFlightOn;
+        boolean tried;
+        boolean done;
+
+        Pending(Sent sent) {
+            this.sent = sent;
+            this.bytes = sent.encode();
+        }
+    }
+
+    private final World world;
+    private final Clients clients;
+    private final Ledger ledger;
+    private final int timeoutMs;
+    private final List<Pending> pending = new ArrayList<>();
+    private long id;
+    private int nextSequence;
+    private int lossEpochAtStart;
+    private boolean everAcknowledged;
+    private long backOffUntilMs;
+    private Connection connection;
+
+    Producer(World world, Clients clients, Ledger ledger) {
+        this.world = world;
+        this.clients = clients;
+        this.ledger = ledger;
+        this.timeoutMs = world.spread(200, 4_000);
+        startAfresh();
+    }
+
+    private void startAfresh() {
+        id = clients.nextProducerId();
+        nextSequence = 0;
+        lossEpochAtStart = ledger.lossEpoch();
+        everAcknowledged = false;
+        pending.clear();
+        connection = null;
+    }
+
+    boolean isIdle() {
+        return pending.isEmpty();
+    }
+
+    void produce(int batches) {
+        if (isIdle() && world.chance(0.1)) {
+            startAfresh();
+        }
+        for (int i = 0; i < batches && pending.size() < MAX_IN_FLIGHT; i++) {
+            Sent sent = clients.newBatch(ledger, id, nextSequence);
+            nextSequence += sent.records().size();
+            pending.add(new Pending(sent));
+        }
+        send();
+    }
+
+    private void send() {
+        if (pending.isEmpty() || world.nowMs() < backOffUntilMs) {
+            return;
+        }
+        // No broker can order a producer's very first batches across two connections.
+        boolean mayMove = everAcknowledged || pending.stream().allMatch(batch -> batch.inFlightOn == null);
+        if (connection == null || (connection.suspect && mayMove)) {
+            Run run = clients.findLeader(ledger);
+            if (run == null || !mayMove) {
+                backOff();
+                return;
+            }
+            boolean same = connection != null && connection.run.equals(run) && !connection.closed;
+            connection = same ? connection : new Connection(run);
+            connection.suspect = false;
+        }
+        for (Pending batch : pending) {
+            if (batch.inFlightOn == null && !batch.done) {
+                if (batch.tried && !batch.equals(pending.get(0))) {
+                    return;
+                }
+                connection.send(batch);
+            }
+        }
+    }
+
+    private void backOff() {
+        if (world.nowMs() >= backOffUntilMs) {
+            int delayMs = world.between(20, 250);
+            backOffUntilMs = world.nowMs() + delayMs;
+            world.afterMs(delayMs, this::send);
+        }
+    }
+
+    private void answered(Pending batch, Errors error, boolean wasNext) {
+        batch.inFlightOn = null;
+        if (error == Errors.NONE) {
+            world.reach(Moment.BATCH_ACKNOWLEDGED);
+            batch.done = true;
+            everAcknowledged = true;
+            while (!pending.isEmpty() && pending.get(0).done) {
+                pending.remove(0);
+            }
+            send();
+        } else if (error != Errors.OUT_OF_ORDER_SEQUENCE_NUMBER || !wasNext) {
+            backOff();
+        } else if (ledger.lossEpoch() != lossEpochAtStart) {
+            startAfresh();
+        } else {
+            // A leader that was deposed long ago may say so too, which the Java client survives with a new epoch.
+            backOff();
+        }
+    }
+
+    private final class Connection {
+        final Run run;
+        boolean suspect;
+        boolean closed;
+
+        private final Queue<Runnable> requests = new ArrayDeque<>();
+
+        /** The server's note of the first batch that it refused and has not seen again. */
+        private int firstRefused = Integer.MAX_VALUE;
+
+        Connection(Run run) {
+            this.run = run;
+        }
+
+        void send(Pending batch) {
+            boolean wasNext = batch.equals(pending.get(0));
+            batch.inFlightOn = this;
+            batch.tried = true;
+            var answered = new boolean[1];
+            requests.add(() -> serve(
+                    batch,
+                    error -> world.afterUs(clients.delayUs(), () -> {
+                        if (!closed && !run.hasEnded() && pending.contains(batch)) {
+                            answered[0] = true;
+                            suspect |= error != Errors.NONE;
+                            answered(batch, error, wasNext);
+                        }
+                    })));
+            world.afterUs(clients.delayUs(), () -> run.request(requests.remove()));
+            world.afterMs(timeoutMs, () -> {
+                if (!answered[0]) {
+                    close();
+                }
+            });
+        }
+
+        /** What is already on its way may still be served. */
+        private void close() {
+            closed = true;
+            suspect = true;
+            pending.stream().filter(batch -> equals(batch.inFlightOn)).forEach(batch -> batch.inFlightOn = null);
+            if (equals(connection)) {
+                connection = null;
+            }
+            backOff();
+        }
+
+        private void serve(Pending batch, Consumer<Errors> reply) {
+            Sent sent = batch.sent;
+            PartitionLeader leader = run.leader(ledger.id);
+            boolean overtakes = sent.sequence() > firstRefused;
+            try {
+                if (leader == null) {
+                    throw new Refusal(Errors.NOT_LEADER_OR_FOLLOWER, "Not the leader.");
+                }
+                Placement placement = leader.append(clients.wrap(batch.bytes), Acks.ALL_IN_SYNC, overtakes);
+                firstRefused = Integer.MAX_VALUE;
+                clients.placed(run, leader, ledger, sent, placement);
+                leader.whenCommitted(placement.endOffset(), refusal -> {
+                    if (refusal == null && !run.hasEnded()) {
+                        ledger.observe(run.node, leader);
+                        ledger.checkAcknowledged(sent, placement, leader.epoch());
+                    }
+                    reply.accept(refusal == null ? Errors.NONE : refusal.error());
+                });
+            } catch (Refusal refusal) {
+                if (refusal.error() != Errors.OUT_OF_ORDER_SEQUENCE_NUMBER) {
+                    firstRefused = Math.min(firstRefused, sent.sequence());
+                } else if (overtakes) {
+                    world.reach(Moment.OVERTAKING_REFUSED);
+                }
+                world.note("%s: node %d refuses %s: %s", ledger, run.node, sent, refusal.getMessage());
+                reply.accept(refusal.error());
+            }
+        }
+    }
+}

@@ -1,0 +1,244 @@
+package dev.headrace.replication.simulation;
+
+import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.member.Member;
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.protocol.peer.Peers;
+import dev.headrace.protocol.peer.Service;
+import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.Replicas;
+import dev.headrace.storage.DiskSpace;
+import dev.headrace.storage.JournaledStore;
+import dev.headrace.storage.Log;
+import dev.headrace.storage.LogSettings;
+import dev.headrace.storage.LogStore;
+import dev.headrace.storage.StoreOptions;
+import dev.headrace.storage.StoreThreads;
+import java.io.IOException;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** One run of a node's process: the production member, replicas and store, started and stopped as the server does. */
+final class Run {
+    private static final StoreOptions OPTIONS = StoreOptions.DEFAULTS
+            .withJournalBytes(96 << 10)
+            .withCleanupIntervalMs(1_000)
+            .withCompactionMemoryBytes(4 << 10);
+
+    final Machine machine;
+    final int node;
+    final Threads threads;
+
+    private final Site site;
+    private final World world;
+    private final Threads.Lane requests;
+    private final Threads.Lane replication;
+    private final Threads.Lane journal;
+    private final Threads.Lane checkpointer;
+    private final Threads.Lane writer;
+    private final JournaledStore store;
+    private final Member member;
+    private final Peers replicationPeers;
+    private Replicas replicas;
+    private Cluster.Subscription subscription;
+    private long incarnation = Member.UNCLEAN;
+    private boolean stopping;
+    private boolean closed;
+    private boolean ended;
+
+    Run(Machine machine, Site site, long cleanIncarnation) throws IOException {
+        this.machine = machine;
+        this.node = machine.node;
+        this.site = site;
+        this.world = site.world();
+        threads = new Threads(world, this::afterTask);
+        requests = threads.lane(300);
+        replication = threads.lane(world.spread(100, 3_000));
+        writer = threads.lane(world.spread(100, 3_000));
+        journal = threads.lane(world.spread(500, 40_000));
+        checkpointer = threads.lane(world.spread(1_000, 200_000));
+        var storeThreads = new StoreThreads(writer, journal, checkpointer, threads.lane(10_000), () -> 0);
+        store = JournaledStore.open(
+                machine.disk, Machine.DIRECTORY, OPTIONS, storeThreads, new Random(world.random.nextLong()));
+        replicationPeers = site.network().open(node, Service.REPLICATION, replication);
+        Peers control = site.network().open(node, Service.CONTROL, threads.lane(500));
+        member = new Member(site.metadata().join(node, threads), control, Machine.describe(node));
+        member.start();
+        var unused = member.register(store.wasClosedCleanly() ? cleanIncarnation : Member.UNCLEAN)
+                .whenComplete((self, failure) -> threads.lane(world.spread(100, 200_000))
+                        .execute(() -> registered(self, failure)));
+    }
+
+    private void registered(ClusterNode self, Throwable failure) {
+        if (closed) {
+            return;
+        }
+        if (failure != null) {
+            world.failBecause(failure, "Node " + node + " could not register");
+            return;
+        }
+        incarnation = self.incarnation();
+        world.note("node %d serves as incarnation %d", node, incarnation);
+        replicas = new Replicas(member, new Observed(), replicationPeers, threads.lane(20_000), this::storageFailed);
+        subscription = member.subscribe(replicas);
+        member.serve(replicas);
+    }
+
+    private void storageFailed(String reason) {
+        if (!closed) {
+            var unused = member.retire();
+            machine.storageFailed(this, reason);
+        }
+    }
+
+    private void afterTask() {
+        if (replicas != null && !ended) {
+            for (Ledger ledger : site.ledgers()) {
+                PartitionLeader leader = replicas.leader(ledger.id);
+                if (leader != null && machine.log(ledger.id).damage() == null) {
+                    ledger.observe(node, leader);
+                }
+            }
+        }
+        if (!ended) {
+            machine.endIfDiskIsDown();
+        }
+    }
+
+    boolean isServing() {
+        return replicas != null && !closed;
+    }
+
+    boolean isHealthy() {
+        return isServing() && !stopping && store.failure() == null && replicas.whyNotCaughtUp() == null;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    long incarnation() {
+        return incarnation;
+    }
+
+    long replicationTasksRun() {
+        return replication.tasksRun();
+    }
+
+    ClusterImage image() {
+        return replicas.image();
+    }
+
+    PartitionLeader leader(PartitionId id) {
+        return replicas.leader(id);
+    }
+
+    /** Runs a client's request, after those that came before it. */
+    void request(Runnable request) {
+        if (!closed) {
+            requests.execute(() -> {
+                if (!closed) {
+                    request.run();
+                    replicas.submit();
+                }
+            });
+        }
+    }
+
+    void stallDisk(long durationMs) {
+        int reach = world.random.nextInt(4);
+        if (reach != 0) {
+            journal.stall(durationMs);
+        }
+        if (reach != 1) {
+            checkpointer.stall(durationMs);
+        }
+        if (reach == 3) {
+            writer.stall(durationMs);
+        }
+    }
+
+    void stallReplication(long durationMs) {
+        replication.stall(durationMs);
+    }
+
+    void stopInOrder() {
+        if (!stopping) {
+            stopping = true;
+            world.note("node %d is told to stop", node);
+            var unused = member.retire().whenComplete((retired, failure) -> requests.execute(this::finishStopping));
+        }
+    }
+
+    private void finishStopping() {
+        var unused = close().whenComplete((done, failure) -> world.afterUs(0, () -> {
+            if (!ended) {
+                machine.stopped(store.failure() == null ? incarnation : Member.UNCLEAN);
+            }
+        }));
+    }
+
+    private CompletableFuture<Void> close() {
+        if (!closed) {
+            closed = true;
+            if (replicas != null) {
+                subscription.close();
+                replicas.stop();
+            }
+            member.close();
+            site.metadata().leave(node);
+            site.network().closeAll(node);
+        }
+        return store.closeAsync();
+    }
+
+    /** The disk is down by now, and the links go first, so nothing that the process still does is seen outside. */
+    void end() {
+        ended = true;
+        var unused = close();
+        threads.end();
+    }
+
+    /** Lets the checks see the logs without opening them, which would change their settings. */
+    private final class Observed implements LogStore {
+        @Override
+        public Log open(PartitionId id, LogSettings settings) {
+            Log log = store.open(id, settings);
+            machine.opened(id, log);
+            return log;
+        }
+
+        @Override
+        public Set<PartitionId> logIds() {
+            return store.logIds();
+        }
+
+        @Override
+        public CompletableFuture<Void> delete(PartitionId id) {
+            return store.delete(id);
+        }
+
+        @Override
+        public void submit() {
+            store.submit();
+        }
+
+        @Override
+        public String failure() {
+            return store.failure();
+        }
+
+        @Override
+        public DiskSpace space() {
+            return store.space();
+        }
+
+        @Override
+        public void close() {
+            store.close();
+        }
+    }
+}

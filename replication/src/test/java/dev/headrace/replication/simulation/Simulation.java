@@ -1,0 +1,149 @@
+package dev.headrace.replication.simulation;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Command;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.command.ElectLeaders;
+import dev.headrace.cluster.command.FormCluster;
+import dev.headrace.cluster.command.HandOver;
+import dev.headrace.cluster.command.NewTopic;
+import dev.headrace.protocol.PartitionId;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
+
+/** One seed's history: a cluster under load, a time of faults, and then quiet in which it has to converge. */
+final class Simulation {
+    /** Two runs of a seed have the same. */
+    record Outcome(long digest, Map<Moment, Long> reached) {}
+
+    private final World world;
+    private final Buffers buffers = new Buffers();
+    private final Site site;
+    private final Clients clients;
+
+    private Simulation(World world) {
+        this.world = world;
+        var network = new Network(world, buffers);
+        List<TopicKind> kinds = new ArrayList<>();
+        for (int count = world.between(1, 3); count > 0; count--) {
+            kinds.add(world.pick(List.of(TopicKind.values())));
+        }
+        ClusterImage formed = form(world.chance(0.15) ? 5 : 3, kinds);
+        var metadata = new MetadataGroup(world, network, formed, this::committed);
+        site = new Site(world, network, metadata, new ArrayList<>(), new ArrayList<>());
+        formed.nodes().forEach(node -> site.machines().add(new Machine(node.id(), site)));
+        for (int i = 0; i < kinds.size(); i++) {
+            var id = new PartitionId(topicId(i), 0);
+            var copies = new Copies(id, kinds.get(i).syncs(), formed, site::machine);
+            site.ledgers().add(new Ledger(world, id, kinds.get(i), copies));
+        }
+        clients = new Clients(world, network, buffers, site.machines());
+    }
+
+    /**
+     * @param trace may be null
+     * @throws AssertionError if a guarantee is broken; its message says how to replay the seed
+     */
+    static Outcome run(long seed, PrintStream trace) {
+        var world = new World(seed, trace);
+        try (var unused = new LogWatch(world)) {
+            new Simulation(world).run();
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError(
+                    "Seed " + seed + " failed. " + e.getMessage() + "\nReplay: scripts/simulate --seed " + seed, e);
+        }
+        return new Outcome(world.digest(), world.reached());
+    }
+
+    private void run() {
+        try {
+            site.machines().forEach(machine -> machine.startAfter(world.between(0, 200)));
+            site.ledgers().forEach(clients::start);
+            world.runFor(1_000);
+            var faults = new Faults(site, clients);
+            faults.start();
+            world.runFor(world.between(6_000, 20_000));
+            faults.stop();
+            world.note("faults stop");
+            world.runFor(2_000);
+            clients.stop();
+            new Convergence(site, clients).check();
+        } finally {
+            site.machines().forEach(machine -> machine.kill(0));
+        }
+        buffers.checkAllReleased(world);
+        world.throwIfViolated();
+    }
+
+    private static Uuid topicId(int index) {
+        return new Uuid(0, 100 + index);
+    }
+
+    private ClusterImage form(int size, List<TopicKind> kinds) {
+        List<Integer> nodes = IntStream.rangeClosed(1, size).boxed().toList();
+        List<NewTopic> topics = new ArrayList<>();
+        for (TopicKind kind : kinds) {
+            List<Integer> replicas = new ArrayList<>(nodes);
+            Collections.shuffle(replicas, world.random);
+            int factor = world.chance(0.15) ? 2 : world.pick(List.of(3, size));
+            Map<String, String> settings = new TreeMap<>(kind.settings);
+            settings.put("segment.ms", Integer.toString(world.spread(300, 3_000)));
+            if (world.chance(factor == 2 ? 0.5 : 0.15)) {
+                settings.put("min.insync.replicas", Integer.toString(world.between(1, factor)));
+            }
+            int index = topics.size();
+            topics.add(new NewTopic(
+                    topicId(index), "topic" + index, false, false, settings, List.of(replicas.subList(0, factor))));
+        }
+        Map<String, String> settings = Map.of("replica.lag.time.max.ms", Integer.toString(world.spread(700, 4_000)));
+        var form = new FormCluster(
+                Network.CLUSTER_ID,
+                "simulated",
+                1,
+                settings,
+                nodes.stream().map(Machine::describe).toList(),
+                topics);
+        world.note("%s %s", settings, topics);
+        return form.applyTo(ClusterImage.EMPTY).image();
+    }
+
+    private void committed(Command<?> command, ClusterImage before, ClusterImage after) {
+        for (Ledger ledger : site.ledgers()) {
+            PartitionState was = before.partition(ledger.id);
+            PartitionState is = after.partition(ledger.id);
+            ledger.copies.see(after);
+            if (!is.equals(was)) {
+                world.note("%s: %s", ledger, is);
+                ledger.checkCandidates();
+                count(command, was, is);
+            }
+        }
+    }
+
+    private void count(Command<?> command, PartitionState was, PartitionState is) {
+        if (is.leaderEpoch() != was.leaderEpoch()) {
+            world.reach(is.hasLeader() ? Moment.LEADER_CHANGE : Moment.LEADERLESS);
+            reachIf(was.eligible().contains(is.leader()), Moment.ELIGIBLE_ELECTED);
+            reachIf(was.lastMembers().contains(is.leader()), Moment.LAST_MEMBER_ELECTED);
+            reachIf(
+                    command instanceof ElectLeaders && was.unverified().contains(is.leader()),
+                    Moment.ELECTED_BY_COMPARISON);
+            reachIf(command instanceof HandOver, Moment.HAND_OVER);
+        } else {
+            reachIf(!was.inSync().containsAll(is.inSync()), Moment.REPLICA_JOINED);
+        }
+        reachIf(is.inSync().size() < is.minInSync() && was.inSync().size() >= was.minInSync(), Moment.BELOW_MINIMUM);
+    }
+
+    private void reachIf(boolean condition, Moment moment) {
+        if (condition) {
+            world.reach(moment);
+        }
+    }
+}
