@@ -43,7 +43,7 @@ final class Comparisons {
     /** What is left of the current pass over those that wait. */
     private final Queue<PartitionId> pass = new ArrayDeque<>();
 
-    private long nextPassMs;
+    private long nextPassMs = Long.MIN_VALUE;
     private boolean busy;
     private boolean closed;
 

@@ -26,7 +26,7 @@ final class PreferredLeaders {
     /** The last image in which there was nothing to return. */
     private ClusterImage balanced = ClusterImage.EMPTY;
 
-    private long nextStepMs;
+    private long nextStepMs = Long.MIN_VALUE;
     private boolean busy;
 
     PreferredLeaders(MetadataLog log, Scheduler loop, IntPredicate isSteady) {

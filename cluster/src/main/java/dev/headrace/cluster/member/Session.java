@@ -36,7 +36,7 @@ final class Session implements Channel.Handler {
     private boolean refused;
     private boolean back;
     private @Nullable Channel probe;
-    private long nextProbeMs;
+    private long nextProbeMs = Long.MIN_VALUE;
 
     private @Nullable Channel uplink;
     private long appliedIndex = -1;
@@ -97,7 +97,7 @@ final class Session implements Channel.Handler {
     void lost(Channel channel) {
         if (channel.equals(uplink)) {
             uplink = null;
-            nextProbeMs = 0;
+            nextProbeMs = Long.MIN_VALUE;
         }
     }
 

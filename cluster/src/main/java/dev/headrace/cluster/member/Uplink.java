@@ -30,7 +30,7 @@ final class Uplink implements Channel.Handler {
     private long term;
     private @Nullable Channel channel;
     private long heardAtMs;
-    private long nextHeartbeatMs;
+    private long nextHeartbeatMs = Long.MIN_VALUE;
     private volatile HeardAges ages = new HeardAges(Map.of(), 0);
 
     /** The indexes that the controller waits for. */

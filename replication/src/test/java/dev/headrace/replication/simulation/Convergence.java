@@ -83,8 +83,9 @@ final class Convergence {
             if (log.endOffset() != leaders.endOffset() || log.committedOffset() != leader.highWatermark()) {
                 return "ends elsewhere on node " + node;
             }
-            if (log.startOffset() != leaders.startOffset()) {
-                return "starts elsewhere on node " + node;
+            // It may start later, after a deletion that was never confirmed. The ledger bounds that.
+            if (log.startOffset() < leaders.startOffset()) {
+                return "keeps deleted records on node " + node;
             }
             if (!log.epochs().equals(leaders.epochs())) {
                 return "has other epochs on node " + node;

@@ -1,8 +1,11 @@
 package dev.headrace.replication.simulation;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import java.io.PrintStream;
 import java.util.EnumMap;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /** Runs a range of seeds, and adds up what they reached. {@code scripts/simulate} starts it. */
 public final class Sweep {
@@ -38,6 +41,7 @@ public final class Sweep {
         long count = Long.parseLong(arguments[1]);
         long maxFailures = Long.parseLong(arguments[2]);
         boolean traces = Boolean.parseBoolean(arguments[3]);
+        ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.WARN);
         long startNanos = System.nanoTime();
         var sweep = new Sweep();
         long ran = 0;

@@ -49,7 +49,7 @@ final class Threads {
                 throw new AssertionError("A stopped node never comes to rest");
             }
             ran = false;
-            for (Lane lane : lanes) {
+            for (Lane lane : List.copyOf(lanes)) {
                 Runnable task = lane.tasks.poll();
                 if (task != null) {
                     task.run();
