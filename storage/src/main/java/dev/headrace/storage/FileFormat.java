@@ -23,7 +23,12 @@ enum FileFormat {
 
     /** A buffer of the given size that holds the preamble. */
     ByteBuffer begin(int sizeBytes) {
-        return ByteBuffer.allocate(sizeBytes).putInt(magic).putInt(VERSION);
+        return ByteBuffer.allocate(sizeBytes).putInt(magic).putInt(stamp(VERSION));
+    }
+
+    /** A version after its complement, so that a damaged one is not taken for a newer one. */
+    static int stamp(int version) {
+        return ~version << 16 | version;
     }
 
     /** Fills the buffer's last four bytes with the checksum of the others, and readies it for writing. */
@@ -37,17 +42,21 @@ enum FileFormat {
         int covered = buffer.limit() - Integer.BYTES;
         return covered >= PREAMBLE_BYTES
                 && buffer.getInt(0) == magic
-                && buffer.getInt(4) == VERSION
+                && buffer.getInt(4) == stamp(VERSION)
                 && buffer.getInt(covered) == checksum(buffer, 0, covered);
     }
 
     /** A newer format may keep its checksum elsewhere, so the version counts without one. */
     void refuseIfNewer(ByteBuffer start, Path file) throws StoreRefusedException {
-        if (start.limit() >= PREAMBLE_BYTES && start.getInt(0) == magic && start.getInt(4) > VERSION) {
+        if (start.limit() < PREAMBLE_BYTES || start.getInt(0) != magic) {
+            return;
+        }
+        int version = Short.toUnsignedInt(start.getShort(6));
+        if (version > VERSION && start.getInt(4) == stamp(version)) {
             throw new StoreRefusedException(
                     file,
                     4,
-                    "has format version " + start.getInt(4) + ", which is newer than this release's " + VERSION,
+                    "has format version " + version + ", which is newer than this release's " + VERSION,
                     "run the release that wrote it, or a later one");
         }
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,9 +161,22 @@ class FileDamageTest {
         node.appendEach(node.log(2, TestLogs.PAGE_CACHE), "newer than the checkpoint");
         node.kill();
         Path file = name.equals("segment") ? node.segments(2).get(0) : SimulatedStore.DIRECTORY.resolve(name);
-        node.overwrite(file, 7, new byte[] {FileFormat.VERSION + 1});
+        node.overwrite(
+                file,
+                4,
+                ByteBuffer.allocate(4)
+                        .putInt(FileFormat.stamp(FileFormat.VERSION + 1))
+                        .array());
 
         JournalDamageTest.assertRefusedUntouched(node, file + " has format version 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"checkpoint", "journal"})
+    void aFlippedBitInAVersionIsRepairedRatherThanTakenForANewerFormat(String name) throws IOException {
+        node.disk.flipBit(SimulatedStore.DIRECTORY.resolve(name), 7, 1);
+
+        assertThat(TestLogs.values(node.log(0, SETTINGS))).isEqualTo(VALUES);
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.headrace.storage;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -321,11 +319,8 @@ public final class SimulatedDisk implements Disk {
             ByteBuffer data = ByteBuffer.allocate(
                     Arrays.stream(sources).mapToInt(ByteBuffer::remaining).sum());
             Arrays.stream(sources).forEach(data::put);
-            assertThat(access).isNotEqualTo(Access.READ);
-            if (access == Access.DIRECT) {
-                assertThat((position | data.capacity()) % BLOCK_BYTES)
-                        .as("misalignment")
-                        .isZero();
+            if (access == Access.READ || (access == Access.DIRECT && (position | data.capacity()) % BLOCK_BYTES != 0)) {
+                throw new AssertionError(access + " forbids a write of " + data.capacity() + " bytes at " + position);
             }
             synchronized (SimulatedDisk.this) {
                 requireOpen();
