@@ -1,0 +1,44 @@
+package dev.headrace.replication.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.util.ResourceLeakDetector;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Test;
+
+class SimulationTest {
+    private static final int SEEDS = 300;
+
+    @Test
+    void theClusterKeepsItsGuaranteesUnderEveryKindOfFault() {
+        var sweep = new Sweep();
+        ResourceLeakDetector.Level level = ResourceLeakDetector.getLevel();
+        // It records a stack trace at each use of a buffer. The other test runs with it.
+        ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
+        try {
+            for (long seed = 1; seed <= SEEDS; seed++) {
+                sweep.add(Simulation.run(seed, null));
+            }
+        } finally {
+            ResourceLeakDetector.setLevel(level);
+        }
+        assertThat(sweep.times()).as("what the seeds reached").containsOnlyKeys(Moment.values());
+    }
+
+    @Test
+    void aSeedGivesOneHistoryWhetherOrNotItIsTraced() {
+        for (long seed = 1; seed <= 3; seed++) {
+            var first = new ByteArrayOutputStream();
+            var second = new ByteArrayOutputStream();
+            Simulation.Outcome outcome = Simulation.run(seed, new PrintStream(first, true, StandardCharsets.UTF_8));
+            Simulation.run(seed, new PrintStream(second, true, StandardCharsets.UTF_8));
+
+            assertThat(second.toString(StandardCharsets.UTF_8))
+                    .contains("FAULT")
+                    .isEqualTo(first.toString(StandardCharsets.UTF_8));
+            assertThat(Simulation.run(seed, null)).isEqualTo(outcome);
+        }
+    }
+}
