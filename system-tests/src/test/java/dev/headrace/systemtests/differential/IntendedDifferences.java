@@ -1,0 +1,217 @@
+package dev.headrace.systemtests.differential;
+
+import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
+import static dev.headrace.systemtests.differential.Transcript.ABSENT;
+import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
+import static org.apache.kafka.common.protocol.ApiKeys.CREATE_PARTITIONS;
+import static org.apache.kafka.common.protocol.ApiKeys.CREATE_TOPICS;
+import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_TOPIC_PARTITIONS;
+import static org.apache.kafka.common.protocol.ApiKeys.FETCH;
+import static org.apache.kafka.common.protocol.ApiKeys.FIND_COORDINATOR;
+import static org.apache.kafka.common.protocol.ApiKeys.INCREMENTAL_ALTER_CONFIGS;
+import static org.apache.kafka.common.protocol.ApiKeys.INIT_PRODUCER_ID;
+import static org.apache.kafka.common.protocol.ApiKeys.LIST_CONFIG_RESOURCES;
+import static org.apache.kafka.common.protocol.ApiKeys.LIST_OFFSETS;
+import static org.apache.kafka.common.protocol.ApiKeys.METADATA;
+import static org.apache.kafka.common.protocol.ApiKeys.PRODUCE;
+
+import java.util.List;
+
+/**
+ * Every way in which Headrace may depart from Kafka, in the words and order of docs/compatibility.md. An excuse names
+ * the API, the step, the field, Kafka's value and Headrace's.
+ */
+final class IntendedDifferences {
+    private static final String UNHANDLED = "UNKNOWN_SERVER_ERROR";
+    private static final String BATCH_AFTER = "BadBatch.framing: (bytes|half a batch) after the batch";
+    private static final String NEGATIVE_LIMIT = "Fetch.limits: negative * limit";
+    private static final String ANY_VERSIONS = "Discovery.(apiVersions|expectedBroker): *";
+    private static final String WITHOUT_BROKER_SETTING =
+            "(file.delete.delay.ms|local.retention.*|max.decompressed.message.bytes|preallocate|remote.copy.lag.*|segment.index.bytes)";
+
+    static final List<IntendedDifference> ALL = List.of(
+            new IntendedDifference(
+                    "ApiVersions leaves out the absent APIs and lists no feature levels.",
+                    "It lists exactly what works. Kafka's feature levels switch its own metadata formats and the absent APIs.",
+                    excuse(API_VERSIONS, ANY_VERSIONS, "apiKeys[*].*", "*", ABSENT),
+                    excuse(API_VERSIONS, ANY_VERSIONS, "(supported|finalized)Features*", "*", ABSENT)),
+            new IntendedDifference(
+                    "A producer with a `transactional.id` is refused by FindCoordinator and InitProducerId.",
+                    "There are no transactions. The error codes are ones that clients report at once and do not retry.",
+                    excuse(
+                            FIND_COORDINATOR,
+                            "Idempotence.transactionalProducers: coordinator",
+                            "*.errorCode",
+                            "COORDINATOR_NOT_AVAILABLE",
+                            "INVALID_REQUEST"),
+                    excuse(
+                            INIT_PRODUCER_ID,
+                            "Idempotence.transactionalProducers: id",
+                            "errorCode",
+                            "NOT_COORDINATOR",
+                            "TRANSACTIONAL_ID_AUTHORIZATION_FAILED")),
+            new IntendedDifference(
+                    "Only topics and brokers have settings. Groups, loggers and client metrics get `INVALID_REQUEST` and are not listed.",
+                    "What those settings control is absent, and a setting is never accepted and ignored.",
+                    excuse(DESCRIBE_CONFIGS, "Config.otherResources: *", "*.errorCode", "NONE", "INVALID_REQUEST"),
+                    excuse(
+                            LIST_CONFIG_RESOURCES,
+                            "Config.resources: default types",
+                            "configResources[1].resourceName",
+                            "1 & 1",
+                            "1"),
+                    excuse(
+                            LIST_CONFIG_RESOURCES,
+                            "Config.resources: default types",
+                            "configResources[1].resourceType",
+                            "(8 & 4|4 & 8)",
+                            "4")),
+            new IntendedDifference(
+                    "Topics have one more setting, `durability`.",
+                    "It chooses whether records are synced to disk before they are acknowledged.",
+                    excuse(DESCRIBE_CONFIGS, "Config.topicSettings: *", "*.configs[durability].*", ABSENT, "*"),
+                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[durability].*", ABSENT, "*")),
+            new IntendedDifference(
+                    "Brokers have [their own list of settings](settings.md), and some that Kafka reads only at start, such as `auto.create.topics.enable`, can be changed.",
+                    "Cluster-wide settings are kept in the cluster's metadata, not in each node's file.",
+                    excuse(
+                            DESCRIBE_CONFIGS,
+                            "Config.brokerSettings: some",
+                            "*.configs[auto.create.topics.enable].readOnly",
+                            "true",
+                            "false"),
+                    excuse(
+                            DESCRIBE_CONFIGS,
+                            "Config.topicSettings: synonyms",
+                            "*.configs[" + WITHOUT_BROKER_SETTING + "].synonyms[0].*",
+                            "*",
+                            ABSENT)),
+            new IntendedDifference(
+                    "`min.insync.replicas` has no cluster-wide value until one is set.",
+                    "Its default is half of a topic's replicas, rounded up. Kafka sets it to 1 for the cluster when it forms.",
+                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[min.insync.replicas].configSource", "3", "5"),
+                    excuse(
+                            DESCRIBE_CONFIGS,
+                            "Config.topicSettings: *",
+                            "*.configs[min.insync.replicas].(configSource|synonyms[0].source)",
+                            "3",
+                            "5"),
+                    excuse(
+                            DESCRIBE_CONFIGS,
+                            "Config.topicSettings: synonyms",
+                            "*.configs[min.insync.replicas].synonyms[1].*",
+                            "*",
+                            ABSENT)),
+            new IntendedDifference(
+                    "Settings that would be ignored are refused: unknown ones for brokers, values for a single broker, and any but the default for unclean elections and replica throttles.",
+                    "A setting is honoured or refused.",
+                    excuse(
+                            INCREMENTAL_ALTER_CONFIGS,
+                            "Config.settingsThatCannotBeHonoured: *",
+                            "*.errorCode",
+                            "NONE",
+                            "INVALID_(CONFIG|REQUEST)")),
+            new IntendedDifference(
+                    "Kafka's internal topics cannot be created or given more partitions by a client.",
+                    "A coordinator finds its state by the number of partitions, so a change would lose it.",
+                    excuse(CREATE_TOPICS, "Topic.internalTopics: create __*", "*.errorCode", "NONE", "INVALID_REQUEST"),
+                    excuse(CREATE_PARTITIONS, "Topic.internalTopics: grow", "*.errorCode", "NONE", "INVALID_REQUEST")),
+            new IntendedDifference(
+                    "The Metadata request that creates a topic automatically also describes it.",
+                    "A topic is usable when its creation returns. Kafka answers `UNKNOWN_TOPIC_OR_PARTITION` until a later request.",
+                    excuse(
+                            METADATA,
+                            "Discovery.automaticCreation: first request",
+                            "topics[*-new].errorCode",
+                            "UNKNOWN_TOPIC_OR_PARTITION",
+                            "NONE"),
+                    excuse(
+                            METADATA,
+                            "Discovery.automaticCreation: first request",
+                            "topics[*-new].topicId",
+                            "<no id>",
+                            "<id 1 of *>"),
+                    excuse(
+                            METADATA,
+                            "Discovery.automaticCreation: first request",
+                            "topics[*-new].partitions[0].*",
+                            ABSENT,
+                            "*")),
+            new IntendedDifference(
+                    "`__consumer_offsets` exists from the start, with leader epoch 1.",
+                    "It is made when the cluster forms, and each start of a node begins a new epoch. Kafka makes it on first use.",
+                    excuse(METADATA, "Discovery.topicsByName: *", "topics[__consumer_offsets].*.leaderEpoch", "0", "1"),
+                    excuse(
+                            DESCRIBE_TOPIC_PARTITIONS,
+                            "Discovery.pagesOfPartitions: (all|internal)",
+                            "topics[0].*.leaderEpoch",
+                            "0",
+                            "1")),
+            new IntendedDifference(
+                    "A Fetch reply holds whole batches only.",
+                    "Kafka fills the byte limit with the first bytes of the next batch, which every client has to discard.",
+                    excuse(FETCH, "Fetch.limits: *", "*.bytesOfPartialBatch", "20", "0")),
+            new IntendedDifference(
+                    "A batch followed by part of another gets `INVALID_RECORD`.",
+                    "Kafka drops the rest and acknowledges the request, which loses records in silence.",
+                    excuse(PRODUCE, BATCH_AFTER, "*.errorCode", "NONE", "INVALID_RECORD"),
+                    excuse(PRODUCE, BATCH_AFTER, "*.(baseOffset|logStartOffset)", "*", "-1")),
+            new IntendedDifference(
+                    "A Produce request that names a partition twice stores and answers both batches.",
+                    "Kafka drops the first batch and reports success for the partition.",
+                    excuse(
+                            PRODUCE,
+                            "Produce.destinations: one partition twice",
+                            "*.partitionResponses[1].*",
+                            "*",
+                            "* & *")),
+            new IntendedDifference(
+                    "Records that are numbered out of step within their batch are numbered again.",
+                    "Kafka fails on such a batch if it is compressed, and otherwise stores offsets that lie outside the batch.",
+                    excuse(FETCH, "BadBatch.offsetsOutOfStep: stored", "*.records[1].offset", "5", "1"),
+                    excuse(PRODUCE, "BadBatch.offsetsOutOfStep: gzip", "*.errorCode", UNHANDLED, "NONE"),
+                    excuse(PRODUCE, "BadBatch.offsetsOutOfStep: gzip", "*.baseOffset", "-1", "2")),
+            new IntendedDifference(
+                    "A batch that cannot be decompressed or names no known codec gets `INVALID_RECORD`. One shorter than its header gets `CORRUPT_MESSAGE`.",
+                    "Kafka does not handle the exception, and answers `UNKNOWN_SERVER_ERROR`.",
+                    excuse(
+                            PRODUCE,
+                            "BadBatch.contents: (not really *|* cut short)",
+                            "*.errorCode",
+                            UNHANDLED,
+                            "INVALID_RECORD"),
+                    excuse(PRODUCE, "BadBatch.headers: unknown codec", "*.errorCode", UNHANDLED, "INVALID_RECORD"),
+                    excuse(PRODUCE, "BadBatch.headers: unknown codec", "*.logStartOffset", "0", "-1"),
+                    excuse(
+                            PRODUCE,
+                            "BadBatch.framing: length below a header",
+                            "*.errorCode",
+                            UNHANDLED,
+                            "CORRUPT_MESSAGE")),
+            new IntendedDifference(
+                    "A negative byte limit in a Fetch counts as 0.",
+                    "Kafka does not handle the exception, and answers `UNKNOWN_SERVER_ERROR`.",
+                    excuse(FETCH, NEGATIVE_LIMIT, "*.errorCode", UNHANDLED, "NONE"),
+                    excuse(FETCH, NEGATIVE_LIMIT, "*.(highWatermark|lastStableOffset|logStartOffset)", "-1", "(0|3)"),
+                    excuse(FETCH, NEGATIVE_LIMIT, "*.batches[0].*", ABSENT, "*")),
+            new IntendedDifference(
+                    "An unknown isolation level, an unknown operation on a setting, or a topic with neither name nor id gets `INVALID_REQUEST`.",
+                    "Kafka does not handle the exception, and answers `UNKNOWN_SERVER_ERROR`.",
+                    excuse(FETCH, "Fetch.offsets: unknown isolation level", "*errorCode", UNHANDLED, "INVALID_REQUEST"),
+                    excuse(
+                            LIST_OFFSETS,
+                            "ListOffsets.refusals: unknown isolation level",
+                            "*.errorCode",
+                            UNHANDLED,
+                            "INVALID_REQUEST"),
+                    excuse(
+                            INCREMENTAL_ALTER_CONFIGS,
+                            "Config.changingSettings: unknown operation",
+                            "*.errorCode",
+                            UNHANDLED,
+                            "INVALID_REQUEST"),
+                    excuse(METADATA, "Discovery.topicsById: neither", "*errorCode", UNHANDLED, "INVALID_REQUEST")));
+
+    private IntendedDifferences() {}
+}
