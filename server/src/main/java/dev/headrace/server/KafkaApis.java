@@ -16,6 +16,8 @@ import dev.headrace.server.api.records.ListOffsetsHandler;
 import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
 import dev.headrace.server.api.records.ProduceHandler;
 import dev.headrace.server.groups.Groups;
+import dev.headrace.server.metrics.GroupMetrics;
+import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.network.LoopScheduler;
 import dev.headrace.storage.LogStore;
 import io.netty.util.concurrent.DefaultEventExecutor;
@@ -43,7 +45,7 @@ final class KafkaApis {
         this.teardown = teardown;
     }
 
-    ApiTable start(Path recordsDirectory) {
+    ApiTable start(Path recordsDirectory, Metrics metrics) {
         var disk = new Workers("disk", settings.get(NodeSettings.NUM_IO_THREADS));
         teardown.add("the disk readers", disk);
         var codecs = new Workers("codec", Workers.halfTheCores());
@@ -59,7 +61,9 @@ final class KafkaApis {
                 new OffsetForLeaderEpochHandler(replicas),
                 new DeleteRecordsHandler(replicas),
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory)));
-        handlers.addAll(GroupHandlers.all(startGroups(disk).coordinator(), replicas::image));
+        Groups groups = startGroups(disk);
+        metrics.add(new GroupMetrics(groups.coordinator()));
+        handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image));
         handlers.addAll(AdminHandlers.all(cluster, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());

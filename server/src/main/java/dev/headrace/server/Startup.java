@@ -10,6 +10,8 @@ import dev.headrace.cluster.settings.Settings;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.metrics.Metrics;
+import dev.headrace.server.metrics.StorageMetrics;
+import dev.headrace.server.metrics.TrafficMetrics;
 import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
@@ -63,6 +65,7 @@ final class Startup {
         teardown.add("metrics", metrics);
         Network network = network(config.settings());
         teardown.add("the network", network);
+        metrics.add(new TrafficMetrics(traffic, network::bytesInFlight));
         Ports ports = bindPorts(network);
 
         DataDirectory directory = DataDirectory.open(config.dataDir());
@@ -81,8 +84,9 @@ final class Startup {
         var replicas = new Replicas(self.id(), store, failure -> stepDown(cluster, self, failure));
         teardown.add("the replicas", replicas::stop);
         teardown.add("the replicas' subscription", cluster.subscribe(replicas));
+        metrics.add(new StorageMetrics(store, replicas));
 
-        network.serve(new KafkaApis(config, cluster, replicas, store, teardown).start(directory.records()));
+        network.serve(new KafkaApis(config, cluster, replicas, store, teardown).start(directory.records(), metrics));
         teardown.add("the connections", network::drain);
         health.serving();
         teardown.add("readiness", health::stopping);

@@ -43,7 +43,26 @@ final class Exposition implements Samples, AutoCloseable {
     }
 
     @Override
-    public void counter(String name, String help, double value, String... labels) {
+    public void counter(String name, String help, long value, String... labels) {
+        setCounter(name, help, (double) value, labels);
+    }
+
+    @Override
+    public void seconds(String name, String help, long nanos, String... labels) {
+        setCounter(name, help, nanos / 1e9, labels);
+    }
+
+    @Override
+    public void gauge(String name, String help, long value, String... labels) {
+        setGauge(name, help, (double) value, labels);
+    }
+
+    @Override
+    public void unknownGauge(String name, String help, String... labels) {
+        setGauge(name, help, Double.NaN, labels);
+    }
+
+    private void setCounter(String name, String help, double value, String... labels) {
         set(
                 new Series(name, List.of(labels)),
                 value,
@@ -53,8 +72,7 @@ final class Exposition implements Samples, AutoCloseable {
                         .register(registry));
     }
 
-    @Override
-    public void gauge(String name, String help, double value, String... labels) {
+    private void setGauge(String name, String help, double value, String... labels) {
         set(
                 new Series(name, List.of(labels)),
                 value,

@@ -6,7 +6,13 @@ package dev.headrace.server.metrics;
  */
 public interface Samples {
     /** A value that only grows. Its name ends in {@code _total}. */
-    void counter(String name, String help, double value, String... labels);
+    void counter(String name, String help, long value, String... labels);
 
-    void gauge(String name, String help, double value, String... labels);
+    /** A counter of time. Its name ends in {@code _seconds_total}. */
+    void seconds(String name, String help, long nanos, String... labels);
+
+    void gauge(String name, String help, long value, String... labels);
+
+    /** A gauge that cannot be read just now. It shows as NaN, and never as its last value or as zero. */
+    void unknownGauge(String name, String help, String... labels);
 }

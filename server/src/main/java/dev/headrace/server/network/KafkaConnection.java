@@ -160,6 +160,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     private void send(Exchange exchange, Exchange.Reply reply) {
         var frame = ReplyFrame.encode(channel.alloc(), exchange.correlationId(), reply.version(), reply.body());
         traffic.served(exchange.key(), exchange.elapsedNanos(), frame.sizeBytes());
+        traffic.errors().count(exchange.key(), reply.body(), reply.version());
         ChannelFuture written = channel.newSucceededFuture();
         for (ReferenceCounted part : frame.parts()) {
             written = channel.write(part);

@@ -12,6 +12,7 @@ public final class Traffic {
     private final LongAdder sentBytes = new LongAdder();
     private final LongAdder openConnections = new LongAdder();
     private final LongAdder droppedConnections = new LongAdder();
+    private final ReplyErrors errors = new ReplyErrors();
 
     private static LongAdder[] perApi() {
         int highestId =
@@ -48,6 +49,10 @@ public final class Traffic {
     /** The time from when each request was started until its reply was ready to send, in all. */
     public long requestNanos(ApiKeys key) {
         return requestNanos[key.id].sum();
+    }
+
+    public ReplyErrors errors() {
+        return errors;
     }
 
     public long receivedBytes() {

@@ -17,7 +17,7 @@ class MetricsTest {
     void eachScrapeReadsTheCurrentValues() {
         var count = new AtomicLong(3);
         metrics.add(samples -> {
-            samples.counter("demo_calls_total", "Calls", count.doubleValue(), "api", "Fetch");
+            samples.counter("demo_calls_total", "Calls", count.get(), "api", "Fetch");
             samples.gauge("demo_free_bytes", "Free", 7);
         });
 

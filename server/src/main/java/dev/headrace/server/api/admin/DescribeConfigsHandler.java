@@ -16,6 +16,7 @@ import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -48,6 +49,10 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
     /** Kafka leaves these unset and falls back on a setting in another unit, so it lists no default for them. */
     private static final Set<String> WITHOUT_DEFAULT =
             Set.of("log.retention.ms", "log.roll.ms", "log.flush.interval.ms");
+
+    /** In no catalogue, since nothing can set it. Tools read it to be sure which cluster they are changing. */
+    private static final Setting<String> CLUSTER_NAME =
+            Setting.ofString("cluster.name", "headrace", "The --cluster-name that the cluster was formed with.");
 
     /** A setting and the values that it is read from. */
     private record Entry(Setting<?> setting, Settings values, boolean readOnly) {}
@@ -123,8 +128,11 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                     "This is node " + cluster.localNodeId() + ", not " + Text.quote(name)
                             + "; ask that node, or use the empty name for the cluster-wide settings");
         }
+        var clusterName =
+                new Entry(CLUSTER_NAME, Settings.ofNode(Map.of(CLUSTER_NAME.name(), image.clusterName())), true);
         return Stream.concat(
-                clusterWide, nodeCatalogue.all().stream().map(setting -> new Entry(setting, nodeSettings, true)));
+                Stream.concat(clusterWide, Stream.of(clusterName)),
+                nodeCatalogue.all().stream().map(setting -> new Entry(setting, nodeSettings, true)));
     }
 
     private static DescribeConfigsResourceResult describe(

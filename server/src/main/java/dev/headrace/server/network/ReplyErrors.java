@@ -1,0 +1,151 @@
+package dev.headrace.server.network;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.CreatePartitionsResponseData;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData;
+import org.apache.kafka.common.message.DeleteRecordsResponseData;
+import org.apache.kafka.common.message.DeleteTopicsResponseData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeConfigsResponseData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.message.HeartbeatResponseData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.ListConfigResourcesResponseData;
+import org.apache.kafka.common.message.ListGroupsResponseData;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.OffsetDeleteResponseData;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.AbstractResponse;
+import org.apache.kafka.common.requests.AlterConfigsResponse;
+import org.apache.kafka.common.requests.ApiVersionsResponse;
+import org.apache.kafka.common.requests.CreatePartitionsResponse;
+import org.apache.kafka.common.requests.CreateTopicsResponse;
+import org.apache.kafka.common.requests.DeleteGroupsResponse;
+import org.apache.kafka.common.requests.DeleteRecordsResponse;
+import org.apache.kafka.common.requests.DeleteTopicsResponse;
+import org.apache.kafka.common.requests.DescribeClusterResponse;
+import org.apache.kafka.common.requests.DescribeConfigsResponse;
+import org.apache.kafka.common.requests.DescribeGroupsResponse;
+import org.apache.kafka.common.requests.DescribeLogDirsResponse;
+import org.apache.kafka.common.requests.DescribeTopicPartitionsResponse;
+import org.apache.kafka.common.requests.FindCoordinatorResponse;
+import org.apache.kafka.common.requests.HeartbeatResponse;
+import org.apache.kafka.common.requests.IncrementalAlterConfigsResponse;
+import org.apache.kafka.common.requests.InitProducerIdResponse;
+import org.apache.kafka.common.requests.JoinGroupResponse;
+import org.apache.kafka.common.requests.LeaveGroupResponse;
+import org.apache.kafka.common.requests.ListConfigResourcesResponse;
+import org.apache.kafka.common.requests.ListGroupsResponse;
+import org.apache.kafka.common.requests.ListOffsetsResponse;
+import org.apache.kafka.common.requests.MetadataResponse;
+import org.apache.kafka.common.requests.OffsetCommitResponse;
+import org.apache.kafka.common.requests.OffsetDeleteResponse;
+import org.apache.kafka.common.requests.OffsetFetchResponse;
+import org.apache.kafka.common.requests.OffsetsForLeaderEpochResponse;
+import org.apache.kafka.common.requests.SyncGroupResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the error codes in replies: one for each partition, topic or group that has one. Any thread may use it. */
+public final class ReplyErrors {
+    /** What is counted. There are no more kinds than APIs times error codes. */
+    public record Kind(ApiKeys api, Errors error) {}
+
+    private final Map<Kind, LongAdder> counts = new ConcurrentHashMap<>();
+
+    /** The kinds that have occurred. */
+    public Map<Kind, Long> counts() {
+        Map<Kind, Long> sums = new HashMap<>();
+        counts.forEach((kind, count) -> sums.put(kind, count.sum()));
+        return sums;
+    }
+
+    /** Returns whether it knows where this API keeps its error codes. */
+    boolean count(ApiKeys api, ApiMessage reply, short version) {
+        // Kafka's own counting builds a map for each reply, which the record path should not pay for.
+        if (reply instanceof ProduceResponseData produce) {
+            for (var topic : produce.responses()) {
+                for (var partition : topic.partitionResponses()) {
+                    add(api, partition.errorCode(), 1);
+                }
+            }
+            return true;
+        }
+        if (reply instanceof FetchResponseData fetch) {
+            add(api, fetch.errorCode(), 1);
+            for (var topic : fetch.responses()) {
+                for (var partition : topic.partitions()) {
+                    add(api, partition.errorCode(), 1);
+                }
+            }
+            return true;
+        }
+        AbstractResponse response = wrap(api, reply, version);
+        if (response != null) {
+            response.errorCounts().forEach((error, count) -> add(api, error.code(), count));
+        }
+        return response != null;
+    }
+
+    private void add(ApiKeys api, short errorCode, int count) {
+        if (errorCode != 0) {
+            counts.computeIfAbsent(new Kind(api, Errors.forCode(errorCode)), kind -> new LongAdder())
+                    .add(count);
+        }
+    }
+
+    private static @Nullable AbstractResponse wrap(ApiKeys api, ApiMessage reply, short version) {
+        return switch (api) {
+            case ALTER_CONFIGS -> new AlterConfigsResponse((AlterConfigsResponseData) reply);
+            case API_VERSIONS -> new ApiVersionsResponse((ApiVersionsResponseData) reply);
+            case CREATE_PARTITIONS -> new CreatePartitionsResponse((CreatePartitionsResponseData) reply);
+            case CREATE_TOPICS -> new CreateTopicsResponse((CreateTopicsResponseData) reply);
+            case DELETE_GROUPS -> new DeleteGroupsResponse((DeleteGroupsResponseData) reply);
+            case DELETE_RECORDS -> new DeleteRecordsResponse((DeleteRecordsResponseData) reply);
+            case DELETE_TOPICS -> new DeleteTopicsResponse((DeleteTopicsResponseData) reply);
+            case DESCRIBE_CLUSTER -> new DescribeClusterResponse((DescribeClusterResponseData) reply);
+            case DESCRIBE_CONFIGS -> new DescribeConfigsResponse((DescribeConfigsResponseData) reply);
+            case DESCRIBE_GROUPS -> new DescribeGroupsResponse((DescribeGroupsResponseData) reply);
+            case DESCRIBE_LOG_DIRS -> new DescribeLogDirsResponse((DescribeLogDirsResponseData) reply);
+            case DESCRIBE_TOPIC_PARTITIONS ->
+                new DescribeTopicPartitionsResponse((DescribeTopicPartitionsResponseData) reply);
+            case FIND_COORDINATOR -> new FindCoordinatorResponse((FindCoordinatorResponseData) reply);
+            case HEARTBEAT -> new HeartbeatResponse((HeartbeatResponseData) reply);
+            case INCREMENTAL_ALTER_CONFIGS ->
+                new IncrementalAlterConfigsResponse((IncrementalAlterConfigsResponseData) reply);
+            case INIT_PRODUCER_ID -> new InitProducerIdResponse((InitProducerIdResponseData) reply);
+            case JOIN_GROUP -> new JoinGroupResponse((JoinGroupResponseData) reply, version);
+            case LEAVE_GROUP -> new LeaveGroupResponse((LeaveGroupResponseData) reply);
+            case LIST_CONFIG_RESOURCES -> new ListConfigResourcesResponse((ListConfigResourcesResponseData) reply);
+            case LIST_GROUPS -> new ListGroupsResponse((ListGroupsResponseData) reply);
+            case LIST_OFFSETS -> new ListOffsetsResponse((ListOffsetsResponseData) reply);
+            case METADATA -> new MetadataResponse((MetadataResponseData) reply, version);
+            case OFFSET_COMMIT -> new OffsetCommitResponse((OffsetCommitResponseData) reply);
+            case OFFSET_DELETE -> new OffsetDeleteResponse((OffsetDeleteResponseData) reply);
+            case OFFSET_FETCH -> new OffsetFetchResponse((OffsetFetchResponseData) reply, version);
+            case OFFSET_FOR_LEADER_EPOCH -> new OffsetsForLeaderEpochResponse((OffsetForLeaderEpochResponseData) reply);
+            case SYNC_GROUP -> new SyncGroupResponse((SyncGroupResponseData) reply);
+            default -> null;
+        };
+    }
+}

@@ -1,0 +1,78 @@
+package dev.headrace.server.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.headrace.server.TestNode;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class NodeMetricsTest {
+    @Test
+    void metricsFollowWhatClientsDoAndAreAllInTheManual(@TempDir Path directory) throws Exception {
+        try (var node = TestNode.start(directory);
+                var producer = node.producer(Map.of());
+                var admin = node.admin()) {
+            Map<String, Double> before = scrape(node);
+            node.createTopic("orders", 3, Map.of("max.message.bytes", "2000"));
+            producer.send(new ProducerRecord<>("orders", "x".repeat(1000))).get();
+            assertThatThrownBy(() -> producer.send(new ProducerRecord<>("orders", "x".repeat(3000)))
+                            .get())
+                    .hasMessageContaining("RecordTooLarge");
+            assertThatThrownBy(
+                            () -> admin.deleteTopics(List.of("missing")).all().get())
+                    .hasMessageContaining("UnknownTopic");
+            admin.alterConsumerGroupOffsets(
+                            "billing", Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(0)))
+                    .all()
+                    .get();
+
+            Map<String, Double> after = scrape(node);
+
+            assertThat(after)
+                    .containsEntry("headrace_requests_total{api=\"Produce\"}", 2.0)
+                    .containsEntry("headrace_request_errors_total{api=\"Produce\",error=\"MESSAGE_TOO_LARGE\"}", 1.0)
+                    .containsEntry(
+                            "headrace_request_errors_total{api=\"DeleteTopics\",error=\"UNKNOWN_TOPIC_OR_PARTITION\"}",
+                            1.0)
+                    .containsEntry("headrace_topics", before.get("headrace_topics") + 1)
+                    .containsEntry("headrace_partitions", before.get("headrace_partitions") + 3)
+                    .containsEntry("headrace_groups{state=\"Empty\"}", 1.0)
+                    .containsEntry("headrace_damaged_partitions", 0.0);
+            assertThat(after.get("headrace_received_bytes_total")).isGreaterThan(4000);
+            assertThat(after.get("headrace_stored_bytes")).isGreaterThan(1000);
+            assertThat(after.get("headrace_journal_syncs_total"))
+                    .isGreaterThan(before.get("headrace_journal_syncs_total"));
+            String manual = Files.readString(Path.of("../docs/operations.md"));
+            assertThat(after.keySet())
+                    .filteredOn(series -> series.startsWith("headrace_"))
+                    .allSatisfy(series -> assertThat(manual).contains("`" + series.replaceAll("\\{.*", "")));
+        }
+    }
+
+    private static Map<String, Double> scrape(TestNode node) throws Exception {
+        var values = new HashMap<String, Double>();
+        try (InputStream in =
+                URI.create("http://" + node.bootstrap() + "/metrics").toURL().openStream()) {
+            new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.startsWith("#"))
+                    .forEach(line -> {
+                        int space = line.lastIndexOf(' ');
+                        values.put(line.substring(0, space), Double.parseDouble(line.substring(space + 1)));
+                    });
+        }
+        return values;
+    }
+}
