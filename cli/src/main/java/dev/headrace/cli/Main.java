@@ -2,6 +2,7 @@ package dev.headrace.cli;
 
 import dev.headrace.cli.group.GroupCommands;
 import dev.headrace.cli.start.StartCommand;
+import dev.headrace.cli.storage.StorageCommands;
 import dev.headrace.cli.terminal.Commands;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Logging;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The {@code headrace} command. */
 public final class Main {
     private static final String START = "start";
-    private static final List<String> NOUNS = List.of(START, "topic", "group");
+    private static final List<String> NOUNS = List.of(START, "topic", "group", "storage");
 
     private Main() {}
 
@@ -77,6 +78,7 @@ public final class Main {
             case START -> StartCommand.create(terminal);
             case "topic" -> TopicCommands.create(terminal);
             case "group" -> GroupCommands.create(terminal);
+            case "storage" -> StorageCommands.create(terminal);
             default -> throw new IllegalArgumentException(noun);
         };
     }
