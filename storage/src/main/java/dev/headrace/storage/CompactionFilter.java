@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import java.nio.ByteBuffer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
@@ -36,9 +37,15 @@ final class CompactionFilter extends MemoryRecords.RecordFilter {
         }
         keepEmpty = keepIfEmpty;
         ByteBuffer room = ByteBuffer.allocate(header.sizeBytes());
-        return batch.filterTo(this, room, BufferSupplier.NO_CACHING, Integer.MAX_VALUE - 8)
-                .outputBuffer()
-                .flip();
+        try {
+            return batch.filterTo(this, room, BufferSupplier.NO_CACHING, Integer.MAX_VALUE - 8)
+                    .outputBuffer()
+                    .flip();
+        } catch (IllegalArgumentException unwritable) {
+            // The writer is stricter than the reader, for example about negative timestamps. No disk is at fault.
+            throw new KafkaException(
+                    "The batch at offset " + header.baseOffset() + " cannot be encoded again", unwritable);
+        }
     }
 
     @Override

@@ -210,4 +210,18 @@ class CompactionTest {
         assertThat(node.store.failure()).isNull();
         assertThat(node.store.counters().compactions()).isZero();
     }
+
+    @Test
+    void aRecordThatCannotBeEncodedAgainStopsOnlyTheCompaction() throws IOException {
+        open(EAGER);
+        int baseTimestampAt = 27;
+        ByteBuf before1970 = Batches.buffer(MemoryRecords.withRecords(Compression.NONE, records("a=1", "a=2")));
+        before1970.setLong(baseTimestampAt, -5);
+        Batch.seal(before1970, 0);
+        TestLogs.append(log, before1970, 0);
+        put("b=1");
+
+        assertThat(after(1_000)).containsExactly("a=1", "a=2", "b=1");
+        assertThat(node.store.failure()).isNull();
+    }
 }

@@ -33,6 +33,9 @@ public final class BatchRewriter {
                 builder.append(record.timestamp(), record.key(), record.value(), record.headers());
             }
             rewritten = builder.build();
+        } catch (IllegalArgumentException unwritable) {
+            // The writer is stricter than the reader, for example about negative timestamps.
+            throw RecordInput.malformed("it cannot be encoded again (" + unwritable.getMessage() + ")");
         }
         BatchChecker.checkSize(rewritten.sizeInBytes(), rules);
         return ByteBufAllocator.DEFAULT.directBuffer(rewritten.sizeInBytes()).writeBytes(rewritten.buffer());

@@ -1,5 +1,6 @@
 package dev.headrace.protocol.records;
 
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.records.InvalidRecords.Fault;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,14 @@ final class RecordScan {
     /** More faults than this are not listed; the batch is refused all the same. */
     static final int MAX_FAULTS = 1_000;
 
+    /**
+     * Records and headers together. Whoever decodes a batch, as compaction and consumers do, builds objects for each,
+     * and a header takes two bytes that compress to nothing.
+     */
+    static final int MAX_PARTS = 1_000_000;
+
     private final List<Fault> faults = new ArrayList<>();
+    private long parts;
     private long maxTimestampMs;
     private boolean numberedInOrder;
 
@@ -25,6 +33,7 @@ final class RecordScan {
 
     void run(RecordInput input, int count, long baseTimestampMs, BatchRules rules, long nowMs) {
         faults.clear();
+        parts = 0;
         maxTimestampMs = RecordBatch.NO_TIMESTAMP;
         numberedInOrder = true;
         for (int index = 0; index < count; index++) {
@@ -62,7 +71,15 @@ final class RecordScan {
         if (allowed.logAppendTime() || timestampMs == RecordBatch.NO_TIMESTAMP) {
             return;
         }
-        if (nowMs - timestampMs > allowed.maxBeforeMs()) {
+        if (timestampMs < 0 && rules.keyRequired()) {
+            // The format's writer refuses such a record, so compaction could never copy it.
+            faults.add(
+                    new Fault(
+                            index,
+                            Errors.INVALID_TIMESTAMP,
+                            "Timestamp " + timestampMs
+                                    + " is before 1970, which a compacted topic cannot hold. Put that time in the record's value."));
+        } else if (nowMs - timestampMs > allowed.maxBeforeMs()) {
             faults.add(outOfRange(index, timestampMs, allowed.maxBeforeMs(), "before"));
         } else if (timestampMs - nowMs > allowed.maxAfterMs()) {
             faults.add(outOfRange(index, timestampMs, allowed.maxAfterMs(), "after"));
@@ -78,10 +95,16 @@ final class RecordScan {
                         + ".max.ms on the topic.");
     }
 
-    private static void skipHeaders(RecordInput input) {
+    private void skipHeaders(RecordInput input) {
         int count = input.readVarint();
         if (count < 0) {
             throw RecordInput.malformed("a record has a negative number of headers");
+        }
+        parts += 1L + count;
+        if (parts > MAX_PARTS) {
+            throw new Refusal(
+                    Errors.MESSAGE_TOO_LARGE,
+                    "The batch has more than " + MAX_PARTS + " records and headers. Send smaller batches.");
         }
         for (int i = 0; i < count; i++) {
             if (!skipField(input)) {

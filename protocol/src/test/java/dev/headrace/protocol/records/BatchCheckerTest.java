@@ -13,6 +13,7 @@ import io.netty.buffer.Unpooled;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.apache.kafka.common.compress.Compression;
@@ -217,5 +218,36 @@ class BatchCheckerTest {
             }
         }
         assertThat(refused).isBetween(1, 2_999);
+    }
+
+    @Test
+    void aBatchOfCountlessEmptyHeadersIsTooLarge() {
+        var headers = new Header[RecordScan.MAX_PARTS / 2];
+        Arrays.fill(headers, new RecordHeader("", null));
+        var record = new SimpleRecord(1, null, new byte[0], headers);
+
+        assertThat(checker.check(batch(CompressionType.ZSTD, record), 0, ANY, NOW_MS, Long.MAX_VALUE))
+                .isTrue();
+        ByteBuf twice = batch(CompressionType.ZSTD, record, record);
+        assertThat(catchThrowableOfType(Refusal.class, () -> checker.check(twice, 0, ANY, NOW_MS, Long.MAX_VALUE))
+                        .error())
+                .isEqualTo(Errors.MESSAGE_TOO_LARGE);
+    }
+
+    @Test
+    void aTimeBefore1970IsRefusedWhereTheRecordWouldHaveToBeEncodedAgain() {
+        int baseTimestampAt = 27;
+        ByteBuf batch = batch(CompressionType.NONE, record(1_000, "a", "1"), record(1, "b", "2"));
+        batch.setLong(baseTimestampAt, 0);
+        Batch.seal(batch, 0);
+        BatchRules compacted = rules(true, BatchRules.Timestamps.ANY_CREATE_TIME, null);
+
+        assertThat(check(batch, ANY)).isTrue();
+        assertThat(catchThrowableOfType(Refusal.class, () -> check(batch, compacted))
+                        .error())
+                .isEqualTo(Errors.INVALID_TIMESTAMP);
+        assertThat(catchThrowableOfType(Refusal.class, () -> BatchRewriter.rewrite(batch, 0, ANY))
+                        .error())
+                .isEqualTo(Errors.INVALID_RECORD);
     }
 }
