@@ -44,6 +44,8 @@ public final class Network implements AutoCloseable {
     private final ChannelGroup ports;
     private final ChannelGroup connections;
     private final ChannelGroup kafkaConnections;
+    private final ConnectionLimit clients = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 2);
+    private final ConnectionLimit others = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 8);
     private final CompletableFuture<ApiTable> apis = new CompletableFuture<>();
 
     public Network(int threads, NetworkLimits limits, Traffic traffic) {
@@ -64,7 +66,7 @@ public final class Network implements AutoCloseable {
             InetSocketAddress address, String listener, Consumer<ChannelPipeline> http) throws IOException {
         CompletableFuture<Consumer<ChannelPipeline>> kafka =
                 apis.thenApply(table -> pipeline -> speakKafka(pipeline, listener, table));
-        return listen(address, pipeline -> {
+        return listen(address, clients, pipeline -> {
             pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers());
             pipeline.addLast(new ProtocolSwitch(http, kafka, limits.maxIdleMs()));
         });
@@ -72,6 +74,11 @@ public final class Network implements AutoCloseable {
 
     /** Binds a port whose connections the given protocol serves, and returns its address. */
     public InetSocketAddress listen(InetSocketAddress address, Consumer<ChannelPipeline> protocol) throws IOException {
+        return listen(address, others, protocol);
+    }
+
+    private InetSocketAddress listen(
+            InetSocketAddress address, ConnectionLimit limit, Consumer<ChannelPipeline> protocol) throws IOException {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channelFactory(epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new)
@@ -81,8 +88,10 @@ public final class Network implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
-                        connections.add(channel);
-                        protocol.accept(channel.pipeline());
+                        if (limit.admit(channel)) {
+                            connections.add(channel);
+                            protocol.accept(channel.pipeline());
+                        }
                     }
                 })
                 .bind(address)

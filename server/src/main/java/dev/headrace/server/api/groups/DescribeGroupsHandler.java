@@ -41,7 +41,10 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
     @Override
     public CompletableFuture<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, Call call) {
 
-        return PerGroup.ask(request.groups(), groupId -> coordinator.describe(groupId, call.version()))
+        // A description can be megabytes, so a group that is named twice is described once.
+        return PerGroup.ask(
+                        request.groups().stream().distinct().toList(),
+                        groupId -> coordinator.describe(groupId, call.version()))
                 .thenApply(groups -> {
                     for (DescribedGroup group : groups) {
                         if (request.includeAuthorizedOperations() && group.errorCode() == Errors.NONE.code()) {

@@ -35,7 +35,7 @@ final class FetchSessions {
 
     /** Returns null if there is no room. */
     synchronized @Nullable FetchSession open(boolean withTopicIds, List<FetchTarget> targets, long nowMs) {
-        if (!makeRoom(targets.size(), nowMs)) {
+        if (!couldExist(targets) || !makeRoom(targets.size(), nowMs)) {
             return null;
         }
         int id;
@@ -70,7 +70,7 @@ final class FetchSessions {
         if (session.size() == 0) {
             return null;
         }
-        if (!makeRoom(session.size(), nowMs)) {
+        if (!couldExist(changed) || !makeRoom(session.size(), nowMs)) {
             throw startAgain(Errors.FETCH_SESSION_ID_NOT_FOUND);
         }
         keep(session, nowMs);
@@ -82,6 +82,10 @@ final class FetchSessions {
         if (slot != null) {
             partitions -= slot.partitions();
         }
+    }
+
+    private static boolean couldExist(List<FetchTarget> targets) {
+        return targets.stream().allMatch(target -> target.partition().topic().couldExist());
     }
 
     private void keep(FetchSession session, long nowMs) {

@@ -7,6 +7,7 @@ import dev.headrace.protocol.records.BatchEnvelope;
 import dev.headrace.protocol.records.BatchRewriter;
 import dev.headrace.protocol.records.BatchRules;
 import dev.headrace.protocol.records.InflationLimit;
+import dev.headrace.protocol.records.InvalidRecords;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Placement;
 import dev.headrace.server.api.Call;
@@ -34,7 +35,10 @@ import org.slf4j.LoggerFactory;
  */
 final class Production {
     /** About a millisecond of decompression. */
-    private static final long INFLATION_BYTES_ON_LOOP = 512 * 1024;
+    private static final long INFLATION_BYTES_PER_TURN = 512 * 1024;
+
+    /** A reply names at most this many records at fault: a few compressed bytes can hold a thousand. */
+    static final int MAX_FAULTS = 10_000;
 
     private static final short FIRST_VERSION_WITH_HINTS = 10;
     private static final short FIRST_VERSION_WITH_IDS = 13;
@@ -53,8 +57,9 @@ final class Production {
     private final AtomicInteger open = new AtomicInteger(1);
 
     private int next;
+    private int faultsLeft = MAX_FAULTS;
     private boolean onLoop = true;
-    private long inflationBytesLeftOnLoop = INFLATION_BYTES_ON_LOOP;
+    private long inflationBytesLeft = INFLATION_BYTES_PER_TURN;
 
     Production(
             ProduceHandler.Shared shared,
@@ -92,7 +97,7 @@ final class Production {
 
     private void appendRest() {
         try {
-            while (next < batches.size() && append(batches.get(next))) {
+            while (next < batches.size() && (onLoop || inflationBytesLeft >= 0) && append(batches.get(next))) {
                 next++;
             }
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -102,7 +107,9 @@ final class Production {
         }
         shared.replicas().submit();
         if (next < batches.size()) {
+            // A codec thread is shared too, so a long request takes it in turns.
             onLoop = false;
+            inflationBytesLeft = INFLATION_BYTES_PER_TURN;
             shared.codecs().execute(this::appendRest);
         } else {
             ticket.admit();
@@ -126,9 +133,19 @@ final class Production {
             }
             awaitAcknowledgement(batch, placement, leader);
         } catch (Refusal refusal) {
-            refuse(batch, refusal, leader);
+            refuse(batch, withinFaultLimit(refusal), leader);
         }
         return true;
+    }
+
+    private Refusal withinFaultLimit(Refusal refusal) {
+        if (refusal instanceof InvalidRecords invalid) {
+            if (invalid.faults().size() > faultsLeft) {
+                return new Refusal(invalid.error(), String.valueOf(invalid.getMessage()));
+            }
+            faultsLeft -= invalid.faults().size();
+        }
+        return refusal;
     }
 
     private PartitionLeader admissibleLeader(ProducedBatch batch) {
@@ -154,8 +171,7 @@ final class Production {
     /** Returns the bytes to store, or null if the batch is too much work for an event loop. */
     private @Nullable ByteBuf check(ProducedBatch batch, BatchRules rules) {
         BatchChecker checker = CHECKER.get();
-        long limitBytes =
-                onLoop ? Math.min(inflationBytesLeftOnLoop, shared.maxInflatedBytes()) : shared.maxInflatedBytes();
+        long limitBytes = onLoop ? Math.min(inflationBytesLeft, shared.maxInflatedBytes()) : shared.maxInflatedBytes();
         try {
             if (checker.check(bytes, batch.at(), rules, call.loop().wallClockMs(), limitBytes)) {
                 return bytes.retainedSlice(batch.at(), batch.length());
@@ -167,7 +183,7 @@ final class Production {
             }
             throw e;
         } finally {
-            inflationBytesLeftOnLoop -= checker.inflatedBytes();
+            inflationBytesLeft -= checker.inflatedBytes();
         }
     }
 
@@ -186,7 +202,9 @@ final class Production {
 
     private void refuse(ProducedBatch batch, Refusal refusal, @Nullable PartitionLeader leader) {
         RefusedBatches.Mark mark = batch.mark();
-        if (mark != null && refusal.error().exception() instanceof RetriableException) {
+        if (mark != null
+                && refusal.error().exception() instanceof RetriableException
+                && batch.partition().topic().couldExist()) {
             refused.refused(mark);
         }
         batch.refuse(refusal, leader);

@@ -128,4 +128,18 @@ class FetchHandlerTest {
                         .errorCode())
                 .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
     }
+
+    @Test
+    void noSessionKeepsANameThatNoTopicCouldHave() {
+        FetchRequestData overlong = request(0).setSessionEpoch(0);
+        overlong.topics().get(0).setTopic("x".repeat(250));
+        assertThat(fetch(overlong).join().sessionId()).isZero();
+
+        int session = fetch(request(0).setSessionEpoch(0)).join().sessionId();
+        assertThat(session).isPositive();
+        assertThat(fetch(overlong.setSessionId(session).setSessionEpoch(1))
+                        .join()
+                        .errorCode())
+                .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
+    }
 }

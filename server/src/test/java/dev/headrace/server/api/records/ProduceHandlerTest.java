@@ -10,7 +10,9 @@ import dev.headrace.replication.LoneNode;
 import dev.headrace.server.api.PipelinedHandler;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import java.util.Collections;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
@@ -83,8 +85,18 @@ class ProduceHandlerTest {
     }
 
     private Progress send(int acks, MemoryRecords records) {
-        ByteBuf sent = Requests.frame(Requests.produce("orders", 0, acks, records), 12, 1)
-                .skipBytes(Integer.BYTES);
+        return send(Requests.produce("orders", 0, acks, records));
+    }
+
+    private static ProduceRequestData repeated(MemoryRecords records, int times) {
+        ProduceRequestData request = Requests.produce("orders", 0, -1, records);
+        var topic = request.topicData().iterator().next();
+        topic.setPartitionData(Collections.nCopies(times, topic.partitionData().get(0)));
+        return request;
+    }
+
+    private Progress send(ProduceRequestData request) {
+        ByteBuf sent = Requests.frame(request, 12, 1).skipBytes(Integer.BYTES);
         var frame = new RequestFrame(ByteBufAllocator.DEFAULT.directBuffer().writeBytes(sent));
         var progress = new Progress(frame.bytes());
         connection.start((ProduceRequestData) frame.readBody(), frame, Calls.of(12, node.writer), progress);
@@ -183,5 +195,37 @@ class ProduceHandlerTest {
         Progress stored = send(0, zeros(10));
         node.sync();
         assertThat(stored.outcome).isEqualTo("silence");
+    }
+
+    @Test
+    void aReplyNamesOnlySoManyRecordsAtFault() {
+        node.create("orders", Map.of("cleanup.policy", "compact"));
+        var keyless = Batches.records(Collections.nCopies(1_000, "v").toArray(String[]::new));
+
+        Progress progress = send(repeated(MemoryRecords.withRecords(Compression.NONE, keyless), 15));
+
+        var results = ((ProduceResponseData) progress.outcome)
+                .responses()
+                .iterator()
+                .next()
+                .partitionResponses();
+        assertThat(results).hasSize(15).allMatch(result -> result.errorCode() == Errors.INVALID_RECORD.code());
+        assertThat(results.stream()
+                        .mapToInt(result -> result.recordErrors().size())
+                        .sum())
+                .isEqualTo(Production.MAX_FAULTS);
+    }
+
+    @Test
+    void aRequestFullOfBombsLetsOthersUseTheCodecThread() {
+        node.create("orders", Map.of());
+        Progress bombs = send(repeated(zeros(2 * MAX_INFLATED_BYTES), 3));
+        var bombsDoneFirst = new AtomicBoolean(true);
+        codecs.execute(() -> bombsDoneFirst.set(bombs.admitted));
+
+        codecs.runDue();
+
+        assertThat(bombsDoneFirst).isFalse();
+        assertThat(bombs.error()).isEqualTo(Errors.MESSAGE_TOO_LARGE);
     }
 }
