@@ -5,6 +5,7 @@ import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A running Headrace node. */
 public final class Node implements AutoCloseable {
@@ -46,6 +47,11 @@ public final class Node implements AutoCloseable {
     /** The ports that were bound. */
     public Ports ports() {
         return ports;
+    }
+
+    /** After {@link #close}: why not everything could be synced, or null if it was. */
+    public @Nullable String stopFailure() {
+        return teardown.failure();
     }
 
     /** Answers the requests under way, syncs, and releases everything. It may be called again, and from any thread. */

@@ -77,6 +77,7 @@ final class Startup {
         health.watch(cluster::failure);
         LogStore store = await(recovery);
         // Now also before the metadata log: if time runs out, records are what must have been synced.
+        teardown.add("the check of the last sync", () -> teardown.lostTrust(store.failure()));
         teardown.add("the records", store);
         health.watch(store::failure);
 

@@ -2,6 +2,7 @@ package dev.headrace.server;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,9 +13,19 @@ final class Teardown {
     private record Step(String part, AutoCloseable undo) {}
 
     private final Deque<Step> steps = new ArrayDeque<>();
+    private @Nullable String failure;
 
     synchronized void add(String part, AutoCloseable undo) {
         steps.push(new Step(part, undo));
+    }
+
+    /** Notes that records which were not yet synced may be lost. */
+    synchronized void lostTrust(@Nullable String cause) {
+        failure = failure != null ? failure : cause;
+    }
+
+    synchronized @Nullable String failure() {
+        return failure;
     }
 
     /** A step that fails does not keep the others from running. */

@@ -55,6 +55,7 @@ class StorageFailureTest {
                     .toURL()
                     .openConnection();
             assertThat(probe.getResponseCode()).isEqualTo(503);
+            assertThat(node.stop()).contains("could not write");
         } finally {
             thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).sync();
         }

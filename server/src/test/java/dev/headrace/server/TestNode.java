@@ -56,6 +56,12 @@ public final class TestNode implements AutoCloseable {
         }
     }
 
+    /** Returns why not everything was synced, or null. */
+    public String stop() {
+        node.close();
+        return node.stopFailure();
+    }
+
     public int port() {
         return node.ports().client();
     }

@@ -22,7 +22,7 @@ public record StoreOptions(
     public static final long MIN_JOURNAL_BYTES = 64 * 1024;
 
     public static final StoreOptions DEFAULTS =
-            new StoreOptions(256L << 20, 1L << 30, 15_000, 256L << 20, 1_000, 32 << 20);
+            new StoreOptions(1L << 30, 4L << 30, 15_000, 256L << 20, 1_000, 32 << 20);
 
     public StoreOptions {
         requireAtLeast("The journal's size", journalBytes, MIN_JOURNAL_BYTES);

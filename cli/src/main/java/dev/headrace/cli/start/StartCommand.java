@@ -81,6 +81,10 @@ public final class StartCommand implements Callable<Integer> {
             }
             stop.join();
             LOG.info("Stopping");
+            node.close();
+            if (node.stopFailure() != null) {
+                throw Failure.of("The node stopped without a last sync. " + node.stopFailure());
+            }
         } catch (StartupException e) {
             throw Failure.of(String.valueOf(e.getMessage()), e);
         }

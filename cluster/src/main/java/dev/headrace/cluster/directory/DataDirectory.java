@@ -23,6 +23,7 @@ public final class DataDirectory implements Closeable {
     private static final String IDENTITY = "identity";
     private static final String METADATA = "metadata";
     private static final String RECORDS = "records";
+    private static final String OWNER = "owner";
 
     /** What a fresh file system, or a first start that crashed before it wrote the identity, may have left. */
     private static final Set<String> AS_GOOD_AS_EMPTY =
@@ -94,6 +95,7 @@ public final class DataDirectory implements Closeable {
         if (identity.membership() == null) {
             DurableFiles.createDirectories(metadata());
             DurableFiles.createDirectories(records());
+            DurableFiles.replace(records().resolve(OWNER), identity.encode());
             return;
         }
         // Starting without either would look like a healthy node whose topics, or whose records, never existed.
@@ -103,6 +105,16 @@ public final class DataDirectory implements Closeable {
                         quoted(part) + " is missing, though this node has been in use. Nothing was changed;"
                                 + " mount or restore it, or start afresh with an empty --data-dir");
             }
+        }
+        checkOwnerOfRecords();
+    }
+
+    /** The store would take an emptied directory for a new one, and start every partition again at offset 0. */
+    private void checkOwnerOfRecords() throws IOException {
+        Path owner = records().resolve(OWNER);
+        if (Files.notExists(owner) || !readIdentity(owner).directoryId().equals(identity.directoryId())) {
+            throw new IOException(quoted(records()) + " has been emptied, or is another node's. Nothing was changed;"
+                    + " mount or restore this node's, or start afresh with an empty --data-dir");
         }
     }
 

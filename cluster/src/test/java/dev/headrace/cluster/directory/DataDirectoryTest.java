@@ -95,11 +95,19 @@ class DataDirectoryTest {
     @CsvSource({"identity, no identity file", "metadata, is missing", "records, is missing"})
     void aVanishedPartIsNotMadeAfresh(String part, String message) throws IOException {
         formatAndJoin(root);
-        Files.delete(root.resolve(part));
+        Files.move(root.resolve(part), root.resolve("lost+found"));
 
         assertRefused(part, message);
 
         assertThat(root.resolve(part)).doesNotExist();
+    }
+
+    @Test
+    void emptiedRecordsAreNotTakenForNewOnes() throws IOException {
+        formatAndJoin(root);
+        Files.delete(root.resolve("records/owner"));
+
+        assertRefused("records", "has been emptied");
     }
 
     @Test

@@ -42,12 +42,14 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
 
     private final Leaders leaders;
     private final Executor disk;
+    private final ReadAhead readAhead;
     private final FetchSessions sessions;
     private final int maxReplyBytes;
 
     public FetchHandler(Replicas replicas, Executor disk, int maxSessions, int maxReplyBytes) {
         this.leaders = new Leaders(replicas);
         this.disk = disk;
+        this.readAhead = new ReadAhead(disk);
         this.sessions = new FetchSessions(maxSessions, MAX_SESSION_PARTITIONS, new SplittableRandom());
         this.maxReplyBytes = maxReplyBytes;
     }
@@ -82,7 +84,7 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 Math.min(request.maxWaitMs(), MAX_WAIT_MS),
                 request.isolationLevel() == IsolationLevel.READ_COMMITTED.id(),
                 request.replicaId() >= 0 || request.replicaState().replicaId() >= 0);
-        return new LongPoll(plan, leaders, call.loop(), disk).start().thenApply(results -> {
+        return new LongPoll(plan, leaders, call.loop(), disk, readAhead).start().thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {
                 // Addresses are for clients; a broker has its own.

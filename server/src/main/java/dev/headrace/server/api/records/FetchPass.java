@@ -31,6 +31,8 @@ final class FetchPass {
 
     private final FetchPlan plan;
     private final Leaders leaders;
+    private final ReadAhead readAhead;
+    private final List<ReadAhead.Wanted> nextReads = new ArrayList<>();
     private final List<PartitionData> results;
     private final List<Tail> tails = new ArrayList<>();
     private long bytesRead;
@@ -40,7 +42,8 @@ final class FetchPass {
     /** A leader, and its high watermark when it was read. */
     record Tail(PartitionLeader leader, long highWatermark) {}
 
-    FetchPass(FetchPlan plan, Leaders leaders) {
+    FetchPass(FetchPlan plan, Leaders leaders, ReadAhead readAhead) {
+        this.readAhead = readAhead;
         this.plan = plan;
         this.leaders = leaders;
         this.results = new ArrayList<>(plan.targets().size());
@@ -62,6 +65,11 @@ final class FetchPass {
     /** In the order of the plan's targets. */
     List<PartitionData> results() {
         return results;
+    }
+
+    /** What the reader is likely to ask for once it has these results. */
+    List<ReadAhead.Wanted> nextReads() {
+        return nextReads;
     }
 
     List<Tail> tails() {
@@ -154,10 +162,14 @@ final class FetchPass {
         }
         LogSlice slice = leader.readRecent(target.offset(), maxBytes, first);
         if (slice == null) {
-            if (!mayBlock) {
+            slice = readAhead.take(new ReadAhead.Wanted(leader, target.offset(), maxBytes));
+            if (slice == null && !mayBlock) {
                 return null;
             }
-            slice = leader.read(target.offset(), maxBytes, first);
+            slice = slice != null ? slice : leader.read(target.offset(), maxBytes, first);
+            if (slice.sizeBytes() > MAX_COPIED_SLICE_BYTES && slice.endOffset() < highWatermark) {
+                nextReads.add(new ReadAhead.Wanted(leader, slice.endOffset(), maxBytes));
+            }
         }
         bytesRead += slice.sizeBytes();
         urgent |= bytesRead > 0 && slice.endOffset() < highWatermark;

@@ -19,6 +19,7 @@ final class LongPoll {
     private final Leaders leaders;
     private final Scheduler loop;
     private final Executor disk;
+    private final ReadAhead readAhead;
     private final CompletableFuture<List<PartitionData>> done = new CompletableFuture<>();
     private final List<PartitionLeader> watched = new ArrayList<>();
     private final Runnable watcher = this::wake;
@@ -31,7 +32,8 @@ final class LongPoll {
     private boolean reading;
     private boolean readAgain;
 
-    LongPoll(FetchPlan plan, Leaders leaders, Scheduler loop, Executor disk) {
+    LongPoll(FetchPlan plan, Leaders leaders, Scheduler loop, Executor disk, ReadAhead readAhead) {
+        this.readAhead = readAhead;
         this.plan = plan;
         this.leaders = leaders;
         this.loop = loop;
@@ -60,7 +62,7 @@ final class LongPoll {
         } else if (!done.isDone()) {
             reading = true;
             readAgain = false;
-            proceed(new FetchPass(plan, leaders), false);
+            proceed(new FetchPass(plan, leaders, readAhead), false);
         }
     }
 
@@ -86,6 +88,7 @@ final class LongPoll {
         if (expired || pass.isWorthSending()) {
             stopWaiting();
             done.complete(pass.results());
+            pass.nextReads().forEach(next -> readAhead.expect(next, loop));
             return;
         }
         pass.discard();

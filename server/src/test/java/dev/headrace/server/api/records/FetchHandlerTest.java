@@ -104,6 +104,30 @@ class FetchHandlerTest {
     }
 
     @Test
+    void aReaderThatIsBehindFindsItsNextRecordsReadAhead() {
+        List.of("a", "b", "c").forEach(letter -> produce(letter.repeat(10_000)));
+        node.losePower();
+        node.start();
+        handler = new FetchHandler(node.replicas, disk, 1, 15_000);
+        FetchRequestData request = request(1);
+        var first = fetch(request);
+        disk.runDue();
+        loop.runDue();
+        assertThat(records(first)).hasSize(1);
+        disk.runDue();
+
+        request.topics().get(0).partitions().get(0).setFetchOffset(1);
+
+        assertThat(records(fetch(request)))
+                .as("without waiting for a disk thread")
+                .hasSize(1);
+        disk.runDue();
+        loop.advanceMs(ReadAhead.KEEP_MS);
+        request.topics().get(0).partitions().get(0).setFetchOffset(2);
+        assertThat(fetch(request)).as("what went unused is dropped").isNotDone();
+    }
+
+    @Test
     void aWaitingReaderHearsAtOnceThatItsTopicIsGone() {
         var reply = fetch(request(1));
 
