@@ -18,6 +18,8 @@ import dev.headrace.server.api.records.ListOffsetsHandler;
 import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
 import dev.headrace.server.api.records.ProduceHandler;
 import dev.headrace.server.groups.Groups;
+import dev.headrace.server.metrics.GroupMetrics;
+import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.network.LoopScheduler;
 import dev.headrace.storage.LogStore;
 import io.netty.util.concurrent.DefaultEventExecutor;
@@ -46,7 +48,7 @@ final class KafkaApis {
         this.teardown = teardown;
     }
 
-    ApiTable start(Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum) {
+    ApiTable start(Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum, Metrics metrics) {
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
@@ -61,7 +63,9 @@ final class KafkaApis {
                 new DeleteRecordsHandler(replicas),
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
                 new DescribeQuorumHandler(quorum)));
-        handlers.addAll(GroupHandlers.all(startGroups(disk).coordinator(), replicas::image));
+        Groups groups = startGroups(disk);
+        metrics.add(new GroupMetrics(groups.coordinator()));
+        handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image));
         handlers.addAll(AdminHandlers.all(cluster, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());

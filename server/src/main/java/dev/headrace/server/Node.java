@@ -5,6 +5,7 @@ import dev.headrace.storage.JournaledStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A running Headrace node. */
 public final class Node implements AutoCloseable {
@@ -52,6 +53,11 @@ public final class Node implements AutoCloseable {
     /** The ports that were bound. */
     public Ports ports() {
         return ports;
+    }
+
+    /** After {@link #close}: why not everything could be synced, or null if it was. */
+    public @Nullable String stopFailure() {
+        return teardown.failure();
     }
 
     /** Hands over, answers the requests under way, syncs, and releases everything. It may be called again, and from any thread. */

@@ -13,6 +13,8 @@ import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.metrics.Metrics;
+import dev.headrace.server.metrics.StorageMetrics;
+import dev.headrace.server.metrics.TrafficMetrics;
 import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
@@ -71,6 +73,7 @@ final class Startup {
         teardown.add("metrics", metrics);
         Network network = network(config.settings());
         teardown.add("the network", network);
+        metrics.add(new TrafficMetrics(traffic, network::bytesInFlight));
         var peers = new PeerNetwork(network.loop(), config.settings().get(NodeSettings.SOCKET_REQUEST_MAX_BYTES));
         teardown.add("the peer links", peers);
         Ports ports = bindPorts(network, peers);
@@ -121,9 +124,10 @@ final class Startup {
         teardown.add("the replicas", replicas::stop);
         teardown.add("the replicas' subscription", member.subscribe(replicas));
         member.serve(replicas);
+        metrics.add(new StorageMetrics(store, replicas));
 
-        network.serve(
-                new KafkaApis(config, member, replicas, store, teardown).start(directory.records(), disk, log::status));
+        var apis = new KafkaApis(config, member, replicas, store, teardown);
+        network.serve(apis.start(directory.records(), disk, log::status, metrics));
         teardown.add("the connections", network::drain);
         teardown.add("the leaderships", () -> handOver(member, log));
         health.serving(replicas::whyNotCaughtUp);
@@ -140,8 +144,9 @@ final class Startup {
         }
     }
 
-    private static void closeRecords(LogStore store, DataDirectory directory, ClusterNode self) throws IOException {
+    private void closeRecords(LogStore store, DataDirectory directory, ClusterNode self) throws IOException {
         store.close();
+        teardown.lostTrust(store.failure());
         if (store.failure() == null) {
             CleanStop.write(directory, self.incarnation());
         }

@@ -104,6 +104,30 @@ class FetchHandlerTest {
     }
 
     @Test
+    void aReaderThatIsBehindFindsItsNextRecordsReadAhead() {
+        List.of("a", "b", "c").forEach(letter -> produce(letter.repeat(10_000)));
+        node.losePower();
+        node.start();
+        handler = new FetchHandler(node.replicas, disk, 1, 15_000);
+        FetchRequestData request = request(1);
+        var first = fetch(request);
+        disk.runDue();
+        loop.runDue();
+        assertThat(records(first)).hasSize(1);
+        disk.runDue();
+
+        request.topics().get(0).partitions().get(0).setFetchOffset(1);
+
+        assertThat(records(fetch(request)))
+                .as("without waiting for a disk thread")
+                .hasSize(1);
+        disk.runDue();
+        loop.advanceMs(ReadAhead.KEEP_MS);
+        request.topics().get(0).partitions().get(0).setFetchOffset(2);
+        assertThat(fetch(request)).as("what went unused is dropped").isNotDone();
+    }
+
+    @Test
     void aWaitingReaderHearsAtOnceThatItsTopicIsGone() {
         var reply = fetch(request(1));
 
@@ -124,6 +148,20 @@ class FetchHandlerTest {
 
         assertThat(fetch(opening).join().sessionId()).isPositive();
         assertThat(fetch(request(0).setSessionId(first).setSessionEpoch(1))
+                        .join()
+                        .errorCode())
+                .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
+    }
+
+    @Test
+    void noSessionKeepsANameThatNoTopicCouldHave() {
+        FetchRequestData overlong = request(0).setSessionEpoch(0);
+        overlong.topics().get(0).setTopic("x".repeat(250));
+        assertThat(fetch(overlong).join().sessionId()).isZero();
+
+        int session = fetch(request(0).setSessionEpoch(0)).join().sessionId();
+        assertThat(session).isPositive();
+        assertThat(fetch(overlong.setSessionId(session).setSessionEpoch(1))
                         .join()
                         .errorCode())
                 .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
