@@ -2,7 +2,7 @@ package dev.headrace.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.QuorumStatus;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.replication.Replicas;
@@ -33,12 +33,12 @@ final class KafkaApis {
     private static final long STOP_SECONDS = 2;
 
     private final Settings settings;
-    private final Cluster cluster;
+    private final Member cluster;
     private final Replicas replicas;
     private final LogStore store;
     private final Teardown teardown;
 
-    KafkaApis(NodeConfig config, Cluster cluster, Replicas replicas, LogStore store, Teardown teardown) {
+    KafkaApis(NodeConfig config, Member cluster, Replicas replicas, LogStore store, Teardown teardown) {
         this.settings = config.settings();
         this.cluster = cluster;
         this.replicas = replicas;
@@ -62,7 +62,7 @@ final class KafkaApis {
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
                 new DescribeQuorumHandler(quorum)));
         handlers.addAll(GroupHandlers.all(startGroups(disk).coordinator(), replicas::image));
-        handlers.addAll(AdminHandlers.all(cluster, NodeSettings.CATALOGUE, settings));
+        handlers.addAll(AdminHandlers.all(cluster, cluster, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
     }

@@ -1,6 +1,8 @@
 package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.cluster.controller.ProducerIds;
 import dev.headrace.cluster.controller.RoundRobinPlacement;
 import dev.headrace.cluster.controller.TopicAdmin;
@@ -15,7 +17,8 @@ public final class AdminHandlers {
     private AdminHandlers() {}
 
     /** The node's own settings are shown, read-only, beside the cluster-wide ones. */
-    public static List<Handler<?, ?>> all(Cluster cluster, Catalogue nodeCatalogue, Settings nodeSettings) {
+    public static List<Handler<?, ?>> all(
+            Cluster cluster, RemoteLogs logs, Catalogue nodeCatalogue, Settings nodeSettings) {
         var topics = new TopicAdmin(cluster, new RoundRobinPlacement(), Uuid::randomUuid);
         var alterations = new Alterations(cluster, nodeCatalogue);
         return List.of(
@@ -29,6 +32,7 @@ public final class AdminHandlers {
                 new ListConfigResourcesHandler(cluster),
                 new DescribeClusterHandler(cluster),
                 new DescribeTopicPartitionsHandler(cluster),
+                new ElectLeadersHandler(cluster, new LeaderAdmin(cluster, logs)),
                 new InitProducerIdHandler(new ProducerIds(cluster)));
     }
 }

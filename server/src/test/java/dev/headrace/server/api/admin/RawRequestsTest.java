@@ -16,6 +16,7 @@ import java.net.InetAddress;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
@@ -42,8 +43,11 @@ import org.junit.jupiter.api.Test;
 /** Requests that the Admin client does not send, and states that a healthy node is not in. */
 class RawRequestsTest {
     private final InMemoryCluster cluster = new InMemoryCluster();
-    private final List<Handler<?, ?>> handlers =
-            AdminHandlers.all(cluster, NodeSettings.CATALOGUE, Settings.ofNode(Map.of()));
+    private final List<Handler<?, ?>> handlers = AdminHandlers.all(
+            cluster,
+            (node, asked) -> CompletableFuture.completedFuture(Map.of()),
+            NodeSettings.CATALOGUE,
+            Settings.ofNode(Map.of()));
     private String listener = "default";
 
     @SuppressWarnings("unchecked")
@@ -69,7 +73,7 @@ class RawRequestsTest {
 
     @Test
     void everyStableVersionIsServed() {
-        assertThat(handlers).hasSize(11).allSatisfy(handler -> {
+        assertThat(handlers).hasSize(12).allSatisfy(handler -> {
             assertThat(handler.api().minVersion()).isEqualTo(handler.api().key().oldestVersion());
             assertThat(handler.api().maxVersion()).isEqualTo(handler.api().key().latestVersion(false));
         });
