@@ -1,5 +1,15 @@
 package dev.headrace.cluster.directory;
 
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.forming.Founding;
+import dev.headrace.cluster.controller.Forming;
+import dev.headrace.cluster.member.Member;
+import java.util.Map;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +32,9 @@ class DataDirectoryTest {
 
     private Identity formatAndJoin(Path path) throws IOException {
         try (var directory = DataDirectory.open(path)) {
+            var nowhere = new Endpoint("127.0.0.1", 0);
+            var self = new ClusterNode(1, 0, directory.identity().directoryId(), null, NodeAddresses.of(nowhere, nowhere, nowhere), FormatLevels.SUPPORTED);
+            directory.found(Founding.of(Forming.decide("test", Map.of(), List.of(self), Uuid::randomUuid)));
             directory.join(MEMBER);
             return directory.identity();
         }
@@ -85,6 +98,17 @@ class DataDirectoryTest {
     }
 
     @Test
+    void onlyAWholeCleanStopFileVouchesForARun() throws IOException {
+        try (var directory = DataDirectory.open(root)) {
+            assertThat(CleanStop.read(directory)).isEqualTo(Member.UNCLEAN);
+            CleanStop.write(directory, 7);
+            assertThat(CleanStop.read(directory)).isEqualTo(7);
+            Files.writeString(root.resolve("clean-stop"), "something else entirely");
+            assertThat(CleanStop.read(directory)).isEqualTo(Member.UNCLEAN);
+        }
+    }
+
+    @Test
     void aToolFormatsNothing() {
         assertThatThrownBy(() -> DataDirectory.openReadOnly(root))
                 .hasMessageContaining("not a Headrace data directory");
@@ -92,7 +116,7 @@ class DataDirectoryTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"identity, no identity file", "metadata, is missing", "records, is missing"})
+    @CsvSource({"identity, no identity file", "founding, is missing", "metadata, is missing", "records, is missing"})
     void aVanishedPartIsNotMadeAfresh(String part, String message) throws IOException {
         formatAndJoin(root);
         Files.delete(root.resolve(part));

@@ -63,8 +63,8 @@ class FormationTest {
         assertMismatch(
                 terms("headrace", "a,b,c", Map.of("default.replication.factor", "2")),
                 "default.replication.factor",
-                "\"2\"",
-                "\"3\"");
+                "'2'",
+                "'3'");
 
         var first = world.start("a", a, ABC);
         world.start("c", c, ABC, new FormatLevels(1, 2));
@@ -74,7 +74,7 @@ class FormationTest {
         first = world.start("a", a, terms("headrace", "a,b,c", Map.of("num.partitions", "4")));
         world.start("c", c, terms("headrace", "a,b,c", Map.of("num.partitions", "5")));
         settle();
-        assertThat(first.refusal.getNow("")).contains("num.partitions", "\"4\"", "\"5\"", "c:1");
+        assertThat(first.refusal.getNow("")).contains("num.partitions", "'4'", "'5'", "c:1");
     }
 
     @Test
@@ -170,7 +170,7 @@ class FormationTest {
             var stormy = new SeedWorld(seed);
             boolean emptying = seed % 2 == 0;
             Map<String, SeedWorld.Disk> disks = new HashMap<>();
-            List<String> hosts = new ArrayList<>(List.of("a", "b", "c"));
+            List<String> hosts = List.of("a", "b", "c");
             hosts.forEach(host -> stormy.start(host, disks.computeIfAbsent(host, none -> stormy.emptyDisk()), ABC));
             for (int step = 0; step < 12; step++) {
                 stormy.clock.advanceMs(random.nextInt(600));
@@ -181,6 +181,8 @@ class FormationTest {
                 stormy.start(host, disks.get(host), ABC);
                 assertThat(clusterIds(disks).distinct()).as("seed %d", seed).hasSizeLessThan(2);
             }
+            // One that was refused has ended, even if the decision that it saw was then erased.
+            hosts.forEach(host -> stormy.start(host, disks.get(host), ABC));
             stormy.clock.advanceMs(3_000);
             assertThat(clusterIds(disks).distinct()).as("seed %d", seed).hasSize(1);
             assertThat(clusterIds(disks)).as("seed %d", seed).hasSizeGreaterThanOrEqualTo(emptying ? 1 : 3);

@@ -157,7 +157,7 @@ class CrashRecoveryTest {
 
     @Test
     void anotherNodesMetadataIsRefused() throws IOException {
-        DataDirectory.open(root).close();
+        RunningNode.found(root);
         copy(originals.resolve("crashed/metadata"), layout.root());
 
         assertRefusedUntouched("is not the metadata of the node");

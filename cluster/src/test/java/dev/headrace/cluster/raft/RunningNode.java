@@ -28,13 +28,18 @@ import org.apache.kafka.common.Uuid;
 
 /** The metadata log of one node, on real files and a loopback port. */
 record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, AutoCloseable {
-    /** Starts a lone voter on any free port, and waits until it leads. */
-    static RunningNode start(Path root) throws IOException {
+    /** Makes the directory that of a lone voter, unless it has a cluster. */
+    static void found(Path root) throws IOException {
         try (var directory = DataDirectory.open(root)) {
             if (directory.founding() == null) {
                 directory.found(founding(List.of(founder(1, directory.identity().directoryId(), 0))));
             }
         }
+    }
+
+    /** Starts a lone voter on any free port, and waits until it leads. */
+    static RunningNode start(Path root) throws IOException {
+        found(root);
         RunningNode node = open(root, 0);
         await().pollInterval(Duration.ofMillis(5))
                 .atMost(Duration.ofMinutes(1))
