@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -21,6 +22,9 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
             | (1 << AclOperation.DESCRIBE.code())
             | (1 << AclOperation.DESCRIBE_CONFIGS.code())
             | (1 << AclOperation.ALTER_CONFIGS.code());
+
+    /** Kafka describes a group as often as it is named. A description can be megabytes, so past this, each goes once. */
+    private static final int MAX_REPEATS = 3;
 
     private final GroupCoordinator coordinator;
 
@@ -41,10 +45,9 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
     @Override
     public CompletableFuture<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, Call call) {
 
-        // A description can be megabytes, so a group that is named twice is described once.
-        return PerGroup.ask(
-                        request.groups().stream().distinct().toList(),
-                        groupId -> coordinator.describe(groupId, call.version()))
+        List<String> distinct = request.groups().stream().distinct().toList();
+        List<String> groupIds = request.groups().size() - distinct.size() > MAX_REPEATS ? distinct : request.groups();
+        return PerGroup.ask(groupIds, groupId -> coordinator.describe(groupId, call.version()))
                 .thenApply(groups -> {
                     for (DescribedGroup group : groups) {
                         if (request.includeAuthorizedOperations() && group.errorCode() == Errors.NONE.code()) {

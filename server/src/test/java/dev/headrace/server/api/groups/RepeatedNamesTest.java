@@ -58,9 +58,9 @@ class RepeatedNamesTest {
     }
 
     @Test
-    void aGroupIsDescribedOnce() {
+    void aGroupThatIsNamedOverAndOverIsDescribedOnce() {
         var reply = new DescribeGroupsHandler(coordinator)
-                .handle(new DescribeGroupsRequestData().setGroups(List.of("a", "b", "a")), call(6));
+                .handle(new DescribeGroupsRequestData().setGroups(List.of("a", "b", "a", "a", "b", "a")), call(6));
         thread.runDue();
 
         assertThat(reply.join().groups()).extracting(group -> group.groupId()).containsExactly("a", "b");
