@@ -47,7 +47,7 @@ class FormationTest {
     @ParameterizedTest
     @CsvSource({"a, 1", "ab, 1", "abc, 3", "abcd, 3", "abcde, 5", "abcdefg, 5"})
     void votersAreOneThreeOrFive(String hosts, int voters) {
-        List<SeedWorld.Process> all = Stream.of(hosts.split(""))
+        List<SeedWorld.Run> all = Stream.of(hosts.split(""))
                 .map(host -> world.start(host, world.emptyDisk(), terms(String.join(",", hosts.split("")))))
                 .toList();
         settle();

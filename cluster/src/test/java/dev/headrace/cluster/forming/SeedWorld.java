@@ -24,7 +24,7 @@ import org.apache.kafka.common.Uuid;
 final class SeedWorld {
     final FakeScheduler clock = new FakeScheduler();
     private final Random random;
-    private final Map<Character, Process> running = new HashMap<>();
+    private final Map<Character, Run> running = new HashMap<>();
 
     SeedWorld(long seed) {
         random = new Random(seed);
@@ -66,15 +66,15 @@ final class SeedWorld {
         return new Candidate.Terms(name, list, settings);
     }
 
-    Process start(String host, Disk disk, Candidate.Terms terms) {
+    Run start(String host, Disk disk, Candidate.Terms terms) {
         return start(host, disk, terms, FormatLevels.SUPPORTED);
     }
 
     /** Kills whatever ran on that host. */
-    Process start(String host, Disk disk, Candidate.Terms terms, FormatLevels levels) {
+    Run start(String host, Disk disk, Candidate.Terms terms, FormatLevels levels) {
         kill(host);
         var address = new Endpoint(host, 1);
-        var process = new Process();
+        var process = new Run();
         var self = new Candidate(disk.id, null, NodeAddresses.of(address, address, address), levels, terms);
         var formation = new Formation(self, disk, process, this::freshId);
         running.put(host.charAt(0), process);
@@ -84,14 +84,14 @@ final class SeedWorld {
     }
 
     void kill(String host) {
-        Process process = running.remove(host.charAt(0));
+        Run process = running.remove(host.charAt(0));
         if (process != null) {
             process.dead = true;
         }
     }
 
     /** One run of a node. Once it is dead none of its tasks run. */
-    final class Process implements Peers, Scheduler {
+    final class Run implements Peers, Scheduler {
         CompletableFuture<Formation.Result> result;
         CompletableFuture<String> refusal;
         private Supplier<Link.Listener> listeners;
@@ -110,7 +110,7 @@ final class SeedWorld {
         @Override
         public void dial(String host, int port, Link.Listener caller) {
             schedule(random.nextInt(30), () -> {
-                Process callee = running.get(host.toLowerCase(Locale.ROOT).charAt(0));
+                Run callee = running.get(host.toLowerCase(Locale.ROOT).charAt(0));
                 if (callee == null || callee.listeners == null) {
                     caller.closed(Link.End.BROKEN, "its name does not resolve");
                 } else {
@@ -148,11 +148,11 @@ final class SeedWorld {
 
     /** An answer takes a while, and arrives even if its sender has died meanwhile. */
     private final class OneAnswer implements Link {
-        private final Process process;
+        private final Run process;
         private final Listener caller;
         private boolean closed;
 
-        OneAnswer(Process process, Listener caller) {
+        OneAnswer(Run process, Listener caller) {
             this.process = process;
             this.caller = caller;
         }
