@@ -25,7 +25,8 @@ public final class LeaderAdmin {
     private static final int PER_COMMAND = Math.min(RemoteLogs.MAX_PARTITIONS, ElectLeaders.MAX_ELECTIONS);
 
     private static final Outcome GONE = new Outcome(Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no such partition");
-    private static final Outcome NOT_NEEDED = new Outcome(Errors.ELECTION_NOT_NEEDED, null);
+    private static final Outcome NOT_NEEDED =
+            new Outcome(Errors.ELECTION_NOT_NEEDED, "The partition needs no such election");
     private static final Outcome PREFERRED_UNAVAILABLE = new Outcome(
             Errors.PREFERRED_LEADER_NOT_AVAILABLE, "The first replica is not in sync; try again once it has caught up");
     private static final Outcome NONE_AVAILABLE = new Outcome(

@@ -48,6 +48,7 @@ class DifferentialTest {
             ListOffsetsScenarios.class,
             DeleteRecordsScenarios.class,
             TopicScenarios.class,
+            ElectionScenarios.class,
             ConfigScenarios.class);
 
     /** Plays only the scenarios whose names begin with this, such as {@code Fetch.limits}. */
