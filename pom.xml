@@ -109,6 +109,13 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>dev.headrace</groupId>
+        <artifactId>headrace-server</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>${netty.version}</version>

@@ -75,7 +75,8 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
-      <scope>test</scope>
+      <!-- Only to change levels at run time, where the program has chosen Logback. -->
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

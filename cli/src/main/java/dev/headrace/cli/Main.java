@@ -1,6 +1,8 @@
 package dev.headrace.cli;
 
+import dev.headrace.cli.cluster.ClusterCommands;
 import dev.headrace.cli.group.GroupCommands;
+import dev.headrace.cli.node.NodeCommands;
 import dev.headrace.cli.start.StartCommand;
 import dev.headrace.cli.storage.StorageCommands;
 import dev.headrace.cli.terminal.Commands;
@@ -17,7 +19,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The {@code headrace} command. */
 public final class Main {
     private static final String START = "start";
-    private static final List<String> NOUNS = List.of(START, "topic", "group", "storage");
+    private static final List<String> NOUNS = List.of(START, "topic", "group", "node", "cluster", "storage");
 
     private Main() {}
 
@@ -79,6 +81,8 @@ public final class Main {
             case "topic" -> TopicCommands.create(terminal);
             case "group" -> GroupCommands.create(terminal);
             case "storage" -> StorageCommands.create(terminal);
+            case "node" -> NodeCommands.create(terminal);
+            case "cluster" -> ClusterCommands.create(terminal);
             default -> throw new IllegalArgumentException(noun);
         };
     }

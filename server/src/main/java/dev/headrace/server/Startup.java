@@ -19,6 +19,7 @@ import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
 import dev.headrace.server.peer.PeerNetwork;
+import dev.headrace.server.report.Reporting;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class Startup {
     private final NodeHealth health = new NodeHealth();
     private final Traffic traffic = new Traffic();
     private final Metrics metrics = new Metrics();
+    private final Reporting reporting;
 
     private interface Binding {
         InetSocketAddress bind(InetSocketAddress address) throws IOException;
@@ -52,6 +54,7 @@ final class Startup {
         this.config = config;
         this.stores = stores;
         this.stop = stop;
+        reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
     }
 
     Node run() throws StartupException {
@@ -96,6 +99,8 @@ final class Startup {
         Member member = admission.member(log);
         teardown.add("the control links", member::close);
         member.start();
+        teardown.add("the reports", reporting);
+        reporting.watch(log, member, peers.peers(Service.REPORTS));
 
         JournaledStore store = await(recovery);
         health.watch(store::failure);
@@ -132,6 +137,7 @@ final class Startup {
         teardown.add("the leaderships", () -> handOver(member, log));
         health.serving(replicas::whyNotCaughtUp);
         teardown.add("readiness", health::stopping);
+        reporting.ready(log, replicas);
     }
 
     /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */
@@ -164,7 +170,8 @@ final class Startup {
     /** Ratis binds the Raft port itself. */
     private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {
         Ports wanted = config.addresses().ports();
-        HttpService http = HttpService.forClientPort(health::whyUnhealthy, health::whyUnready, metrics);
+        HttpService http =
+                HttpService.forClientPort(health::whyUnhealthy, health::whyUnready, metrics, reporting.routes());
         int client = bind(
                 "--port",
                 wanted.client(),

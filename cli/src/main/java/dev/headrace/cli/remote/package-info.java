@@ -1,4 +1,4 @@
-/** What the commands that talk to a running cluster share. They use Kafka's protocol and its stock clients. */
+/** What the commands that talk to a running cluster share. They use Kafka's stock clients, or HTTP. */
 @NullMarked
 package dev.headrace.cli.remote;
 

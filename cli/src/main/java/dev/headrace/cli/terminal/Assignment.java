@@ -17,12 +17,17 @@ public record Assignment(String key, String value) {
 
     /** The settings of a repeated {@code --set}. Two values for one key are refused, since either might be meant. */
     public static Map<String, String> settings(List<String> arguments) {
+        return settings("--set", arguments);
+    }
+
+    /** The same, for another option or command, which errors name. */
+    public static Map<String, String> settings(String origin, List<String> arguments) {
         var settings = new LinkedHashMap<String, String>();
         for (String argument : arguments) {
-            Assignment given = parse("--set", argument);
+            Assignment given = parse(origin, argument);
             String earlier = settings.put(given.key().strip(), given.value().strip());
             if (earlier != null && !earlier.equals(given.value().strip())) {
-                throw Failure.usage("--set gives " + Text.quote(given.key()) + " two values. Remove one.");
+                throw Failure.usage(origin + " gives " + Text.quote(given.key()) + " two values. Remove one.");
             }
         }
         return settings;

@@ -131,6 +131,29 @@ public final class ClusterSettings {
     public static final Setting<Integer> GROUP_MAX_SIZE =
             declare(ofInt("group.max.size", MAX_INT, 1, MAX_INT, "The most members in one group."));
 
+    public static final Setting<List<String>> LOGGING_LEVELS = declare(
+            Setting.ofList(
+                            "logging.levels",
+                            List.of(),
+                            List.of(),
+                            "Log levels that override those that each node was started with. A level alone is for Headrace's own loggers.")
+                    .allowing(
+                            entries -> entries.size() <= 64 && entries.stream().allMatch(ClusterSettings::isLogLevel),
+                            "at most 64 of LEVEL or LOGGER=LEVEL, separated by commas, where LEVEL is off, error, warn, info, debug or trace"));
+
+    public static final Setting<Boolean> LOGGING_CONNECTION_TRACES = declare(ofBoolean(
+            "logging.connection.traces",
+            false,
+            "Whether each client or peer connection that breaks or cannot be opened is logged, with a stack trace."));
+
+    public static final Setting<Integer> LOGGING_REPORT_INTERVAL_MS = declare(ofInt(
+                    "logging.report.interval.ms",
+                    0,
+                    0,
+                    MAX_INT,
+                    "How often each node writes its report to its log; 0 for never.")
+            .allowing(ms -> ms == 0 || ms >= 1000, "0, or at least 1000"));
+
     static {
         for (Setting<?> topicSetting : TopicSettings.CATALOGUE.all()) {
             declareFallbacksOf(topicSetting);
@@ -159,6 +182,10 @@ public final class ClusterSettings {
                     "group.min.session.timeout.ms (" + minMs + ") must not be more than group.max.session.timeout.ms ("
                             + maxMs + ")");
         }
+    }
+
+    private static boolean isLogLevel(String entry) {
+        return entry.matches("([\\w.$]{1,200}=)?(?i:off|error|warn|info|debug|trace)");
     }
 
     private static void declareFallbacksOf(Setting<?> setting) {

@@ -3,6 +3,7 @@ package dev.headrace.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.headrace.server.network.ConnectionErrors;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -208,7 +209,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof IOException) {
-            LOG.debug("Lost the HTTP connection from {}", context.channel().remoteAddress(), cause);
+            ConnectionErrors.trace("HTTP", context.channel().remoteAddress(), cause);
         } else {
             LOG.warn("Closing the HTTP connection from {}", context.channel().remoteAddress(), cause);
         }

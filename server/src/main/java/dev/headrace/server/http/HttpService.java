@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.common.acl.AclOperation;
 
-/** What one port serves over HTTP. Every route, and the permission it needs, is declared here. */
+/** What one port serves over HTTP. Every route declares the permission that it needs. */
 public final class HttpService {
     private final RouteTable table;
 
@@ -21,8 +21,9 @@ public final class HttpService {
     }
 
     /** Everything, for a port that is shared with the Kafka protocol. */
-    public static HttpService forClientPort(Probe health, Probe readiness, Metrics metrics) {
-        List<Route> listed = operations(health, readiness, metrics);
+    public static HttpService forClientPort(Probe health, Probe readiness, Metrics metrics, List<Route> api) {
+        var listed = new ArrayList<>(operations(health, readiness, metrics));
+        listed.addAll(api);
         var routes = new ArrayList<>(listed);
         routes.add(
                 0,
@@ -73,7 +74,7 @@ public final class HttpService {
     private static Reply index(List<Route> routes) {
         var text = new StringBuilder("Headrace. Kafka clients connect to this same port.\n\n");
         for (Route route : routes) {
-            text.append(String.format(Locale.ROOT, "%s %-9s %s", route.method(), route.path(), route.summary()))
+            text.append(String.format(Locale.ROOT, "%s %-30s %s", route.method(), route.path(), route.summary()))
                     .append('\n');
         }
         return Reply.text(text.toString());

@@ -33,11 +33,12 @@ final class RouteTable {
         HttpMethod wanted = method.equals(HttpMethod.HEAD) ? HttpMethod.GET : method;
         var allowed = new ArrayList<String>();
         for (Route route : routes) {
-            if (!route.path().equals(path)) {
+            List<String> arguments = route.match(path);
+            if (arguments == null) {
                 continue;
             }
             if (route.method().equals(wanted)) {
-                return call(route);
+                return call(route, arguments);
             }
             allowed.add(
                     route.method().equals(HttpMethod.GET)
@@ -55,9 +56,19 @@ final class RouteTable {
                 .withHeader("allow", methods));
     }
 
-    private static CompletableFuture<Reply> call(Route route) {
+    private static CompletableFuture<Reply> call(Route route, List<String> encoded) {
+        List<String> arguments;
         try {
-            return route.endpoint().answer().exceptionally(cause -> failed(route, cause));
+            // In a path, unlike a query, a plus is itself.
+            arguments = encoded.stream()
+                    .map(segment -> QueryStringDecoder.decodeComponent(segment.replace("+", "%2B")))
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            return completedFuture(Reply.problem(
+                    HttpResponseStatus.BAD_REQUEST, "The path has a malformed escape. Write a percent sign as %25."));
+        }
+        try {
+            return route.resource().answer(arguments).exceptionally(cause -> failed(route, cause));
         } catch (RuntimeException e) {
             return completedFuture(failed(route, e));
         }

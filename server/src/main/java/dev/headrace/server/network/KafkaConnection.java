@@ -97,7 +97,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof IOException) {
-            LOG.debug("The connection from {} broke", channel.remoteAddress(), cause);
+            ConnectionErrors.trace("Kafka", channel.remoteAddress(), cause);
         } else {
             LOG.error(
                     "The connection from {} failed. This is a bug; please report it.", channel.remoteAddress(), cause);

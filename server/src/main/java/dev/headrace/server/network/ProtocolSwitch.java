@@ -11,8 +11,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Tells HTTP from Kafka by a connection's first byte, and then makes way. An HTTP method begins with a capital letter,
@@ -21,7 +19,6 @@ import org.slf4j.LoggerFactory;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A close that fails leaves nothing to do.
 final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
-    private static final Logger LOG = LoggerFactory.getLogger(ProtocolSwitch.class);
 
     private final Consumer<ChannelPipeline> http;
     private final CompletableFuture<Consumer<ChannelPipeline>> kafka;
@@ -78,10 +75,7 @@ final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        LOG.debug(
-                "The connection from {} broke before it was served",
-                context.channel().remoteAddress(),
-                cause);
+        ConnectionErrors.trace("new", context.channel().remoteAddress(), cause);
         context.close();
     }
 

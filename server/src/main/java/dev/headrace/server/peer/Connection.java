@@ -2,6 +2,7 @@ package dev.headrace.server.peer;
 
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
+import dev.headrace.server.network.ConnectionErrors;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -158,6 +159,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     }
 
     private void fail(Throwable cause) {
+        ConnectionErrors.trace("peer", channel.remoteAddress(), cause);
         String why = String.valueOf(cause.getMessage());
         if (cause instanceof CorruptedFrameException) {
             complaints.about(channel.remoteAddress(), why + "; only Headrace nodes belong on a peer port");

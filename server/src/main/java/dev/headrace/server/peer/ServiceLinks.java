@@ -4,6 +4,7 @@ import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.protocol.peer.Peers;
 import dev.headrace.protocol.peer.Service;
+import dev.headrace.server.network.ConnectionErrors;
 import dev.headrace.server.network.LoopScheduler;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -78,6 +79,7 @@ final class ServiceLinks implements Peers {
                 .whenCompleteAsync(
                         (List<InetAddress> addresses, Throwable failure) -> {
                             if (failure != null) {
+                                ConnectionErrors.trace("peer", host, failure);
                                 listener.closed(Link.End.BROKEN, "its name does not resolve");
                             } else {
                                 connect(addresses.iterator(), port, listener, Link.End.REFUSED);
@@ -89,13 +91,14 @@ final class ServiceLinks implements Peers {
     /** Tries a name's addresses in turn. Only a refusal from every one of them shows that the process is gone. */
     private void connect(Iterator<InetAddress> addresses, int port, Link.Listener listener, Link.End soFar) {
         Greeting ours = network.greeting(service.code());
-        ChannelFuture attempt = network.connect(
-                loop, new InetSocketAddress(addresses.next(), port), (link, theirs) -> answered(link, ours, theirs));
+        var address = new InetSocketAddress(addresses.next(), port);
+        ChannelFuture attempt = network.connect(loop, address, (link, theirs) -> answered(link, ours, theirs));
         attempt.addListener(done -> {
             if (attempt.isSuccess()) {
                 connected(attempt.channel(), ours, listener);
                 return;
             }
+            ConnectionErrors.trace("peer", address, attempt.cause());
             boolean refused = isRefusal(attempt.cause());
             Link.End end = refused ? soFar : Link.End.BROKEN;
             if (addresses.hasNext()) {

@@ -162,7 +162,8 @@ class HttpServiceTest {
     }
 
     private void serveClientPort() {
-        HttpService.forClientPort(Optional::empty, () -> notReady, metrics).install(channel.pipeline());
+        HttpService.forClientPort(Optional::empty, () -> notReady, metrics, List.of())
+                .install(channel.pipeline());
     }
 
     private void serve(Route... routes) {

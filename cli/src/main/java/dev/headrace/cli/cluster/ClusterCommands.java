@@ -1,0 +1,20 @@
+package dev.headrace.cli.cluster;
+
+import dev.headrace.cli.terminal.Commands;
+import dev.headrace.cli.terminal.Terminal;
+import picocli.CommandLine;
+
+/** The verbs of {@code headrace cluster}. */
+public final class ClusterCommands {
+    private ClusterCommands() {}
+
+    public static CommandLine create(Terminal terminal) {
+        return Commands.noun(
+                "cluster",
+                "See the cluster's health, and read and change its settings.",
+                new ShowStatus(terminal),
+                new GetSettings(terminal),
+                new SetSettings(terminal),
+                new UnsetSettings(terminal));
+    }
+}

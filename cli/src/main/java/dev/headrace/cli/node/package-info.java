@@ -1,0 +1,5 @@
+/** The verbs of {@code headrace node}. */
+@NullMarked
+package node;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,93 @@
+package dev.headrace.server.report;
+
+import static dev.headrace.server.report.Images.partition;
+import static dev.headrace.server.report.Images.topic;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.server.report.ClusterStatus.Partition;
+import dev.headrace.server.report.ClusterStatus.PartitionCounts;
+import dev.headrace.server.report.ClusterStatus.Tolerance;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class CensusTest {
+    private static final Set<Integer> ALL = Set.of(1, 2, 3);
+
+    @Test
+    void threeCopiesTakeOneFailureAndOutliveTwo() {
+        Census census = census(ALL, partition(1, 1, 2, 3));
+
+        assertThat(census.status().failuresTolerated()).isEqualTo(new Tolerance(1, 1, 2, "t"));
+        assertThat(canStop(census, 1).canStop()).isTrue();
+    }
+
+    @Test
+    void aNodeThatDoesNotAnswerIsNotCountedOnBeforeItIsDeclaredDead() {
+        Census census = census(Set.of(1, 2), partition(1, 1, 2, 3));
+
+        assertThat(census.status().failuresTolerated()).isEqualTo(new Tolerance(0, 0, 1, "t"));
+        assertThat(canStop(census, 2).reason())
+                .contains("quorum would be lost", "1 partition would be below its minimum");
+        assertThat(canStop(census, 3).canStop()).isTrue();
+    }
+
+    @Test
+    void onlyTheReplicaThatIsBehindCanStop() {
+        Census census = census(ALL, partition(1, 1, 2));
+
+        assertThat(canStop(census, 2).canStop()).isFalse();
+        assertThat(canStop(census, 2).keepsQuorum()).isTrue();
+        assertThat(canStop(census, 3).canStop()).isTrue();
+    }
+
+    @Test
+    void aReplicaThatCannotLeadYetIsNotCountedOn() {
+        List<Integer> all = List.of(1, 2, 3);
+        var leadership = new PartitionState.Leadership(1, 0);
+        Census census = census(ALL, new PartitionState(all, all, List.of(), List.of(3), List.of(), 2, leadership, 0));
+
+        assertThat(canStop(census, 1).canStop()).isFalse();
+    }
+
+    @Test
+    void theWorstPartitionsComeFirst() {
+        ClusterStatus status = census(ALL, partition(1, 1, 2, 3), partition(1, 1, 2), partition(1, 1), partition(-1))
+                .status();
+
+        assertThat(status.partitions()).isEqualTo(new PartitionCounts(4, 1, 2, 3));
+        assertThat(status.troubled())
+                .extracting(Partition::problem)
+                .containsExactly("leaderless", "below-minimum", "under-replicated");
+    }
+
+    @Test
+    void listsAreBoundedButCountsAreNot() {
+        Census census =
+                census(ALL, Collections.nCopies(1500, partition(1, 1, 2)).toArray(PartitionState[]::new));
+
+        assertThat(census.status().troubled()).hasSize(ClusterStatus.MAX_LISTED);
+        assertThat(canStop(census, 1).partitions()).hasSize(ClusterStatus.MAX_LISTED);
+        assertThat(canStop(census, 1).partitionCount()).isEqualTo(1500);
+    }
+
+    @Test
+    void aNodeIsNamedByItsIdOrAnyAddress() {
+        for (String name : List.of("2", "host2", "HOST2:9092", "host2:10092")) {
+            assertThat(NodeNames.find(Images.ofNodes(3), name).id()).isEqualTo(2);
+        }
+    }
+
+    private static StopVerdict canStop(Census census, int nodeId) {
+        return census.canStop(NodeNames.find(census.image(), Integer.toString(nodeId)));
+    }
+
+    private static Census census(Set<Integer> reachable, PartitionState... partitions) {
+        ClusterImage image = Images.ofNodes(3).withTopic(topic("t", List.of(partitions)));
+        return new Census(1, image, 1, ALL, reachable, Map.of());
+    }
+}
