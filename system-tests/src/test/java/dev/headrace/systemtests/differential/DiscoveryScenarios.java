@@ -1,5 +1,6 @@
 package dev.headrace.systemtests.differential;
 
+import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static dev.headrace.systemtests.differential.Fields.fields;
 import static dev.headrace.systemtests.differential.Request.request;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
@@ -101,6 +102,17 @@ final class DiscoveryScenarios {
         if (s.version() >= 2) {
             s.compare("with fenced brokers", request(DESCRIBE_CLUSTER, "includeFencedBrokers: true"));
         }
+    }
+
+    @Scenario(DESCRIBE_QUORUM)
+    static void quorum(Script s) {
+        String log = "__cluster_metadata";
+        String one = "topics: [{topicName: ?, partitions: [{partitionIndex: ?}]}]";
+        s.compare("the metadata log", request(DESCRIBE_QUORUM, one, log, 0));
+        s.compare("another partition", request(DESCRIBE_QUORUM, one, log, 1));
+        s.compare("another topic", request(DESCRIBE_QUORUM, one, Topic.MISSING.name(), 0));
+        s.compare("two partitions", request(DESCRIBE_QUORUM, "topics: [{topicName: ?, partitions: [{partitionIndex: 0}, {partitionIndex: 1}]}]", log));
+        s.compare("nothing", request(DESCRIBE_QUORUM, "topics: []"));
     }
 
     @Scenario(DESCRIBE_TOPIC_PARTITIONS)

@@ -1,5 +1,6 @@
 package dev.headrace.systemtests.differential;
 
+import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
@@ -36,6 +37,10 @@ final class IntendedDifferences {
                     "It lists exactly what works. Kafka's feature levels switch its own metadata formats and the absent APIs.",
                     excuse(API_VERSIONS, ANY_VERSIONS, "apiKeys[*].*", "*", ABSENT),
                     excuse(API_VERSIONS, ANY_VERSIONS, "(supported|finalized)Features*", "*", ABSENT)),
+            new IntendedDifference(
+                    "DescribeQuorum gives each voter's directory id.",
+                    "A voter is its data directory. Kafka gives none when `controller.quorum.voters` fixes its voters.",
+                    excuse(DESCRIBE_QUORUM, "Discovery.quorum: the metadata log", "*.replicaDirectoryId", "AAAAAAAAAAAAAAAAAAAAAA", "*")),
             new IntendedDifference(
                     "A producer with a `transactional.id` is refused by FindCoordinator and InitProducerId.",
                     "There are no transactions. The error codes are ones that clients report at once and do not retry.",

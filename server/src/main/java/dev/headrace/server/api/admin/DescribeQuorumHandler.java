@@ -32,7 +32,7 @@ public final class DescribeQuorumHandler implements Handler<DescribeQuorumReques
             0,
             2,
             Permission.onCluster(AclOperation.DESCRIBE));
-    private static final String LISTENER_NAME = "RAFT";
+    private static final String LISTENER_NAME = "CONTROLLER";
     private static final long UNKNOWN = -1;
 
     private final Supplier<QuorumStatus> quorum;
