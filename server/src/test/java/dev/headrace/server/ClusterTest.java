@@ -12,6 +12,7 @@ import dev.headrace.cluster.raft.StoredMetadata;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -173,7 +174,7 @@ class ClusterTest {
                         .setReplicationFactor((short) -1));
         var header = new RequestHeader(ApiKeys.CREATE_TOPICS, (short) 7, "test", 1);
         ByteBuffer request = new CreateTopicsRequest(data, header.apiVersion()).serializeWithHeader(header);
-        try (var socket = new Socket("127.0.0.1", cluster.ports(id).client())) {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), cluster.ports(id).client())) {
             socket.setSoTimeout((int) PATIENCE.toMillis());
             var out = new DataOutputStream(socket.getOutputStream());
             out.writeInt(request.remaining());

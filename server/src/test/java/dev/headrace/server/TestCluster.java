@@ -74,8 +74,8 @@ public final class TestCluster implements AutoCloseable {
         for (int attempt = 0; attempt < 1000; attempt++) {
             int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
             try {
-                claims.add(new DatagramSocket(port, InetAddress.getByName(HOST)));
-                new ServerSocket(port, 1, InetAddress.getByName(HOST)).close();
+                claims.add(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
+                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
                 return port;
             } catch (IOException taken) {
                 continue;

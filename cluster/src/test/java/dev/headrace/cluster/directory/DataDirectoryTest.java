@@ -1,24 +1,24 @@
 package dev.headrace.cluster.directory;
 
-import dev.headrace.cluster.Endpoint;
-import dev.headrace.cluster.ClusterNode;
-import dev.headrace.cluster.NodeAddresses;
-import dev.headrace.cluster.FormatLevels;
-import dev.headrace.cluster.forming.Founding;
-import dev.headrace.cluster.controller.Forming;
-import dev.headrace.cluster.member.Member;
-import java.util.Map;
-import java.util.List;
-import org.apache.kafka.common.Uuid;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.controller.Forming;
 import dev.headrace.cluster.format.Encoder;
+import dev.headrace.cluster.forming.Founding;
+import dev.headrace.cluster.member.Member;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +33,13 @@ class DataDirectoryTest {
     private Identity formatAndJoin(Path path) throws IOException {
         try (var directory = DataDirectory.open(path)) {
             var nowhere = new Endpoint("127.0.0.1", 0);
-            var self = new ClusterNode(1, 0, directory.identity().directoryId(), null, NodeAddresses.of(nowhere, nowhere, nowhere), FormatLevels.SUPPORTED);
+            var self = new ClusterNode(
+                    1,
+                    0,
+                    directory.identity().directoryId(),
+                    null,
+                    NodeAddresses.of(nowhere, nowhere, nowhere),
+                    FormatLevels.SUPPORTED);
             directory.found(Founding.of(Forming.decide("test", Map.of(), List.of(self), Uuid::randomUuid)));
             directory.join(MEMBER);
             return directory.identity();

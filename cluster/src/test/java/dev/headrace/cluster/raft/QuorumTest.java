@@ -183,7 +183,7 @@ class QuorumTest {
                 .until(
                         () -> {
                             int port = ThreadLocalRandom.current().nextInt(12_000, 19_000);
-                            new ServerSocket(port, 1, InetAddress.getByName("127.0.0.1")).close();
+                            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
                             return port;
                         },
                         port -> !ports.containsValue(port));

@@ -17,6 +17,7 @@ import io.netty.buffer.Unpooled;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -79,7 +80,7 @@ class PeerNetworkTest {
     void listen() throws IOException {
         here.identify("ours", 1);
         there.identify("ours", 2);
-        port = there.listen(new InetSocketAddress(HOST, 0)).getPort();
+        port = there.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)).getPort();
     }
 
     @AfterEach
@@ -158,7 +159,7 @@ class PeerNetworkTest {
     @Test
     void aPortWithoutAListenerIsARefusal() throws IOException {
         try (var bound = new Socket()) {
-            bound.bind(new InetSocketAddress(HOST, 0));
+            bound.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             port = bound.getLocalPort();
             dial(Service.CONTROL, HOST);
 
@@ -207,7 +208,7 @@ class PeerNetworkTest {
     }
 
     private Socket connect() throws IOException {
-        var socket = new Socket(HOST, port);
+        var socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setSoTimeout(60_000);
         return socket;
     }
