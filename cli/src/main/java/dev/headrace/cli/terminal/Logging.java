@@ -58,6 +58,7 @@ public final class Logging implements SLF4JServiceProvider {
         stderr.setContext(context);
         stderr.setTarget("System.err");
         stderr.setEncoder(lines);
+        stderr.addFilter(new RoutineRatisErrors());
         stderr.start();
 
         Level level = Level.toLevel(System.getProperty(LEVEL_PROPERTY), Level.INFO);

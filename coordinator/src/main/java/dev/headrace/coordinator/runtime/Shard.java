@@ -4,6 +4,7 @@ import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
@@ -119,7 +120,12 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
         if (tenure.pipeline().everAcknowledged()) {
             retryMs = FIRST_RETRY_MS;
         }
-        LOG.warn("Loading {} again in {} ms, because {}", name, retryMs, what, cause);
+        if ((cause instanceof CompletionException ? cause.getCause() : cause) instanceof Refusal refusal) {
+            // As while too few replicas are in sync. A stack trace would add nothing.
+            LOG.warn("Loading {} again in {} ms, because {}: {}", name, retryMs, what, refusal.getMessage());
+        } else {
+            LOG.warn("Loading {} again in {} ms, because {}", name, retryMs, what, cause);
+        }
         var reason = new Refusal(
                 Errors.COORDINATOR_NOT_AVAILABLE, name + " will be loaded again, because " + what + ". Try again.");
         stop(reason);

@@ -43,6 +43,7 @@ final class ChaosRun {
         cluster.start();
         Health.awaitWhole(cluster);
         Topics.create(cluster.bootstrap(), history, cluster.nodes().size());
+        diary.accept("started");
         Ledger ledger = suffer(time);
 
         diary.accept("check");

@@ -36,7 +36,7 @@ class DamagedReplicaTest {
         write(1, 3_000);
         assertThat(victim.stop()).isZero();
         flipBytesInLargestSegment(victim, topicId);
-        assertThat(victim.verifyStorage().exitCode()).isNotZero();
+        assertThat(victim.verifyStorage().exitCode()).isOne();
 
         victim.restart();
         // Old batches are checked when they are read, and only the leader is read.

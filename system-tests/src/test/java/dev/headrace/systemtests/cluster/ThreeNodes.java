@@ -75,7 +75,8 @@ final class ThreeNodes implements BeforeEachCallback, AfterEachCallback {
     /** A topic of one partition with small segments, whose preferred leader is the first of the replicas. */
     Uuid createTopic(String name, HeadraceBroker... replicas) throws Exception {
         List<Integer> ids = List.of(replicas).stream().map(this::idOf).toList();
-        var topic = new NewTopic(name, Map.of(0, ids)).configs(Map.of("segment.bytes", Integer.toString(1 << 20)));
+        var topic = new NewTopic(name, Map.of(0, ids))
+                .configs(Map.of("segment.bytes", Integer.toString(1 << 20), "retention.ms", "-1"));
         return admin.createTopics(List.of(topic)).topicId(name).get();
     }
 

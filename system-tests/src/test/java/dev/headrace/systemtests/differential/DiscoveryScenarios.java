@@ -1,11 +1,11 @@
 package dev.headrace.systemtests.differential;
 
-import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static dev.headrace.systemtests.differential.Fields.fields;
 import static dev.headrace.systemtests.differential.Request.request;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_CLUSTER;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_LOG_DIRS;
+import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_TOPIC_PARTITIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.METADATA;
 
@@ -111,7 +111,12 @@ final class DiscoveryScenarios {
         s.compare("the metadata log", request(DESCRIBE_QUORUM, one, log, 0));
         s.compare("another partition", request(DESCRIBE_QUORUM, one, log, 1));
         s.compare("another topic", request(DESCRIBE_QUORUM, one, Topic.MISSING.name(), 0));
-        s.compare("two partitions", request(DESCRIBE_QUORUM, "topics: [{topicName: ?, partitions: [{partitionIndex: 0}, {partitionIndex: 1}]}]", log));
+        s.compare(
+                "two partitions",
+                request(
+                        DESCRIBE_QUORUM,
+                        "topics: [{topicName: ?, partitions: [{partitionIndex: 0}, {partitionIndex: 1}]}]",
+                        log));
         s.compare("nothing", request(DESCRIBE_QUORUM, "topics: []"));
     }
 

@@ -1,12 +1,12 @@
 package dev.headrace.systemtests.differential;
 
-import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.CREATE_PARTITIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.CREATE_TOPICS;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_TOPIC_PARTITIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.FETCH;
 import static org.apache.kafka.common.protocol.ApiKeys.FIND_COORDINATOR;
@@ -40,7 +40,12 @@ final class IntendedDifferences {
             new IntendedDifference(
                     "DescribeQuorum gives each voter's directory id.",
                     "A voter is its data directory. Kafka gives none when `controller.quorum.voters` fixes its voters.",
-                    excuse(DESCRIBE_QUORUM, "Discovery.quorum: the metadata log", "*.replicaDirectoryId", "AAAAAAAAAAAAAAAAAAAAAA", "*")),
+                    excuse(
+                            DESCRIBE_QUORUM,
+                            "Discovery.quorum: the metadata log",
+                            "*.replicaDirectoryId",
+                            "AAAAAAAAAAAAAAAAAAAAAA",
+                            "*")),
             new IntendedDifference(
                     "A producer with a `transactional.id` is refused by FindCoordinator and InitProducerId.",
                     "There are no transactions. The error codes are ones that clients report at once and do not retry.",

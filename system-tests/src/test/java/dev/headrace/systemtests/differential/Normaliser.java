@@ -116,10 +116,15 @@ final class Normaliser {
                 RANDOM_PART.matcher(text).replaceFirst("<" + members.getOrDefault(text, "new") + ">");
             case "producerId" -> number < 0 ? text : numbered(producerIds, "producer", number);
             case "sessionId" -> number == 0 ? text : numbered(sessionIds, "session", number);
-            case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastFetchTimestamp", "lastCaughtUpTimestamp" -> time(number);
+            case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastFetchTimestamp", "lastCaughtUpTimestamp" ->
+                time(number);
             case "clusterId" -> text.equals(side.clusterId()) ? "<cluster>" : text;
-            case "port" -> parent.path("name").asText().equals("CONTROLLER") && number > 0 ? "<controller port>" : number == side.broker().address().getPort() ? "<port>" : text;
-            case "leaderEpoch", "highWatermark", "logEndOffset" -> isOfMetadataLog(parent) && number > 0 ? "<positive>" : text;
+            case "port" ->
+                parent.path("name").asText().equals("CONTROLLER") && number > 0
+                        ? "<controller port>"
+                        : number == side.broker().address().getPort() ? "<port>" : text;
+            case "leaderEpoch", "highWatermark", "logEndOffset" ->
+                isOfMetadataLog(parent) && number > 0 ? "<positive>" : text;
             case "logDir" -> text.startsWith(side.broker().dataDirectory().toString()) ? "<data directory>" : text;
             case "totalBytes", "usableBytes", "finalizedFeaturesEpoch" -> number > 0 ? "<positive>" : text;
             default -> value.isNull() ? "<null>" : text;
