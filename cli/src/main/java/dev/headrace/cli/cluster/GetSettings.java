@@ -54,9 +54,12 @@ final class GetSettings extends ApiCommand {
                 return entry;
             }
         }
-        throw Failure.of("There is no setting " + Text.quote(key) + ". "
-                + Spelling.nearest(
-                                key, all.stream().map(SettingList.Entry::name).toList())
+        throw unknown(key, all.stream().map(SettingList.Entry::name).toList());
+    }
+
+    static Failure unknown(String key, List<String> known) {
+        return Failure.of("There is no setting " + Text.quote(key) + ". "
+                + Spelling.nearest(key, known)
                         .map(name -> "Did you mean " + name + "?")
                         .orElse("See 'headrace cluster get'."));
     }

@@ -7,6 +7,7 @@ import dev.headrace.cli.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -32,6 +33,15 @@ final class UnsetSettings extends RemoteCommand {
 
     @Override
     protected void run(Connection connection) {
+        // Kafka's protocol lets an unknown name pass, and a mistyped one would then seem to have been unset.
+        List<String> known = connection.nodeSettings().entries().stream()
+                .map(ConfigEntry::name)
+                .toList();
+        for (String key : keys) {
+            if (!known.contains(key)) {
+                throw GetSettings.unknown(key, known);
+            }
+        }
         var change = new SettingChange(Map.of(), keys.stream().distinct().toList(), guard.isDryRun());
         report(change, change.apply(connection, guard));
     }

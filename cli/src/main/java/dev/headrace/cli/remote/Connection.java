@@ -180,9 +180,14 @@ public final class Connection implements AutoCloseable {
                 .next();
     }
 
+    /** Every setting in force on one of the nodes, the cluster-wide ones among them. */
+    public Config nodeSettings() {
+        return settings(ConfigResource.Type.BROKER, nodes.get(0).idString());
+    }
+
     /** Empty for a broker that has no name, such as Apache Kafka. */
     public String clusterName() {
-        var name = settings(ConfigResource.Type.BROKER, nodes.get(0).idString()).get("cluster.name");
+        var name = nodeSettings().get("cluster.name");
         return name == null || name.value() == null ? "" : name.value();
     }
 

@@ -58,6 +58,9 @@ public final class HttpApi {
                 JsonNode json = fetch(server, "/api/v1" + path);
                 return new Answer<>(json, MAPPER.treeToValue(json, type));
             } catch (Declined e) {
+                if (servers.size() == 1) {
+                    throw Failure.of(String.valueOf(e.getMessage()), e);
+                }
                 reached = true;
                 problems.add(server + " (" + e.getMessage() + ")");
             } catch (IOException e) {

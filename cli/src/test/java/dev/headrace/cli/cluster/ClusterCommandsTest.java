@@ -171,6 +171,7 @@ class ClusterCommandsTest {
         eventually(() -> assertThat(run(2, "cluster get log.retention.ms").out())
                 .containsPattern("7200000 +cluster +cluster \\(log.retention.hours\\)"));
 
+        assertThat(run(3, "cluster unset log.retention.hour").err()).contains("Did you mean log.retention.hours?");
         assertThat(run(3, "cluster unset log.retention.hours").exitCode()).isZero();
         eventually(
                 () -> assertThat(run(2, "cluster get log.retention.ms").out()).contains("604800000"));

@@ -141,10 +141,11 @@ public final class ClusterSettings {
                             entries -> entries.size() <= 64 && entries.stream().allMatch(ClusterSettings::isLogLevel),
                             "at most 64 of LEVEL or LOGGER=LEVEL, separated by commas, where LEVEL is off, error, warn, info, debug or trace"));
 
-    public static final Setting<Boolean> LOGGING_CONNECTION_TRACES = declare(ofBoolean(
-            "logging.connection.traces",
-            false,
-            "Whether each client or peer connection that breaks or cannot be opened is logged, with a stack trace."));
+    public static final Setting<Boolean> LOGGING_CONNECTION_TRACES = declare(
+            ofBoolean(
+                    "logging.connection.traces",
+                    false,
+                    "Whether connections that break or cannot be opened are logged with stack traces, at most one a second of each kind."));
 
     public static final Setting<Integer> LOGGING_REPORT_INTERVAL_MS = declare(ofInt(
                     "logging.report.interval.ms",
