@@ -174,7 +174,8 @@ class ClusterTest {
                         .setReplicationFactor((short) -1));
         var header = new RequestHeader(ApiKeys.CREATE_TOPICS, (short) 7, "test", 1);
         ByteBuffer request = new CreateTopicsRequest(data, header.apiVersion()).serializeWithHeader(header);
-        try (var socket = new Socket(InetAddress.getLoopbackAddress(), cluster.ports(id).client())) {
+        try (var socket =
+                new Socket(InetAddress.getLoopbackAddress(), cluster.ports(id).client())) {
             socket.setSoTimeout((int) PATIENCE.toMillis());
             var out = new DataOutputStream(socket.getOutputStream());
             out.writeInt(request.remaining());

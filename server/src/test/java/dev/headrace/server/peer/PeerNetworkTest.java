@@ -16,8 +16,8 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -80,7 +80,8 @@ class PeerNetworkTest {
     void listen() throws IOException {
         here.identify("ours", 1);
         there.identify("ours", 2);
-        port = there.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)).getPort();
+        port = there.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+                .getPort();
     }
 
     @AfterEach
