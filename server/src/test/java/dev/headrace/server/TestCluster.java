@@ -78,7 +78,7 @@ public final class TestCluster implements AutoCloseable {
                 new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
                 return port;
             } catch (IOException taken) {
-                continue;
+                // Another number will do.
             }
         }
         throw new AssertionError("No free port");
