@@ -46,6 +46,7 @@ public abstract class RemoteCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() {
+        checkUsage();
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
             throw Failure.usage("--timeout takes 1 to " + MAX_TIMEOUT_SECONDS + " seconds.");
         }
@@ -53,7 +54,6 @@ public abstract class RemoteCommand implements Callable<Integer> {
                 .map(text -> Address.parse("--server", text.strip()))
                 .map(given -> Address.of(given.host(), given.port().orElse(DEFAULT_PORT)))
                 .toList();
-        checkUsage();
         try (var connection = Connection.open(addresses, Duration.ofSeconds(timeoutSeconds))) {
             try {
                 run(connection);
