@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.DataOutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -13,6 +17,10 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.requests.JoinGroupRequest;
+import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -90,6 +98,30 @@ class GroupTest {
         String json = node.cli("group describe --json", name).succeeds();
         assertThat(json).isASCII();
         assertThat(Cli.parse(json).get("group").asText()).isEqualTo(name);
+    }
+
+    @Test
+    void aGroupThatIsNotOfConsumersIsShownWithoutLag() throws Exception {
+        var join = new JoinGroupRequestData()
+                .setGroupId("connect-cluster")
+                .setProtocolType("connect")
+                .setSessionTimeoutMs(300_000)
+                .setRebalanceTimeoutMs(300_000);
+        join.protocols().add(new JoinGroupRequestData.JoinGroupRequestProtocol().setName("sessioned"));
+        short version = 3;
+        ByteBuffer request = new JoinGroupRequest(join, version)
+                .serializeWithHeader(new RequestHeader(ApiKeys.JOIN_GROUP, version, "worker", 1));
+        // This waits until the coordinator has loaded.
+        admin.listConsumerGroupOffsets(join.groupId()).all().get();
+        int port = Integer.parseInt(node.server.substring(node.server.indexOf(':') + 1));
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            var out = new DataOutputStream(socket.getOutputStream());
+            out.writeInt(request.remaining());
+            out.write(request.array(), request.arrayOffset(), request.remaining());
+            assertThat(socket.getInputStream().read()).isNotNegative();
+        }
+
+        assertThat(node.cli("group list").succeeds()).containsPattern("connect-cluster +CompletingRebalance +1 +- +-");
     }
 
     private static void produceHoursAgo(String topic, int partition, int... ages) throws Exception {
