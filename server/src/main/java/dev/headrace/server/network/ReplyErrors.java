@@ -33,6 +33,10 @@ import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.message.DescribeQuorumResponseData;
+import org.apache.kafka.common.requests.DescribeQuorumResponse;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.requests.ElectLeadersResponse;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -127,8 +131,10 @@ public final class ReplyErrors {
             case DESCRIBE_CONFIGS -> new DescribeConfigsResponse((DescribeConfigsResponseData) reply);
             case DESCRIBE_GROUPS -> new DescribeGroupsResponse((DescribeGroupsResponseData) reply);
             case DESCRIBE_LOG_DIRS -> new DescribeLogDirsResponse((DescribeLogDirsResponseData) reply);
+            case DESCRIBE_QUORUM -> new DescribeQuorumResponse((DescribeQuorumResponseData) reply);
             case DESCRIBE_TOPIC_PARTITIONS ->
                 new DescribeTopicPartitionsResponse((DescribeTopicPartitionsResponseData) reply);
+            case ELECT_LEADERS -> new ElectLeadersResponse((ElectLeadersResponseData) reply);
             case FIND_COORDINATOR -> new FindCoordinatorResponse((FindCoordinatorResponseData) reply);
             case HEARTBEAT -> new HeartbeatResponse((HeartbeatResponseData) reply);
             case INCREMENTAL_ALTER_CONFIGS ->
