@@ -34,7 +34,9 @@ final class Clients {
             every(world.spread(300, 1_500), () -> producer.produce(world.spread(1, 5)));
         }
         if (world.chance(0.5)) {
-            every(world.spread(300, 2_000), () -> atLeader(ledger, (run, leader) -> fireAndForget(run, leader, ledger)));
+            every(
+                    world.spread(300, 2_000),
+                    () -> atLeader(ledger, (run, leader) -> fireAndForget(run, leader, ledger)));
         }
         every(1_000, () -> atLeader(ledger, (run, leader) -> Reading.consume(world, run, leader, ledger)));
         if (!ledger.kind.compacts() && world.chance(0.5)) {

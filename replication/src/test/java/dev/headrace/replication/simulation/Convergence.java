@@ -116,7 +116,8 @@ final class Convergence {
     private long activity() {
         return site.metadata().lastIndex()
                 + site.machines().stream()
-                        .mapToLong(machine -> machine.run() == null ? -1 : machine.run().replicationTasksRun())
+                        .mapToLong(machine ->
+                                machine.run() == null ? -1 : machine.run().replicationTasksRun())
                         .sum();
     }
 }

@@ -85,7 +85,8 @@ final class Reading {
         if (nextOffset >= history.size()) {
             ledger.fail("node %d shows %s at offset %d, which is not acknowledged", node, found, nextOffset);
         } else if (!found.equals(history.get((int) nextOffset))) {
-            ledger.fail("offset %d is %s on node %d, and was %s", nextOffset, found, node, history.get((int) nextOffset));
+            ledger.fail(
+                    "offset %d is %s on node %d, and was %s", nextOffset, found, node, history.get((int) nextOffset));
         }
         if (found.value() == null) {
             keysWithValues.remove(found.key());

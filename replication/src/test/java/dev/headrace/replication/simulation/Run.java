@@ -68,8 +68,8 @@ final class Run {
         member = new Member(site.metadata().join(node, threads), control, Machine.describe(node));
         member.start();
         var unused = member.register(store.wasClosedCleanly() ? cleanIncarnation : Member.UNCLEAN)
-                .whenComplete((self, failure) -> threads.lane(world.spread(100, 200_000))
-                        .execute(() -> registered(self, failure)));
+                .whenComplete((self, failure) ->
+                        threads.lane(world.spread(100, 200_000)).execute(() -> registered(self, failure)));
     }
 
     private void registered(ClusterNode self, Throwable failure) {

@@ -56,7 +56,9 @@ final class Simulation {
             new Simulation(world).run();
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
-                    "Seed " + seed + " failed. " + (e instanceof AssertionError ? e.getMessage() : e) + "\nReplay: scripts/simulate --seed " + seed, e);
+                    "Seed " + seed + " failed. " + (e instanceof AssertionError ? e.getMessage() : e)
+                            + "\nReplay: scripts/simulate --seed " + seed,
+                    e);
         }
         return new Outcome(world.digest(), world.reached());
     }

@@ -61,7 +61,8 @@ public final class Sweep {
             sweep.print(System.out);
         }
         System.out.printf(
-                "%,d seeds from %d, %,d failed, in %.0f s%n", ran, from, failed, (System.nanoTime() - startNanos) / 1e9);
+                "%,d seeds from %d, %,d failed, in %.0f s%n",
+                ran, from, failed, (System.nanoTime() - startNanos) / 1e9);
         System.exit(failed == 0 ? 0 : 1);
     }
 }
