@@ -282,9 +282,9 @@ public final class PartitionLeader {
         String damage = log.damage();
         String failure = store.failure();
         if (damage != null) {
-            end(new Refusal(Errors.KAFKA_STORAGE_ERROR, "The partition has stopped: " + damage));
+            stopServing("The partition has stopped: " + damage);
         } else if (failure != null) {
-            end(new Refusal(Errors.KAFKA_STORAGE_ERROR, "The node has stopped writing: " + failure));
+            stopServing("The node has stopped writing: " + failure);
         } else {
             marks.advance();
         }
@@ -294,12 +294,12 @@ public final class PartitionLeader {
         return marks.ended() != null;
     }
 
-    /** Once this returns, nothing more is appended under this epoch. */
-    void end(Refusal reason) {
-        List<Runnable> toTell;
-        synchronized (this) {
-            toTell = marks.end(reason);
-        }
-        toTell.forEach(Runnable::run);
+    private void stopServing(String why) {
+        end(new Refusal(Errors.KAFKA_STORAGE_ERROR, why)).forEach(Runnable::run);
+    }
+
+    /** Once this returns, nothing more is appended under this epoch. The caller runs the callbacks that it gets. */
+    synchronized List<Runnable> end(Refusal reason) {
+        return marks.end(reason);
     }
 }

@@ -86,9 +86,16 @@ final class Replica {
         events.logChanged(this);
     }
 
-    /** Changes of metadata come one at a time. */
-    void update(PartitionState next, PartitionPolicy nextPolicy) {
+    /**
+     * Changes of metadata come one at a time. If this one ends a leadership, the caller is to run what is added to
+     * {@code toTell}.
+     */
+    void update(PartitionState next, PartitionPolicy nextPolicy, List<Runnable> toTell) {
         synchronized (this) {
+            // First, so that a stream which finds its epoch in the state also finds a log that has stopped growing.
+            if (state.leaderEpoch() != next.leaderEpoch()) {
+                toTell.addAll(resign(noLongerLeader()));
+            }
             state = next;
             policy = nextPolicy;
             store.open(id, nextPolicy.log());
@@ -96,12 +103,8 @@ final class Replica {
                 log.allowTombstoneRemovalBelow(Long.MAX_VALUE);
             }
         }
-        PartitionLeader current = leader;
-        if (current != null && current.epoch() != next.leaderEpoch()) {
-            resign(noLongerLeader());
-        }
         leadIfDue();
-        current = leader;
+        PartitionLeader current = leader;
         if (current != null) {
             current.configure(nextPolicy);
         }
@@ -119,12 +122,11 @@ final class Replica {
         return true;
     }
 
-    private void resign(Refusal reason) {
+    private synchronized List<Runnable> resign(Refusal reason) {
         PartitionLeader current = leader;
-        if (current != null) {
-            current.end(reason);
-            leader = null;
-        }
+        List<Runnable> toTell = current == null ? List.of() : current.end(reason);
+        leader = null;
+        return toTell;
     }
 
     static Refusal noLongerLeader() {
@@ -137,7 +139,7 @@ final class Replica {
         synchronized (this) {
             retired = true;
         }
-        resign(reason);
+        resign(reason).forEach(Runnable::run);
     }
 
     private boolean follows(int leaderEpoch) {

@@ -139,9 +139,10 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         }
         List<Replica> changed = new ArrayList<>();
         List<Replica> dropped = new ArrayList<>();
+        List<Runnable> toTell = new ArrayList<>();
         for (TopicChange change : after.topicChangesSince(before)) {
             if (change.after() != null) {
-                follow(change.after(), after, changed);
+                follow(change.after(), after, changed, toTell);
             } else if (change.before() != null) {
                 drop(change.before(), after, dropped);
             }
@@ -149,13 +150,15 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         if (!before.isFormed()) {
             sweep(after);
         } else if (before.settings() != after.settings()) {
-            after.topics().forEach(topic -> follow(topic, after, changed));
+            after.topics().forEach(topic -> follow(topic, after, changed, toTell));
         }
         image = after;
         mailbox.post(() -> replicator.see(after, changed, dropped));
+        // Only now can a refusal name the new leader (KIP-951).
+        toTell.forEach(Runnable::run);
     }
 
-    private void follow(Topic topic, ClusterImage next, List<Replica> changed) {
+    private void follow(Topic topic, ClusterImage next, List<Replica> changed, List<Runnable> toTell) {
         PartitionPolicy policy = PartitionPolicy.of(topic, next);
         for (int index = 0; index < topic.partitions().size(); index++) {
             PartitionState state = topic.partitions().get(index);
@@ -166,7 +169,7 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
                     && known.policy().equals(policy);
             if (state.replicas().contains(nodeId) && !unchanged) {
                 Replica replica = known != null ? known : new Replica(id, nodeId, state, policy, store, events);
-                replica.update(state, policy);
+                replica.update(state, policy, toTell);
                 replicas.put(id, replica);
                 changed.add(replica);
             }

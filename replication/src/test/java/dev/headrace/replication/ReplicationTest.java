@@ -195,6 +195,37 @@ class ReplicationTest {
     }
 
     @Test
+    void aFormerLeaderFollowsAStreamThatBeginsWhileItResigns() {
+        c.stalled = true;
+        // The callback stands for the replication loop running at the same time as the thread that applies metadata.
+        a.leader().whenCommitted(a.leader().append(Batches.of("x")).endOffset(), refusal -> trio.run());
+        trio.run();
+        a.loseTouch();
+        a.markDead();
+        a.markReturned();
+
+        a.replicas.changed(a.replicas.image(), trio.cluster.image());
+        c.stalled = false;
+        trio.advanceMs(Trio.LAG_MS / 2);
+
+        assertThat(trio.state().inSync()).contains(a.id);
+    }
+
+    @Test
+    void aRequestThatDiesWithItsLeadershipCanBeToldTheNextLeader() {
+        List<Integer> told = new ArrayList<>();
+        a.leader()
+                .whenCommitted(
+                        1,
+                        refusal -> told.add(
+                                a.replicas.image().partition(trio.partition).leader()));
+
+        dies(a);
+
+        assertThat(told).containsExactly(b.id);
+    }
+
+    @Test
     void aNewLeaderDoesNotSayWhereTheLogEndsUntilItKnows() {
         produce(a, Batches.idempotent(7, 0, 0, "x"));
         trio.wires.cut(b.id, c.id);
