@@ -3,6 +3,7 @@ package dev.headrace.replication;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.replication.wire.Outbox;
+import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -56,7 +57,7 @@ final class Mailbox {
 
     /** On the loop. */
     Outbox outboxFor(Link link) {
-        return new Outbox(link, outbox -> {
+        return new Outbox(link, ByteBufAllocator.DEFAULT, outbox -> {
             unflushed.add(outbox);
             if (!inTurn) {
                 scheduleTurn();

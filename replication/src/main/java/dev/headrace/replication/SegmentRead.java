@@ -31,6 +31,10 @@ record SegmentRead(Log log, long offset, long limitOffset) {
         } catch (IOException e) {
             LOG.warn("Could not read records for a follower: {}", e.getMessage());
             return null;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // A read that never reported would keep its stream, and its share of the link, waiting for ever.
+            LOG.error("Could not read records for a follower", e);
+            return null;
         }
     }
 

@@ -103,7 +103,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
         for (ByteBuf part : parts) {
             sizeBytes += part.readableBytes();
         }
-        channel.write(channel.alloc().directBuffer(Integer.BYTES).writeInt(sizeBytes), channel.voidPromise());
+        try {
+            channel.write(channel.alloc().directBuffer(Integer.BYTES).writeInt(sizeBytes), channel.voidPromise());
+        } catch (OutOfMemoryError e) {
+            // A link loses no message while it is open. The closed channel releases the parts.
+            fail(e);
+        }
         for (ByteBuf part : parts) {
             channel.write(part, channel.voidPromise());
         }
