@@ -129,6 +129,7 @@ final class Startup {
         teardown.add("the replicas", replicas::stop);
         teardown.add("the replicas' subscription", member.subscribe(replicas));
         member.serve(replicas);
+        CompletableFuture<Void> unused = log.whenFailed().thenRun(() -> withdraw(member, replicas));
         metrics.add(new StorageMetrics(store, replicas));
 
         var apis = new KafkaApis(config, member, replicas, store, teardown);
@@ -237,6 +238,17 @@ final class Startup {
                 throw Objects.requireNonNull(failure.getCause());
             }
             throw e;
+        }
+    }
+
+    /**
+     * A node whose metadata log has stopped would never hear that it has been replaced, and would go on taking records
+     * with acks=1 that nobody will read. A lone node has nobody to be replaced by.
+     */
+    private static void withdraw(Member member, Replicas replicas) {
+        if (member.image().nodes().size() > 1) {
+            CompletableFuture<Boolean> unused = member.retire();
+            replicas.stop();
         }
     }
 

@@ -25,14 +25,18 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
-import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.CreateTopicsRequest;
+import org.apache.kafka.common.requests.ListOffsetsRequest;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,6 +100,44 @@ class ClusterTest {
         cluster.launch(id, options -> options.dataDir(foreign));
         assertThat(cluster.awaitRefusal(id)).contains("The data directory belongs to", "but the seed");
         assertThat(contents(foreign)).isEqualTo(before);
+    }
+
+    @Test
+    void aControllerWhoseMetadataLogFailsIsReplacedAndStopsLeading() throws Exception {
+        try (var cluster = TestCluster.start(root, 3, SMALL);
+                Admin admin = cluster.admin()) {
+            admin.createTopics(List.of(new NewTopic("orders", 3, (short) 3)))
+                    .all()
+                    .get();
+            int failing = admin.describeMetadataQuorum().quorumInfo().get().leaderId();
+            int other = failing % 3 + 1;
+
+            Files.move(cluster.directory(failing).resolve("metadata"), root.resolve("unmounted"));
+            createThrough(cluster, other, "meets-the-failure");
+
+            await().atMost(PATIENCE).until(() -> cluster.httpStatus(failing, "/healthz") == 503);
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(askForStarts(cluster, failing, "orders", 3))
+                            .containsOnlyKeys(Errors.NOT_LEADER_OR_FOLLOWER));
+            assertThat(createThrough(cluster, other, "afterwards")).containsOnlyKeys(Errors.NONE);
+        }
+    }
+
+    private static Map<Errors, Integer> askForStarts(TestCluster cluster, int id, String name, int partitions)
+            throws IOException {
+        var topic = new ListOffsetsRequestData.ListOffsetsTopic().setName(name);
+        for (int index = 0; index < partitions; index++) {
+            topic.partitions()
+                    .add(new ListOffsetsRequestData.ListOffsetsPartition()
+                            .setPartitionIndex(index)
+                            .setTimestamp(ListOffsetsRequest.EARLIEST_TIMESTAMP));
+        }
+        return errorsFrom(
+                cluster,
+                id,
+                ListOffsetsRequest.Builder.forConsumer(false, IsolationLevel.READ_UNCOMMITTED)
+                        .setTargetTimes(List.of(topic))
+                        .build());
     }
 
     @Test
@@ -172,8 +214,13 @@ class ClusterTest {
                         .setName(name)
                         .setNumPartitions(1)
                         .setReplicationFactor((short) -1));
-        var header = new RequestHeader(ApiKeys.CREATE_TOPICS, (short) 7, "test", 1);
-        ByteBuffer request = new CreateTopicsRequest(data, header.apiVersion()).serializeWithHeader(header);
+        return errorsFrom(cluster, id, new CreateTopicsRequest(data, (short) 7));
+    }
+
+    private static Map<Errors, Integer> errorsFrom(TestCluster cluster, int id, AbstractRequest body)
+            throws IOException {
+        var header = new RequestHeader(body.apiKey(), body.version(), "test", 1);
+        ByteBuffer request = body.serializeWithHeader(header);
         try (var socket =
                 new Socket(InetAddress.getLoopbackAddress(), cluster.ports(id).client())) {
             socket.setSoTimeout((int) PATIENCE.toMillis());

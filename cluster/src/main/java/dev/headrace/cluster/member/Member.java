@@ -333,7 +333,11 @@ public final class Member implements Cluster, RemoteLogs {
         private Message.Refused refusal(long callId, Throwable failure) {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
             if (cause instanceof Refusal refusal) {
-                return new Message.Refused(callId, refusal.error(), refusal.getMessage());
+                // This node's log has failed. The sender waits for the next controller, if there can be one.
+                boolean replaced = refusal.error() == Errors.KAFKA_STORAGE_ERROR
+                        && image().nodes().size() > 1;
+                return new Message.Refused(
+                        callId, replaced ? Errors.NOT_CONTROLLER : refusal.error(), refusal.getMessage());
             }
             LOG.error("A metadata change failed", failure);
             return new Message.Refused(

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -50,6 +51,7 @@ final class RaftMember implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftMember.class);
     private static final RaftGroupId GROUP_ID = RaftGroupId.valueOf(RaftLayout.GROUP_ID);
     private static final long HAND_OVER_TIMEOUT_MS = 2_000;
+    private static final long WATCH_PERIOD_MS = 1_500;
     private static final long UNKNOWN = -1;
 
     /** Where a member keeps its files, whom it works with, who it is and where it listens. */
@@ -60,6 +62,12 @@ final class RaftMember implements Closeable {
     private final Roster roster;
     private final Proposals proposals;
     private final Redialler redialler;
+    private final StallWatch stallWatch;
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
+        var thread = new Thread(task, "headrace-raft-watch");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     /** Ratis blocks whoever submits. The queue holds at most one task for each proposal, and those are limited. */
     private final ThreadPoolExecutor submitter = new ThreadPoolExecutor(
@@ -81,6 +89,7 @@ final class RaftMember implements Closeable {
         this.roster = roster;
         this.proposals = proposals;
         this.redialler = new Redialler(division, roster);
+        this.stallWatch = new StallWatch(division);
     }
 
     static RaftMember start(Place place, StateMachine stateMachine, Proposals proposals) throws IOException {
@@ -98,7 +107,11 @@ final class RaftMember implements Closeable {
                     .setStateMachine(stateMachine)
                     .build();
             server.start();
-            return new RaftMember(server, roster, proposals);
+            var member = new RaftMember(server, roster, proposals);
+            if (roster.voters() > 1) {
+                member.startWatching();
+            }
+            return member;
         } catch (IOException | RuntimeException e) {
             if (server != null) {
                 server.close();
@@ -111,6 +124,31 @@ final class RaftMember implements Closeable {
                             + Text.escape(rootCause(e).toString()),
                     e);
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Both run until the timer is shut down.
+    private void startWatching() {
+        timer.scheduleWithFixedDelay(this::watch, WATCH_PERIOD_MS, WATCH_PERIOD_MS, TimeUnit.MILLISECONDS);
+        // Not on the thread that reports the failure, which closing waits for. A timer that is shut down rejects it.
+        proposals.whenFailed().thenRunAsync(this::leave, timer);
+    }
+
+    private void watch() {
+        try {
+            redialler.check();
+            if (stallWatch.isStalled()) {
+                LOG.warn("Metadata changes have waited for seconds; asking another node to be the controller");
+                passLeadership(nodeId -> true);
+            }
+        } catch (RuntimeException e) {
+            // The timer would never run this again.
+            LOG.debug("Ratis changed its role or closed during a look at it", e);
+        }
+    }
+
+    /** A Ratis leader whose log has failed goes on sending heartbeats, so no other voter would ever take over. */
+    private synchronized void leave() {
+        division.close();
     }
 
     private static Throwable rootCause(Throwable failure) {
@@ -225,9 +263,12 @@ final class RaftMember implements Closeable {
 
     /** Chooses, of the willing voters, the one that answered last. */
     void handOver(IntPredicate willing) {
-        if (roster.voters() == 1 || !leadership().leading()) {
-            return;
+        if (roster.voters() > 1 && leadership().leading()) {
+            passLeadership(willing);
         }
+    }
+
+    private void passLeadership(IntPredicate willing) {
         status().members().stream()
                 .filter(peer ->
                         peer.votes() && !Roster.peerId(peer.directoryId()).equals(server.getId()))
@@ -260,10 +301,10 @@ final class RaftMember implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
+        timer.shutdown();
         proposals.failAll("The node is stopping");
         submitter.shutdown();
-        redialler.close();
         server.close();
     }
 }

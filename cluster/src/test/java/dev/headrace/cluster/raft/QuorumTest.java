@@ -94,6 +94,27 @@ class QuorumTest {
     }
 
     @Test
+    void aLeaderThatIsHeldUpPassesItsLeadershipOn() {
+        RunningNode stalled = leader();
+        var mayGoOn = new CompletableFuture<Void>();
+        // A listener runs on the thread that syncs the applied mark, so this stands for a disk that does not answer.
+        stalled.log().subscribe((before, after) -> {
+            if (after.nextProducerId() > 0) {
+                mayGoOn.join();
+            }
+        });
+        try {
+            patiently().until(() -> {
+                var unused = stalled.submit(new AllocateProducerIds(1));
+                return !stalled.log().leadership().leading();
+            });
+            allocate(1);
+        } finally {
+            mayGoOn.complete(null);
+        }
+    }
+
+    @Test
     void aVoterThatMissedThePurgedLogInstallsASnapshotAndRestartsFromIt() throws IOException {
         int absent = leader().localNodeId() % 3 + 1;
         stop(absent);
