@@ -226,7 +226,7 @@ class ClusterTest {
             socket.setSoTimeout((int) PATIENCE.toMillis());
             var out = new DataOutputStream(socket.getOutputStream());
             out.writeInt(request.remaining());
-            out.write(request.array(), request.position(), request.remaining());
+            out.write(request.array(), request.arrayOffset() + request.position(), request.remaining());
             var in = new DataInputStream(socket.getInputStream());
             return AbstractResponse.parseResponse(ByteBuffer.wrap(in.readNBytes(in.readInt())), header)
                     .errorCounts();
