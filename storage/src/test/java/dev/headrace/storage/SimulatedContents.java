@@ -52,6 +52,12 @@ final class SimulatedContents {
     private final Bytes durable = new Bytes();
     private final List<Change> unsynced = new ArrayList<>();
 
+    private long lastWritePosition;
+
+    long lastWritePosition() {
+        return lastWritePosition;
+    }
+
     int size() {
         return cached.size;
     }
@@ -63,6 +69,7 @@ final class SimulatedContents {
     }
 
     void write(long position, byte[] data) {
+        lastWritePosition = position;
         change(new Change(Math.toIntExact(position), data));
     }
 

@@ -144,6 +144,10 @@ public final class SimulatedDisk implements Disk {
         find(file).contents.flipBit(Math.toIntExact(position), bit);
     }
 
+    public synchronized long lastWritePosition(Path file) throws IOException {
+        return find(file).contents.lastWritePosition();
+    }
+
     /** How many operations have changed or synced anything. */
     public synchronized long changes() {
         return changes;

@@ -16,6 +16,7 @@ final class Clients {
     private final Buffers buffers;
     private final List<Machine> machines;
     private final List<Producer> producers = new ArrayList<>();
+    private final List<Producer> newcomers = new ArrayList<>();
     private long nextProducerId;
     private long nextValue;
     private boolean stopped;
@@ -31,7 +32,7 @@ final class Clients {
         for (int count = world.between(1, 2); count > 0; count--) {
             var producer = new Producer(world, this, ledger);
             producers.add(producer);
-            every(world.spread(300, 1_500), () -> producer.produce(world.spread(1, 5)));
+            every(world.spread(300, 4_000), () -> producer.produce(world.spread(1, 5)));
         }
         if (world.chance(0.5)) {
             every(
@@ -41,6 +42,16 @@ final class Clients {
         every(1_000, () -> atLeader(ledger, (run, leader) -> Reading.consume(world, run, leader, ledger)));
         if (!ledger.kind.compacts() && world.chance(0.5)) {
             every(3_000, () -> atLeader(ledger, (run, leader) -> deleteRecords(run, leader, ledger)));
+        }
+    }
+
+    /** A producer whose first batches arrive while the partition's leader may be just getting ready. */
+    void addNewcomer(Ledger ledger) {
+        if (!stopped) {
+            var producer = new Producer(world, this, ledger);
+            newcomers.add(producer);
+            producer.produce(1);
+            world.afterUs(world.spread(100, 10_000), () -> producer.produce(2));
         }
     }
 
@@ -61,7 +72,7 @@ final class Clients {
     }
 
     boolean areIdle() {
-        return producers.stream().allMatch(Producer::isIdle);
+        return producers.stream().allMatch(Producer::isIdle) && newcomers.stream().allMatch(Producer::isIdle);
     }
 
     private void every(int meanMs, Runnable action) {
@@ -73,10 +84,12 @@ final class Clients {
         });
     }
 
-    /** Asks any node, whose metadata may be stale. Null if that leads nowhere. */
+    /** Asks any node, whose metadata may be stale or ahead of the leader's. Null if that leads nowhere. */
     Run findLeader(Ledger ledger) {
         Run asked = world.pick(machines).serving();
-        int leader = asked == null ? -1 : asked.image().partition(ledger.id).leader();
+        int leader = asked == null || world.chance(0.3)
+                ? ledger.state().leader()
+                : asked.image().partition(ledger.id).leader();
         return leader < 0 ? null : machines.get(leader - 1).serving();
     }
 

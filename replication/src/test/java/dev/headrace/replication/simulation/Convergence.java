@@ -100,7 +100,12 @@ final class Convergence {
             for (int node : ledger.state().replicas()) {
                 Log log = ledger.copies.log(node);
                 ledger.checkStart(ledger.state().leaderEpoch(), log.startOffset());
-                intact &= Reading.scrub(world, node, log, ledger);
+                if (!Reading.scrub(world, node, log, ledger)) {
+                    intact = false;
+                    if (!site.machine(node).hasFlippedBit()) {
+                        ledger.fail("node %d cannot read a log that no fault has damaged", node);
+                    }
+                }
             }
         }
         world.throwIfViolated();

@@ -2,6 +2,7 @@ package dev.headrace.replication.simulation;
 
 import static dev.headrace.replication.simulation.Moment.FAILED_SYNC_OR_WRITE;
 import static dev.headrace.replication.simulation.Moment.FLIPPED_BIT;
+import static dev.headrace.replication.simulation.Moment.FLIPPED_BIT_IN_THE_LAST_SYNC;
 import static dev.headrace.replication.simulation.Moment.ISOLATION;
 import static dev.headrace.replication.simulation.Moment.KILL;
 import static dev.headrace.replication.simulation.Moment.KILL_WITHIN_A_DISK_OPERATION;
@@ -35,6 +36,7 @@ final class Faults {
             STALLED_SYNC,
             FAILED_SYNC_OR_WRITE,
             FLIPPED_BIT,
+            FLIPPED_BIT_IN_THE_LAST_SYNC,
             ONE_WAY_CUT,
             TWO_WAY_CUT,
             ISOLATION,
@@ -86,6 +88,9 @@ final class Faults {
     }
 
     private void aim(Moment moment) {
+        if ((moment == Moment.LEADER_CHANGE || moment == Moment.REPLICA_JOINED) && world.chance(0.3)) {
+            world.afterUs(0, () -> clients.addNewcomer(world.pick(site.ledgers())));
+        }
         if (moment.attractsFaults && !stopped && aimsLeft > 0 && world.chance(aimChance)) {
             aimsLeft--;
             world.reach(Moment.AIMED_FAULT);
@@ -120,7 +125,9 @@ final class Faults {
         Moment kind = world.pick(mix);
         Machine victim = victim();
         int durationMs = duration();
-        if (stopped || (kind == FLIPPED_BIT && !(mayFlip && victim.flipBit()))) {
+        if (stopped
+                || (kind == FLIPPED_BIT && !(mayFlip && victim.flipBit()))
+                || (kind == FLIPPED_BIT_IN_THE_LAST_SYNC && !(mayFlip && victim.serving() != null))) {
             return;
         }
         world.note("FAULT %s on node %d for %d ms", kind.label(), victim.node, durationMs);
@@ -133,6 +140,7 @@ final class Faults {
             case POWER_LOSS_ON_ALL -> site.machines().forEach(each -> each.losePower(world.spread(10, LONGEST_MS)));
             case FAILED_SYNC_OR_WRITE -> victim.failNextSyncOrWrite();
             case FLIPPED_BIT -> flipped(victim);
+            case FLIPPED_BIT_IN_THE_LAST_SYNC -> loseLastSync(victim, durationMs);
             case PAUSE, STALLED_SYNC -> slowDown(kind, victim.run(), durationMs);
             case METADATA_DELAY -> delayMetadata(victim.node, durationMs);
             case LINK_RESET -> site.network().resetALinkOf(victim.node);
@@ -144,6 +152,14 @@ final class Faults {
         mayFlip = false;
         if (world.chance(0.4)) {
             victim.losePower(duration());
+        }
+    }
+
+    private void loseLastSync(Machine victim, int durationMs) {
+        mayFlip = false;
+        victim.flipBitInLastSync();
+        for (Machine machine : world.chance(0.5) ? site.machines() : List.of(victim)) {
+            machine.losePower(world.between(1, durationMs));
         }
     }
 

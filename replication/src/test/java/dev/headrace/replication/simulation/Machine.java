@@ -177,6 +177,22 @@ final class Machine {
         });
     }
 
+    /** After a power loss this looks like a write that was never finished, so the node cannot know what it has lost. */
+    void flipBitInLastSync() {
+        Path journal = DIRECTORY.resolve("journal");
+        try {
+            disk.flipBit(journal, disk.lastWritePosition(journal) + world.random.nextInt(128), world.random.nextInt(8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        noteFlippedBit();
+    }
+
+    private void noteFlippedBit() {
+        flippedBit = true;
+        site.ledgers().forEach(ledger -> ledger.copies.harm(node));
+    }
+
     /** Returns false if the disk holds nothing that could be hit right now. */
     boolean flipBit() {
         if (disk.isDown()) {
@@ -201,8 +217,7 @@ final class Machine {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        flippedBit = true;
-        site.ledgers().forEach(ledger -> ledger.copies.harm(node));
+        noteFlippedBit();
         return true;
     }
 }

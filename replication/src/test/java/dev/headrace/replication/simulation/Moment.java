@@ -13,6 +13,7 @@ enum Moment {
     STALLED_SYNC(false),
     FAILED_SYNC_OR_WRITE(false),
     FLIPPED_BIT(false),
+    FLIPPED_BIT_IN_THE_LAST_SYNC(false),
     ONE_WAY_CUT(false),
     TWO_WAY_CUT(false),
     ISOLATION(false),
@@ -40,7 +41,8 @@ enum Moment {
     OVERTAKING_REFUSED(false),
     END_NOT_YET_KNOWN(false),
     TOMBSTONE_SEEN_REMOVED(false),
-    EVERY_COPY_LOST(false);
+    EVERY_COPY_LOST(false),
+    ONLY_REACHABLE_COPY_LOST(false);
 
     final boolean attractsFaults;
 

@@ -43,11 +43,14 @@ final class Reading {
         ledger.checkStart(leader.epoch(), start);
         long from = world.chance(0.3) ? start : Math.max(start, leader.highWatermark() - 8);
         int maxBytes = world.spread(200, 20_000);
-        new Reading(world, ledger, run.node, from).readTo(leader.highWatermark(), offset -> {
+        boolean read = new Reading(world, ledger, run.node, from).readTo(leader.highWatermark(), offset -> {
             // A bit rots on the disk, not in a page that was written a moment ago.
             LogSlice recent = run.machine.hasFlippedBit() ? null : leader.readRecent(offset, maxBytes, true);
             return recent != null ? recent : leader.read(offset, maxBytes, true);
         });
+        if (!read && !run.machine.hasFlippedBit() && !run.machine.disk.isDown()) {
+            ledger.fail("node %d cannot read a log that no fault has damaged", run.node);
+        }
     }
 
     /** Reads all of a replica that has converged. Returns false if the log turned out to be damaged. */

@@ -97,8 +97,12 @@ final class Run {
     private void afterTask() {
         if (replicas != null && !ended) {
             for (Ledger ledger : site.ledgers()) {
+                Log log = machine.log(ledger.id);
+                if (log != null && log.syncedOffset() > log.writtenOffset()) {
+                    ledger.fail("node %d counts offsets as synced that it has not written", node);
+                }
                 PartitionLeader leader = replicas.leader(ledger.id);
-                if (leader != null && machine.log(ledger.id).damage() == null) {
+                if (leader != null && log.damage() == null) {
                     ledger.observe(node, leader);
                 }
             }
