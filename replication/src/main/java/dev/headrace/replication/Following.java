@@ -208,7 +208,8 @@ final class Following {
         } else if (note instanceof Note.Histories histories && histories.endOffset() == receivedOffset) {
             whenDurable(
                     log.adoptHistories(ByteBufUtil.getBytes(histories.encoded())),
-                    () -> historiesOffset = histories.endOffset());
+                    // One checkpoint may cover two of them, and then completes them in no order.
+                    () -> historiesOffset = Math.max(historiesOffset, histories.endOffset()));
         } else {
             throw new IllegalArgumentException("A " + note.getClass().getSimpleName() + " is out of place");
         }
