@@ -55,10 +55,9 @@ final class Simulation {
         try (var unused = new LogWatch(world)) {
             new Simulation(world).run();
         } catch (RuntimeException | AssertionError e) {
-            throw new AssertionError(
-                    "Seed " + seed + " failed. " + (e instanceof AssertionError ? e.getMessage() : e)
-                            + "\nReplay: scripts/simulate --seed " + seed,
-                    e);
+            String replay = "scripts/simulate --seed " + seed + System.getProperty("simulation.replay", "");
+            Object cause = e instanceof AssertionError ? e.getMessage() : e;
+            throw new AssertionError("Seed " + seed + " failed. " + cause + "\nReplay: " + replay, e);
         }
         return new Outcome(world.digest(), world.reached());
     }
