@@ -72,7 +72,8 @@ final class Clients {
     }
 
     boolean areIdle() {
-        return producers.stream().allMatch(Producer::isIdle) && newcomers.stream().allMatch(Producer::isIdle);
+        return producers.stream().allMatch(Producer::isIdle)
+                && newcomers.stream().allMatch(Producer::isIdle);
     }
 
     private void every(int meanMs, Runnable action) {

@@ -181,7 +181,9 @@ final class Ledger {
     }
 
     void elected(ElectLeaders.Election election) {
-        if (!batches.isEmpty() && copies.reachesNoGoodCopy(election, batches.get(batches.size() - 1).stored())) {
+        if (!batches.isEmpty()
+                && copies.reachesNoGoodCopy(
+                        election, batches.get(batches.size() - 1).stored())) {
             blindEpoch = state().leaderEpoch();
         }
     }

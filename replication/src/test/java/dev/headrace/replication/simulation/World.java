@@ -106,6 +106,7 @@ final class World {
     }
 
     /** Only records, because the code under test may catch what a check would throw. */
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for two methods.
     void fail(String format, Object... arguments) {
         failBecause(null, format.formatted(arguments));
     }
@@ -127,6 +128,7 @@ final class World {
         return trace != null;
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for two methods.
     void note(String format, Object... arguments) {
         if (trace != null) {
             trace.printf("%10.3f %s%n", nowUs / 1000.0, format.formatted(arguments));
