@@ -41,7 +41,7 @@ final class Network {
     }
 
     long delayUs() {
-        return 50 + world.random.nextInt(world.chance(0.003) ? 300_000 : usualDelayUs);
+        return 50L + world.random.nextInt(world.chance(0.003) ? 300_000 : usualDelayUs);
     }
 
     boolean carries(int from, int to) {
