@@ -72,6 +72,7 @@ final class Ledger {
         return lossEpoch;
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for one method.
     void fail(String format, Object... arguments) {
         world.fail("%s: %s", this, format.formatted(arguments));
     }

@@ -3,6 +3,7 @@ package dev.headrace.replication.simulation;
 import java.util.Map;
 
 /** The settings that a simulated topic may have. Their times are short, so that a run sees them at work. */
+@SuppressWarnings("ImmutableEnumChecker") // The settings come from Map.of.
 enum TopicKind {
     PLAIN(Map.of()),
     EXPIRING(Map.of("retention.ms", "3000")),
