@@ -2,13 +2,12 @@ package dev.headrace.systemtests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import dev.headrace.systemtests.faults.Requests;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Health;
-import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.harness.WireClient;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -156,12 +155,17 @@ class LeadershipTest {
         }
     }
 
-    /** A new leader shows its log once its followers have answered. */
+    /** The ack of a further record shows that the leader serves all before it. A fetch may end with its segment. */
     private List<String> recordsOn(HeadraceBroker leader) {
-        nodes.awaitLeader(leader, TOPIC);
+        append(leader, "end");
+        List<String> values = new ArrayList<>();
         try (var client = new WireClient(leader)) {
-            return await().atMost(Processes.PATIENCE)
-                    .until(() -> Requests.fetch(client, TOPIC, 0), values -> !values.isEmpty());
+            while (!values.contains("end")) {
+                List<String> next = Requests.fetch(client, TOPIC, values.size());
+                assertThat(next).as("records after %s", values).isNotEmpty();
+                values.addAll(next);
+            }
         }
+        return values.subList(0, values.size() - 1);
     }
 }

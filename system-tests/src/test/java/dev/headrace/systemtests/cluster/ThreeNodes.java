@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** A new cluster for each test. The logs of a test that fails are kept under {@code target/cluster-tests}. */
+/** A new cluster for each test. The nodes' logs are kept under {@code target/cluster-tests}. */
 final class ThreeNodes implements BeforeEachCallback, AfterEachCallback {
     private Cluster<HeadraceBroker> cluster;
     private Admin admin;
@@ -41,10 +41,8 @@ final class ThreeNodes implements BeforeEachCallback, AfterEachCallback {
         if (admin != null) {
             admin.close(Duration.ZERO);
         }
-        if (context.getExecutionException().isPresent()) {
-            String test = context.getRequiredTestMethod().getName();
-            cluster.keepLogs(Checkout.root().resolve("system-tests/target/cluster-tests/" + test));
-        }
+        String test = context.getRequiredTestMethod().getName();
+        cluster.keepLogs(Checkout.root().resolve("system-tests/target/cluster-tests/" + test));
         cluster.close();
     }
 
