@@ -80,7 +80,8 @@ final class Convergence {
             if (log == null || log.damage() != null) {
                 return "is damaged on node " + node;
             }
-            if (log.endOffset() != leaders.endOffset() || log.committedOffset() != leader.highWatermark()) {
+            long highWatermark = Math.max(log.startOffset(), log.committedOffset());
+            if (log.endOffset() != leaders.endOffset() || highWatermark != leader.highWatermark()) {
                 return "ends elsewhere on node " + node;
             }
             // It may start later, after a deletion that was never confirmed. The ledger bounds that.

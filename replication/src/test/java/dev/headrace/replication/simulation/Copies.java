@@ -55,6 +55,10 @@ final class Copies {
                     Stream.concat(before.candidates().stream(), before.lastMembers().stream())
                             .toList());
         }
+        if (before.lastMembers().contains(after.leader())) {
+            // It may have missed what the others acknowledged without it. Its first moment as leader judges that.
+            harmed.add(after.leader());
+        }
         harmed.removeIf(node -> node != after.leader()
                 && after.isInSyncAndVerified(node)
                 && !before.isInSyncAndVerified(node)
@@ -108,6 +112,10 @@ final class Copies {
                 && machines.apply(election.leader()).hasFlippedBit()
                 && election.consulted().size() == 1
                 && !holds(election.leader(), batch);
+    }
+
+    boolean lostUnsyncedDataEverywhere(int epoch) {
+        return !syncs && everHarmed.containsAll(reliedOnBefore.getOrDefault(epoch, state().replicas()));
     }
 
     /** Null only if faults have destroyed every copy that the partition relied on. */

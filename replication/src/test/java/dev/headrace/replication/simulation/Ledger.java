@@ -7,6 +7,7 @@ import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Placement;
 import dev.headrace.storage.EpochHistory.EpochStart;
 import dev.headrace.storage.Log;
+import dev.headrace.storage.ProducerHistory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -127,6 +128,22 @@ final class Ledger {
             }
         }
         checkStart(leader.epoch(), leader.startOffset());
+        if (leader.epoch() >= lossEpoch && endBefore(leader.epoch()) == records.size()) {
+            nextSequences.entrySet().removeIf(next -> hasForgotten(log, leader.epoch(), next.getKey(), next.getValue()));
+        }
+    }
+
+    /** Records that have expired are missed by nobody, but what they told of their producer can still be lost. */
+    private boolean hasForgotten(Log log, int epoch, long producerId, int nextSequence) {
+        ProducerHistory history = log.producer(producerId);
+        if (producerId < 0 || (history != null && history.last().lastSequence() + 1 >= nextSequence)) {
+            return false;
+        }
+        if (!copies.lostUnsyncedDataEverywhere(epoch)) {
+            fail("epoch %d has forgotten that producer %d reached sequence %d", epoch, producerId, nextSequence);
+        }
+        lossEpoch = epoch;
+        return true;
     }
 
     private void lose(int index, int node, int epoch) {
