@@ -201,6 +201,6 @@ final class Replica {
         }
         List<EpochStart> starts = log.epochs().starts();
         int lastEpoch = starts.isEmpty() ? -1 : starts.get(starts.size() - 1).epoch();
-        return new LogEnd(lastEpoch, log.endOffset(), log.damage() != null);
+        return new LogEnd(lastEpoch, log.endOffset(), log.damage() != null, log.hasPartialHistories());
     }
 }

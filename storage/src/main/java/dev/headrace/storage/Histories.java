@@ -21,6 +21,17 @@ final class Histories {
     private final Producers producers = new Producers();
     private EpochHistory epochs = NO_EPOCHS;
 
+    private boolean partial;
+
+    boolean isPartial() {
+        return partial;
+    }
+
+    /** Says that the log has passed over offsets whose batches it never saw. */
+    void markPartial() {
+        partial = true;
+    }
+
     Producers producers() {
         return producers;
     }
@@ -48,8 +59,8 @@ final class Histories {
     }
 
     byte[] encode() {
-        ByteBuffer target = ByteBuffer.allocate(Integer.BYTES + epochs.starts().size() * 12 + producers.encodedBytes());
-        target.putInt(epochs.starts().size());
+        ByteBuffer target = ByteBuffer.allocate(1 + Integer.BYTES + epochs.starts().size() * 12 + producers.encodedBytes());
+        target.put((byte) (partial ? 1 : 0)).putInt(epochs.starts().size());
         epochs.starts().forEach(start -> target.putInt(start.epoch()).putLong(start.startOffset()));
         producers.writeTo(target);
         return target.array();
@@ -82,10 +93,13 @@ final class Histories {
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("The histories are cut short", e);
         }
+        // Whatever the leader lacks, no replica can do better than it.
+        histories.partial = false;
         return histories;
     }
 
     void readFrom(ByteBuffer source) {
+        partial = source.get() == 1;
         var starts = new ArrayList<EpochStart>();
         for (int count = source.getInt(); count > 0; count--) {
             starts.add(new EpochStart(source.getInt(), source.getLong()));

@@ -80,6 +80,9 @@ public interface Log {
     /** An immutable view of the leader epochs of the batches, queued ones included. */
     EpochHistory epochs();
 
+    /** Whether the log has passed over offsets since it last adopted histories, so that its own may lack something. */
+    boolean hasPartialHistories();
+
     /** The epochs and producers as of the end offset, queued batches included, for {@link #adoptHistories}. */
     byte[] histories();
 

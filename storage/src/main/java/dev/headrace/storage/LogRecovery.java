@@ -210,6 +210,9 @@ final class LogRecovery {
             for (BatchHeader batch = scanner.next(); batch != null; batch = scanner.next()) {
                 scanner.verify(batch);
                 segment.extend(batch, nowMs);
+                if (batch.baseOffset() > state.writtenOffset) {
+                    state.histories.markPartial();
+                }
                 state.histories.add(batch, nowMs, Long.MAX_VALUE);
                 state.writtenOffset = batch.endOffset();
             }

@@ -140,10 +140,14 @@ final class StoredLog implements Log {
                 || header.sizeBytes() != batch.buffer().readableBytes()) {
             throw new IllegalArgumentException("Log " + id() + " ends at " + endOffset + " and cannot take " + header);
         }
+        boolean afterGap = header.baseOffset() > endOffset;
         // The end moves even for a batch that is dropped, so that whoever waits for it is never satisfied.
         endOffset = header.endOffset();
         if (refusal() != null) {
             return false;
+        }
+        if (afterGap) {
+            state.histories.markPartial();
         }
         state.histories.add(header, engine.clock.wallClockMs(), settings.producerExpiryMs());
         tail.add(batch);
@@ -213,6 +217,11 @@ final class StoredLog implements Log {
     @Override
     public synchronized EpochHistory epochs() {
         return state.histories.epochs();
+    }
+
+    @Override
+    public synchronized boolean hasPartialHistories() {
+        return state.histories.isPartial();
     }
 
     @Override

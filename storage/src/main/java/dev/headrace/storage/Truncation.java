@@ -31,6 +31,9 @@ final class Truncation {
                 shortened.segment().cutAt(shortened.end(), shortened.marks());
             }
             boolean skips = endOffset > log.writtenOffset;
+            if (skips) {
+                log.histories.markPartial();
+            }
             log.startOffset = skips ? endOffset : Math.min(log.startOffset, endOffset);
             int kept = log.startOffset == endOffset ? 0 : log.segmentsBelow(endOffset);
             log.writtenOffset = endOffset;

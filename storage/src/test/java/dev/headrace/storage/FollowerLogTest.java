@@ -66,6 +66,27 @@ class FollowerLogTest {
     }
 
     @Test
+    void historiesArePartialFromAGapUntilTheyAreAdoptedAlsoAcrossAPowerCut() throws IOException {
+        Log leader = node.log(0, TestLogs.FSYNC);
+        node.appendEach(leader, "a", "b", "c");
+        appendAt(node.log(1, TestLogs.FSYNC), 2, 0, 7);
+        node.settle();
+        assertThat(node.log(1, TestLogs.FSYNC).hasPartialHistories()).isTrue();
+        node.cutPower();
+        node.complete(node.log(2, TestLogs.FSYNC).advanceStart(3));
+        node.cutPower();
+
+        leader = node.log(0, TestLogs.FSYNC);
+        assertThat(leader.hasPartialHistories()).isFalse();
+        for (int index = 1; index <= 2; index++) {
+            Log follower = node.log(index, TestLogs.FSYNC);
+            assertThat(follower.hasPartialHistories()).isTrue();
+            node.complete(follower.adoptHistories(leader.histories()));
+            assertThat(follower.hasPartialHistories()).isFalse();
+        }
+    }
+
+    @Test
     void refusesHistoriesOfAnotherOffsetOrVersionOrCutShort() throws IOException {
         Log log = node.log(0, TestLogs.FSYNC);
         byte[] early = log.histories();

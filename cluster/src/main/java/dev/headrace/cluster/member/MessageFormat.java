@@ -124,11 +124,11 @@ final class MessageFormat {
     }
 
     private static void writeEnd(Encoder out, LogEnd end) {
-        out.int32(end.lastEpoch()).int64(end.endOffset()).bool(end.damaged());
+        out.int32(end.lastEpoch()).int64(end.endOffset()).bool(end.damaged()).bool(end.partial());
     }
 
     private static LogEnd readEnd(Decoder in) throws FormatException {
-        return new LogEnd(in.int32(), in.int64(), in.bool());
+        return new LogEnd(in.int32(), in.int64(), in.bool(), in.bool());
     }
 
     private static <K, V> void writeMap(

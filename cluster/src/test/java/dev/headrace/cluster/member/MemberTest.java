@@ -264,6 +264,16 @@ class MemberTest {
     }
 
     @Test
+    void ofTwoEqualLogsTheOneThatKnowsItsProducersLeads() {
+        create(Map.of());
+
+        powerCut(new LogEnd(2, 5, false, true), end(2, 5), end(2, 4));
+        pass(500);
+
+        assertThat(orders().leader()).isEqualTo(2);
+    }
+
+    @Test
     void aCandidateThatDoesNotAnswerIsWaitedForButNotForEver() {
         create(Map.of());
 
