@@ -59,7 +59,8 @@ final class Histories {
     }
 
     byte[] encode() {
-        ByteBuffer target = ByteBuffer.allocate(1 + Integer.BYTES + epochs.starts().size() * 12 + producers.encodedBytes());
+        ByteBuffer target =
+                ByteBuffer.allocate(1 + Integer.BYTES + epochs.starts().size() * 12 + producers.encodedBytes());
         target.put((byte) (partial ? 1 : 0)).putInt(epochs.starts().size());
         epochs.starts().forEach(start -> target.putInt(start.epoch()).putLong(start.startOffset()));
         producers.writeTo(target);

@@ -129,7 +129,9 @@ final class Ledger {
         }
         checkStart(leader.epoch(), leader.startOffset());
         if (leader.epoch() >= lossEpoch && endBefore(leader.epoch()) == records.size()) {
-            nextSequences.entrySet().removeIf(next -> hasForgotten(log, leader.epoch(), next.getKey(), next.getValue()));
+            nextSequences
+                    .entrySet()
+                    .removeIf(next -> hasForgotten(log, leader.epoch(), next.getKey(), next.getValue()));
         }
     }
 
