@@ -85,30 +85,10 @@ final class LogTail {
         bypassCoveredBy = coveringCheckpoint;
     }
 
-    /**
-     * For the writer, which has taken the log off its list: the oldest batches, up to this many bytes or a quarter of
-     * the queue, whichever is more, and at least one. If any are left, the log is on the list again.
-     */
-    List<QueuedBatch> takeShare(long shareBytes) {
+    /** Says that the writer has taken the log off its list. */
+    void delist() {
         synchronized (log) {
-            long queuedBytes = 0;
-            for (QueuedBatch batch : queued) {
-                queuedBytes += batch.header().sizeBytes();
-            }
-            long roomBytes = Math.max(shareBytes, queuedBytes / 4);
-            int count = 0;
-            while (count < queued.size() && queued.get(count).header().sizeBytes() <= roomBytes) {
-                roomBytes -= queued.get(count++).header().sizeBytes();
-            }
-            count = Math.max(1, count);
-            enlisted = count < queued.size();
-            if (!enlisted) {
-                return takeQueued();
-            }
-            List<QueuedBatch> share = new ArrayList<>(queued.subList(0, count));
-            queued.subList(0, count).clear();
-            engine.writer.enlist(log);
-            return share;
+            enlisted = false;
         }
     }
 

@@ -13,13 +13,6 @@ import org.jspecify.annotations.Nullable;
  * syncs, so no log's written offset waits for the disk. Its state belongs to the writer's thread.
  */
 final class SegmentWriter {
-    /**
-     * A request has a batch for each of many logs. Were each log's whole queue written before the next log's, all of a
-     * producer's requests would reach the journal, be acknowledged and be replaced together, and the producer, this
-     * thread and the disk would take turns instead of overlapping.
-     */
-    private static final long JOURNALED_TURN_BYTES = 256 * 1024;
-
     private final Engine engine;
     private final Queue<StoredLog> ready = new ConcurrentLinkedQueue<>();
     private final Wakeup wakeup;
@@ -59,14 +52,13 @@ final class SegmentWriter {
             if (mustWait(log)) {
                 held.add(log);
             } else {
-                long shareBytes = log.settings().syncAppends() ? JOURNALED_TURN_BYTES / logs.size() : Long.MAX_VALUE;
-                write(log, log.tail().takeShare(shareBytes));
+                log.tail().delist();
+                write(log, log.tail().takeQueued());
                 written.add(log);
             }
         }
         engine.journal.wake();
         written.forEach(StoredLog::announce);
-        submit();
     }
 
     private boolean mustWait(StoredLog log) {
