@@ -103,8 +103,13 @@ final class Following {
         Log log = current.log();
         Note.Extent leaders = begin.log();
         // Within its own epoch a leader's log only grows, so all that this one has of that epoch is shared.
-        long shared = SharedPoint.of(
+        long parting = SharedPoint.of(
                 log.epochs().starts(), log.endOffset(), leaders.epochs().starts(), Long.MAX_VALUE);
+        // After an unclean election, compaction here may have dropped records in favour of ones that are now gone.
+        boolean startsOver = parting < log.committedOffset()
+                && begin.outsider()
+                && current.policy().log().compaction().enabled();
+        long shared = startsOver ? 0 : parting;
         // No batch will come to carry the log over a gap that reaches to the leader's end.
         boolean skips = shared < leaders.startOffset() && leaders.startOffset() == leaders.endOffset();
         if (shared >= log.endOffset() && !skips) {

@@ -28,6 +28,16 @@ class SimulationTest {
     }
 
     @Test
+    void aLastMemberThatWasCatchingUpDoesNotWinATie() {
+        assertThat(Simulation.run(11_275, null).reached()).containsKey(Moment.LAST_MEMBER_ELECTED);
+    }
+
+    @Test
+    void aCompactedCopyStartsOverWhenTheRecordsThatItWasCompactedForAreLost() {
+        assertThat(Simulation.run(13_772, null).reached()).containsKey(Moment.ONLY_REACHABLE_COPY_LOST);
+    }
+
+    @Test
     void aSeedGivesOneHistoryWhetherOrNotItIsTraced() {
         for (long seed = 1; seed <= 3; seed++) {
             var first = new ByteArrayOutputStream();
