@@ -3,6 +3,9 @@ package dev.headrace.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.headrace.cluster.NodeEpoch;
+import dev.headrace.cluster.command.ElectLeaders;
+import dev.headrace.cluster.command.Outcome;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.Refusal;
@@ -299,6 +302,34 @@ class ReplicationTest {
 
         assertThat(a.values()).containsExactly("v");
         assertThat(c.values()).containsExactly("v");
+    }
+
+    @Test
+    void afterAnUncleanElectionACompactedCopyGetsBackWhatLostRecordsHadReplaced() throws IOException {
+        trio.cluster.alterTopic(
+                "orders", Map.of("cleanup.policy", "compact", "segment.ms", "100", "min.cleanable.dirty.ratio", "0"));
+        produceKeyed("k", "old");
+        produceKeyed("other", "kept");
+        dies(c);
+        trio.advanceMs(500);
+        produceKeyed("k", "lost");
+        trio.advanceMs(2_000);
+        assertThat(a.values()).containsExactly("kept", "lost");
+        dies(a);
+        dies(b);
+        returns(c);
+
+        var election = new ElectLeaders.Election(
+                trio.partition,
+                trio.state().partitionEpoch(),
+                ElectLeaders.Basis.UNCLEAN,
+                c.id,
+                List.of(NodeEpoch.of(trio.cluster.image().node(c.id))));
+        trio.cluster.submit(new ElectLeaders(List.of(election))).join().forEach(Outcome::require);
+        returns(a);
+
+        assertThat(c.values()).containsExactly("old", "kept");
+        assertThat(a.values()).containsExactly("old", "kept");
     }
 
     @Test
