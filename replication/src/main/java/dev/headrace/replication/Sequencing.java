@@ -45,13 +45,30 @@ final class Sequencing {
         if (sequence == expected) {
             return null;
         }
-        int lastSequence = Batch.lastSequence(batch, at);
+        StoredBatch original = find(batch, history);
+        if (original == null) {
+            throw outOfOrder(sequence, expected + " is next");
+        }
+        return original;
+    }
+
+    /** The batch of the history that has the same sequences, or null. */
+    static @Nullable StoredBatch find(ByteBuf batch, ProducerHistory history) {
+        int sequence = Batch.baseSequence(batch, batch.readerIndex());
+        int lastSequence = Batch.lastSequence(batch, batch.readerIndex());
         for (StoredBatch stored : history.batches()) {
             if (stored.baseSequence() == sequence && stored.lastSequence() == lastSequence) {
                 return stored;
             }
         }
-        throw outOfOrder(sequence, expected + " is next");
+        return null;
+    }
+
+    /** Whether a producer is half-way round to using the sequences of its earlier history again. */
+    static boolean isWrappingTowards(ProducerHistory present, ProducerHistory earlier) {
+        int since = DefaultRecordBatch.decrementSequence(
+                present.last().lastSequence(), earlier.last().lastSequence());
+        return since > Integer.MAX_VALUE / 2;
     }
 
     private static Refusal outOfOrder(int sequence, String cause) {

@@ -245,6 +245,22 @@ class ReplicationTest {
     }
 
     @Test
+    void aBatchThatHungAtTheOldLeaderIsRecognisedHoweverManyHaveFollowedIt() {
+        trio.wires.cut(b.id, a.id);
+        produce(a, Batches.idempotent(7, 0, 0, "replicated, but never acknowledged"));
+        dies(a);
+        for (int sequence = 1; sequence <= 20; sequence++) {
+            produce(b, Batches.idempotent(7, 0, sequence, "later"));
+        }
+
+        Placement retry = produce(b, Batches.idempotent(7, 0, 0, "replicated, but never acknowledged"));
+
+        assertThat(retry.duplicate()).isTrue();
+        assertThat(retry.baseOffset()).isZero();
+        assertThat(b.leader().endOffset()).isEqualTo(21);
+    }
+
+    @Test
     void catchingUpBringsTheStartAndTheProducersOfDeletedRecords() throws IOException {
         dies(c);
         produce(a, Batches.idempotent(7, 0, 0, "deleted"));
