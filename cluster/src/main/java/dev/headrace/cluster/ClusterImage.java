@@ -22,17 +22,13 @@ public final class ClusterImage {
     private record Identity(String clusterId, String clusterName, int formatLevel) {}
 
     private final Identity identity;
-    private final SharedTree<Integer, ClusterNode> nodes;
+    private final NodeTable nodes;
     private final TopicTable topics;
     private final Settings settings;
     private final long nextProducerId;
 
     private ClusterImage(
-            Identity identity,
-            SharedTree<Integer, ClusterNode> nodes,
-            TopicTable topics,
-            Settings settings,
-            long nextProducerId) {
+            Identity identity, NodeTable nodes, TopicTable topics, Settings settings, long nextProducerId) {
         this.identity = identity;
         this.nodes = nodes;
         this.topics = topics;
@@ -43,7 +39,7 @@ public final class ClusterImage {
     /** A cluster with no nodes, topics or settings yet. */
     public static ClusterImage unpopulated(String clusterId, String clusterName, int formatLevel) {
         var identity = new Identity(clusterId, clusterName, formatLevel);
-        return new ClusterImage(identity, SharedTree.empty(), TopicTable.EMPTY, Settings.ofCluster(Map.of()), 0);
+        return new ClusterImage(identity, NodeTable.EMPTY, TopicTable.EMPTY, Settings.ofCluster(Map.of()), 0);
     }
 
     public boolean isFormed() {
@@ -65,17 +61,51 @@ public final class ClusterImage {
 
     /** In the order of their ids. */
     public Collection<ClusterNode> nodes() {
-        return nodes.values();
+        return nodes.members().values();
     }
 
     public @Nullable ClusterNode node(int id) {
-        return nodes.get(id);
+        return nodes.members().get(id);
     }
 
     /** Whether there is such a node, and it is neither stopping nor dead. */
     public boolean isAlive(int nodeId) {
         ClusterNode node = node(nodeId);
         return node != null && node.isAlive();
+    }
+
+    public Standing standing(int nodeId) {
+        Standing standing = nodes.standings().get(nodeId);
+        return standing == null ? Standing.ORDINARY : standing;
+    }
+
+    /** Whether the node is alive, and meant to lead partitions and to get new replicas. */
+    public boolean isServing(int nodeId) {
+        return isAlive(nodeId) && standing(nodeId).isInService();
+    }
+
+    /** The id for the next node that joins. No node has had it. */
+    public int nextNodeId() {
+        return nodes.highestId() + 1;
+    }
+
+    /** The former nodes, in the order of their ids. */
+    public Collection<Departure> departures() {
+        return nodes.departures().values();
+    }
+
+    public @Nullable Departure departure(int nodeId) {
+        return nodes.departures().get(nodeId);
+    }
+
+    /** The departure of the node whose data directory had this id, or null. */
+    public @Nullable Departure departureOf(Uuid directoryId) {
+        for (Departure departure : departures()) {
+            if (departure.directoryId().equals(directoryId)) {
+                return departure;
+            }
+        }
+        return null;
     }
 
     /** The node whose data directory has this id, or null. */
@@ -153,7 +183,19 @@ public final class ClusterImage {
     }
 
     public ClusterImage withNode(ClusterNode node) {
-        return new ClusterImage(identity, nodes.with(node.id(), node), topics, settings, nextProducerId);
+        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId);
+    }
+
+    /** If the standing is unchanged, so is the image. */
+    public ClusterImage withStanding(int nodeId, Standing standing) {
+        return standing.equals(standing(nodeId))
+                ? this
+                : new ClusterImage(identity, nodes.with(nodeId, standing), topics, settings, nextProducerId);
+    }
+
+    /** Removes the node and its standing. The caller takes it out of the partitions. */
+    public ClusterImage withDeparture(Departure departure) {
+        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId);
     }
 
     /** Adds the topic, or replaces the one with its id. If that is the same object, so is the image. */

@@ -6,7 +6,7 @@ import java.util.List;
  * Who holds and who leads a partition. The numbers in the lists are node ids, in the order of {@code replicas}. The
  * in-sync and the eligible replicas together are the candidates: each has held everything that was acknowledged.
  *
- * @param replicas the preferred leader first
+ * @param replicas the preferred leader first; during a move, those from before it and then those being added
  * @param inSync it has the leader, if there is one, and only nodes that are alive; so it may be empty
  * @param eligible replicas outside the in-sync set that hold everything acknowledged, and so may lead (KIP-966)
  * @param unverified candidates that have restarted after an unclean stop, and whose logs nobody has compared since
@@ -23,7 +23,8 @@ public record PartitionState(
         List<Integer> lastMembers,
         int minInSync,
         Leadership leadership,
-        int partitionEpoch) {
+        int partitionEpoch,
+        Assignment assignment) {
 
     public static final int NO_LEADER = -1;
 
@@ -41,7 +42,16 @@ public record PartitionState(
     /** A new partition is empty, so all its replicas are in sync. The first leads. */
     public static PartitionState initial(List<Integer> replicas, int minInSync) {
         var first = new Leadership(replicas.get(0), 0);
-        return new PartitionState(replicas, replicas, List.of(), List.of(), List.of(), minInSync, first, 0);
+        return new PartitionState(
+                replicas,
+                replicas,
+                List.of(),
+                List.of(),
+                List.of(),
+                minInSync,
+                first,
+                0,
+                Assignment.settled(replicas.size(), false));
     }
 
     public int leader() {
@@ -58,6 +68,20 @@ public record PartitionState(
 
     public int preferredLeader() {
         return replicas.get(0);
+    }
+
+    /** The replicas once the move under way, if any, is done. */
+    public List<Integer> intendedReplicas() {
+        return assignment.isMoving() ? assignment.target() : replicas;
+    }
+
+    /** The replicas but for those being added, which is what cancelling the move would leave. */
+    public List<Integer> establishedReplicas() {
+        return assignment.adding().isEmpty()
+                ? replicas
+                : replicas.stream()
+                        .filter(id -> !assignment.adding().contains(id))
+                        .toList();
     }
 
     public boolean isCandidate(int nodeId) {
@@ -77,7 +101,7 @@ public record PartitionState(
     public PartitionState ledBy(int leader) {
         var next = new Leadership(leader, leaderEpoch() + 1);
         return new PartitionState(
-                replicas, inSync, eligible, unverified, lastMembers, minInSync, next, partitionEpoch + 1);
+                replicas, inSync, eligible, unverified, lastMembers, minInSync, next, partitionEpoch + 1, assignment);
     }
 
     /** Returns this same object if the minimum is unchanged. A set that meets its minimum needs no eligible replicas. */
@@ -90,6 +114,14 @@ public record PartitionState(
                 .filter(nodeId -> inSync.contains(nodeId) || stillEligible.contains(nodeId))
                 .toList();
         return new PartitionState(
-                replicas, inSync, stillEligible, stillUnverified, lastMembers, minimum, leadership, partitionEpoch + 1);
+                replicas,
+                inSync,
+                stillEligible,
+                stillUnverified,
+                lastMembers,
+                minimum,
+                leadership,
+                partitionEpoch + 1,
+                assignment);
     }
 }

@@ -45,8 +45,9 @@ public record Topic(
         return new PartitionId(id, index);
     }
 
+    /** How many replicas its first partition should have. Only a manual reassignment makes partitions differ. */
     public int replicationFactor() {
-        return partitions.get(0).replicas().size();
+        return partitions.get(0).assignment().wantedReplicas();
     }
 
     public Topic withOverrides(Map<String, String> next) {

@@ -145,7 +145,8 @@ final class PartitionDraft {
                 ordered(lastMembers),
                 before.minInSync(),
                 new PartitionState.Leadership(leader, before.leaderEpoch() + (newLeaderEpoch ? 1 : 0)),
-                partitionEpoch);
+                partitionEpoch,
+                before.assignment());
     }
 
     private void depose(int nodeId) {

@@ -1,12 +1,15 @@
 package dev.headrace.cluster.format;
 
+import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.Liveness;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Standing;
 import dev.headrace.cluster.Topic;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
@@ -21,6 +24,13 @@ public final class ImageFormat {
     /** Each is stored as its place here. */
     private static final List<Liveness> LIVENESS = List.of(Liveness.ALIVE, Liveness.STOPPING, Liveness.DEAD);
 
+    private static final List<Standing.Drain> DRAINS =
+            List.of(Standing.Drain.NONE, Standing.Drain.OPERATOR, Standing.Drain.DISK_ERRORS);
+    private static final List<Departure.Reason> REASONS = List.of(
+            Departure.Reason.REMOVED, Departure.Reason.FORGOTTEN, Departure.Reason.REPLACED, Departure.Reason.SHUT_OUT);
+
+    private record Member(ClusterNode node, Standing standing) {}
+
     private ImageFormat() {}
 
     public static byte[] encode(ClusterImage image) {
@@ -30,7 +40,11 @@ public final class ImageFormat {
                 .int32(image.formatLevel())
                 .strings(image.settings().given())
                 .int64(image.nextProducerId())
-                .list(image.nodes(), ImageFormat::writeNode)
+                .list(image.nodes(), (out, node) -> {
+                    writeNode(out, node);
+                    writeStanding(out, image.standing(node.id()));
+                })
+                .list(image.departures(), ImageFormat::writeDeparture)
                 .list(image.topics(), ImageFormat::writeTopic)
                 .list(image.deletedTopicIds(), Encoder::uuid)
                 .finish();
@@ -44,8 +58,11 @@ public final class ImageFormat {
         ClusterImage image = ClusterImage.unpopulated(in.string(), in.string(), readFormatLevel(in))
                 .withSettings(in.strings())
                 .withNextProducerId(in.int64());
-        for (ClusterNode node : in.list(ImageFormat::readNode)) {
-            image = image.withNode(node);
+        for (Member member : in.list(each -> new Member(readNode(each), readStanding(each)))) {
+            image = image.withNode(member.node()).withStanding(member.node().id(), member.standing());
+        }
+        for (Departure departure : in.list(ImageFormat::readDeparture)) {
+            image = image.withDeparture(departure);
         }
         for (Topic topic : in.list(ImageFormat::readTopic)) {
             image = image.withTopic(topic);
@@ -91,6 +108,24 @@ public final class ImageFormat {
                 new ClusterNode.Run(in.int64(), in.int64(), in.oneOf(LIVENESS), in.bool()));
     }
 
+    private static void writeStanding(Encoder out, Standing standing) {
+        out.int32(DRAINS.indexOf(standing.drain())).bool(standing.leaving()).bool(standing.healing());
+        out.int32(standing.successor()).int64(standing.lastSeenAtMs());
+    }
+
+    private static Standing readStanding(Decoder in) throws FormatException {
+        return new Standing(in.oneOf(DRAINS), in.bool(), in.bool(), in.int32(), in.int64());
+    }
+
+    private static void writeDeparture(Encoder out, Departure departure) {
+        out.int32(departure.nodeId()).uuid(departure.directoryId());
+        out.int32(REASONS.indexOf(departure.reason())).int64(departure.atMs());
+    }
+
+    private static Departure readDeparture(Decoder in) throws FormatException {
+        return new Departure(in.int32(), in.uuid(), in.oneOf(REASONS), in.int64());
+    }
+
     private static void writeEndpoint(Encoder out, Endpoint endpoint) {
         out.string(endpoint.host()).int32(endpoint.port());
     }
@@ -124,6 +159,9 @@ public final class ImageFormat {
         out.ints(partition.unverified()).ints(partition.lastMembers());
         out.int32(partition.minInSync()).int32(partition.leader());
         out.int32(partition.leaderEpoch()).int32(partition.partitionEpoch());
+        Assignment assignment = partition.assignment();
+        out.int32(assignment.wantedReplicas()).bool(assignment.manual());
+        out.ints(assignment.target()).ints(assignment.adding());
     }
 
     private static PartitionState readPartition(Decoder in) throws FormatException {
@@ -135,6 +173,7 @@ public final class ImageFormat {
                 in.ints(),
                 in.int32(),
                 new PartitionState.Leadership(in.int32(), in.int32()),
-                in.int32());
+                in.int32(),
+                new Assignment(in.int32(), in.bool(), in.ints(), in.ints()));
     }
 }

@@ -29,10 +29,13 @@ import dev.headrace.cluster.command.ReportDamage;
 import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
@@ -87,9 +90,14 @@ class FormatTest {
         return image;
     }
 
-    /** The file holds the history's commands, then its snapshot. Directories in use depend on it; never regenerate it. */
+    /** The file holds the history's commands, then its snapshot. Directories in use depend on it, so once a release has it, it never changes. What this code writes is left in the build directory for comparison. */
     @Test
     void versionOneIsWrittenReadAndAppliedAsItAlwaysWas() throws IOException {
+        Files.write(
+                Path.of("target", "version-1.hex"),
+                Stream.concat(HISTORY.stream().map(CommandFormat::encode), Stream.of(ImageFormat.encode(replayed())))
+                        .map(HexFormat.of()::formatHex)
+                        .toList());
         List<byte[]> stored;
         try (var in = FormatTest.class.getResourceAsStream("version-1.hex")) {
             stored = new String(in.readAllBytes(), StandardCharsets.US_ASCII)

@@ -4,6 +4,7 @@ import static dev.headrace.server.report.Images.partition;
 import static dev.headrace.server.report.Images.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.server.report.ClusterStatus.Partition;
@@ -49,7 +50,10 @@ class CensusTest {
     void aReplicaThatCannotLeadYetIsNotCountedOn() {
         List<Integer> all = List.of(1, 2, 3);
         var leadership = new PartitionState.Leadership(1, 0);
-        Census census = census(ALL, new PartitionState(all, all, List.of(), List.of(3), List.of(), 2, leadership, 0));
+        Census census = census(
+                ALL,
+                new PartitionState(
+                        all, all, List.of(), List.of(3), List.of(), 2, leadership, 0, Assignment.settled(3, false)));
 
         assertThat(canStop(census, 1).canStop()).isFalse();
     }

@@ -1,5 +1,6 @@
 package dev.headrace.server.report;
 
+import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
@@ -33,6 +34,15 @@ final class Images {
     /** On nodes 1 to 3, with a minimum of two. */
     static PartitionState partition(int leader, Integer... inSync) {
         var leadership = new PartitionState.Leadership(leader, 4);
-        return new PartitionState(List.of(1, 2, 3), List.of(inSync), List.of(), List.of(), List.of(), 2, leadership, 0);
+        return new PartitionState(
+                List.of(1, 2, 3),
+                List.of(inSync),
+                List.of(),
+                List.of(),
+                List.of(),
+                2,
+                leadership,
+                0,
+                Assignment.settled(3, false));
     }
 }
