@@ -40,7 +40,8 @@ public record RegisterNode(ClusterNode node, boolean cleanStop) implements Comma
         }
         // A node that has never registered has never held a record.
         boolean whole = cleanStop || known.incarnation() == 0;
-        ClusterImage next = image.withNode(node);
+        ClusterImage next = image.withNode(node)
+                .withStanding(node.id(), image.standing(node.id()).back());
         return new Applied<>(
                 Partitions.changeThoseOn(
                         node.id(),

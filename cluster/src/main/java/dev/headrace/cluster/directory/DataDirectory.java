@@ -3,6 +3,7 @@ package dev.headrace.cluster.directory;
 import dev.headrace.cluster.format.FormatException;
 import dev.headrace.cluster.forming.Formation;
 import dev.headrace.cluster.forming.Founding;
+import dev.headrace.cluster.forming.Ticket;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class DataDirectory implements Closeable, Formation.Store {
     private static final String IDENTITY = "identity";
     private static final String FOUNDING = "founding";
+    private static final String TICKET = "ticket";
     private static final String METADATA = "metadata";
     private static final String RECORDS = "records";
     private static final String OWNER = "owner";
@@ -37,6 +39,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
     private final DirectoryLock lock;
     private volatile Identity identity;
     private volatile @Nullable Founding founding;
+    private volatile @Nullable Ticket ticket;
 
     private DataDirectory(Path root, DirectoryLock lock, Identity identity) {
         this.root = root;
@@ -108,9 +111,25 @@ public final class DataDirectory implements Closeable, Formation.Store {
         try {
             Founding stored = Founding.decode(Files.readAllBytes(file));
             if (stored.founderWith(identity.directoryId()) == null) {
-                throw FormatException.damaged("it does not name this directory");
+                ticket = readTicket();
             }
             founding = stored;
+        } catch (FormatException e) {
+            throw e.in(quoted(file));
+        }
+    }
+
+    private Ticket readTicket() throws IOException {
+        Path file = root.resolve(TICKET);
+        try {
+            if (Files.notExists(file)) {
+                throw FormatException.damaged("it is missing, and the founding does not name this directory");
+            }
+            Ticket stored = Ticket.decode(Files.readAllBytes(file));
+            if (stored.members().stream().noneMatch(node -> node.directoryId().equals(identity.directoryId()))) {
+                throw FormatException.damaged("it does not name this directory");
+            }
+            return stored;
         } catch (FormatException e) {
             throw e.in(quoted(file));
         }
@@ -214,6 +233,20 @@ public final class DataDirectory implements Closeable, Formation.Store {
         }
         DurableFiles.replace(root.resolve(FOUNDING), decided.encode());
         founding = decided;
+    }
+
+    /** Null unless this node joined a cluster that others had formed. */
+    public @Nullable Ticket ticket() {
+        return ticket;
+    }
+
+    /** The founding comes last, since a ticket counts only beside one. */
+    public void admit(Founding cluster, Ticket given) throws IOException {
+        if (founding == null) {
+            DurableFiles.replace(root.resolve(TICKET), given.encode());
+            ticket = given;
+        }
+        found(cluster);
     }
 
     /** Records, once, the cluster that this node has become part of. */

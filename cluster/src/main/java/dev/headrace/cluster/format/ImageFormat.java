@@ -13,6 +13,7 @@ import dev.headrace.cluster.Standing;
 import dev.headrace.cluster.Topic;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /** A whole image, as a snapshot holds it. Equal images give equal bytes. */
 public final class ImageFormat {
@@ -82,30 +83,42 @@ public final class ImageFormat {
         return level;
     }
 
-    static void writeNode(Encoder out, ClusterNode node) {
+    public static void writeNode(Encoder out, ClusterNode node) {
         out.int32(node.id()).int64(node.epoch()).uuid(node.directoryId());
-        String rack = node.rack();
-        out.bool(rack != null);
-        if (rack != null) {
-            out.string(rack);
-        }
-        out.map(node.addresses().clients(), ImageFormat::writeEndpoint);
-        writeEndpoint(out, node.addresses().peer());
-        writeEndpoint(out, node.addresses().raft());
+        writePlace(out, node.rack(), node.addresses());
         out.int32(node.formatLevels().lowest()).int32(node.formatLevels().highest());
         out.int64(node.incarnation()).int64(node.run().startedAtMs());
         out.int32(LIVENESS.indexOf(node.liveness())).bool(node.run().retired());
     }
 
-    static ClusterNode readNode(Decoder in) throws FormatException {
+    public static ClusterNode readNode(Decoder in) throws FormatException {
         return new ClusterNode(
                 in.int32(),
                 in.int64(),
                 in.uuid(),
-                in.bool() ? in.string() : null,
-                new NodeAddresses(in.map(ImageFormat::readEndpoint), readEndpoint(in), readEndpoint(in)),
+                readRack(in),
+                readAddresses(in),
                 new FormatLevels(in.int32(), in.int32()),
                 new ClusterNode.Run(in.int64(), in.int64(), in.oneOf(LIVENESS), in.bool()));
+    }
+
+    /** What {@link #readRack} and then {@link #readAddresses} read. */
+    public static void writePlace(Encoder out, @Nullable String rack, NodeAddresses addresses) {
+        out.bool(rack != null);
+        if (rack != null) {
+            out.string(rack);
+        }
+        out.map(addresses.clients(), ImageFormat::writeEndpoint);
+        writeEndpoint(out, addresses.peer());
+        writeEndpoint(out, addresses.raft());
+    }
+
+    public static @Nullable String readRack(Decoder in) throws FormatException {
+        return in.bool() ? in.string() : null;
+    }
+
+    public static NodeAddresses readAddresses(Decoder in) throws FormatException {
+        return new NodeAddresses(in.map(ImageFormat::readEndpoint), readEndpoint(in), readEndpoint(in));
     }
 
     private static void writeStanding(Encoder out, Standing standing) {
@@ -117,20 +130,20 @@ public final class ImageFormat {
         return new Standing(in.oneOf(DRAINS), in.bool(), in.bool(), in.int32(), in.int64());
     }
 
-    private static void writeDeparture(Encoder out, Departure departure) {
+    public static void writeDeparture(Encoder out, Departure departure) {
         out.int32(departure.nodeId()).uuid(departure.directoryId());
         out.int32(REASONS.indexOf(departure.reason())).int64(departure.atMs());
     }
 
-    private static Departure readDeparture(Decoder in) throws FormatException {
+    public static Departure readDeparture(Decoder in) throws FormatException {
         return new Departure(in.int32(), in.uuid(), in.oneOf(REASONS), in.int64());
     }
 
-    private static void writeEndpoint(Encoder out, Endpoint endpoint) {
+    public static void writeEndpoint(Encoder out, Endpoint endpoint) {
         out.string(endpoint.host()).int32(endpoint.port());
     }
 
-    private static Endpoint readEndpoint(Decoder in) throws FormatException {
+    public static Endpoint readEndpoint(Decoder in) throws FormatException {
         return new Endpoint(in.string(), in.int32());
     }
 
