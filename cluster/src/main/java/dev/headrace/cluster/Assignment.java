@@ -9,7 +9,8 @@ import java.util.List;
  * @param wantedReplicas how many it should have; it has fewer after a node was forgotten, until others take over
  * @param manual an operator chose its nodes, so the balancer moves a replica only off a node that is going away
  * @param target the replicas once the move under way is done, the preferred leader first; empty if there is no move
- * @param adding those of the target that were not replicas before the move, and so do not count towards the minimum
+ * @param adding those that were not replicas before the move, and so do not raise the minimum. One that an earlier
+ *     target added stays, outside the target, for as long as the partition may depend on it
  */
 public record Assignment(int wantedReplicas, boolean manual, List<Integer> target, List<Integer> adding) {
     public Assignment {

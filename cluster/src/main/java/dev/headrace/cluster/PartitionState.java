@@ -92,6 +92,13 @@ public record PartitionState(
         return replicas.stream().filter(this::isCandidate).toList();
     }
 
+    /** Whether the partition has no other replica, but for added ones that have yet to catch up. */
+    public boolean isOnlyCopy(int nodeId) {
+        return replicas.stream()
+                .allMatch(id -> id == nodeId
+                        || (assignment.adding().contains(id) && !isCandidate(id) && !lastMembers.contains(id)));
+    }
+
     /** Whether the replica could take over from a working leader. */
     public boolean isInSyncAndVerified(int nodeId) {
         return inSync.contains(nodeId) && !unverified.contains(nodeId);

@@ -29,6 +29,19 @@ public record ChangeInSync(List<Change> changes) implements Command<List<Outcome
             vouched = List.copyOf(vouched);
         }
 
+        /** Whether, applied to this image, it would end a move that takes the partition away from its leader. */
+        public boolean endsLeadershipIn(ClusterImage image) {
+            var edits = new PartitionEdits(image);
+            PartitionState state = edits.get(partition);
+            return state != null
+                    && check(this, state, image).isDone()
+                    && applyIn(edits).leader() != state.leader();
+        }
+
+        private PartitionState applyIn(PartitionEdits edits) {
+            return edits.draft(partition).changeInSync(inSync, vouchedIds()).finishInNextEpoch();
+        }
+
         private List<Integer> vouchedIds() {
             return vouched.stream().map(NodeEpoch::nodeId).toList();
         }
@@ -45,9 +58,8 @@ public record ChangeInSync(List<Change> changes) implements Command<List<Outcome
         for (Change change : changes) {
             PartitionState state = edits.get(change.partition());
             Outcome outcome = state == null ? Outcome.STALE : check(change, state, image);
-            if (state != null && outcome.isDone()) {
-                var draft = new PartitionDraft(state).changeInSync(change.inSync(), change.vouchedIds());
-                edits.put(change.partition(), draft.finishInNextEpoch());
+            if (outcome.isDone()) {
+                edits.put(change.partition(), change.applyIn(edits));
             }
             outcomes.add(outcome);
         }

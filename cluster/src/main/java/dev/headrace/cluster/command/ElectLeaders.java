@@ -78,7 +78,7 @@ public record ElectLeaders(List<Election> elections) implements Command<List<Out
         if (!isEntitled(election, state)) {
             return new Outcome(Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "Node " + election.leader() + " may not lead");
         }
-        var draft = new PartitionDraft(state);
+        var draft = edits.draft(election.partition());
         int leader = election.leader();
         edits.put(
                 election.partition(),

@@ -48,7 +48,10 @@ public record HandOver(List<Led> partitions) implements Command<List<Outcome>> {
         }
         edits.put(
                 led.partition(),
-                new PartitionDraft(state).leave(state.leader()).elect(successor).finish());
+                edits.draft(led.partition())
+                        .leave(state.leader())
+                        .elect(successor)
+                        .finish());
         return Outcome.DONE;
     }
 }

@@ -12,7 +12,8 @@ public record MarkReturned(int nodeId, long nodeEpoch) implements Command<Outcom
         if (node == null || node.epoch() != nodeEpoch || !node.isDead()) {
             return new Applied<>(image, Outcome.STALE);
         }
-        ClusterImage next = image.withNode(node.returned());
+        ClusterImage next = image.withNode(node.returned())
+                .withStanding(nodeId, image.standing(nodeId).back());
         return new Applied<>(
                 Partitions.changeThoseOn(nodeId, next, (topic, draft) -> draft.elect(next::isAlive)), Outcome.DONE);
     }

@@ -2,24 +2,37 @@ package dev.headrace.cluster.command;
 
 import static dev.headrace.cluster.PartitionState.NO_LEADER;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
+import java.util.function.IntSupplier;
 
-/** A partition while one command changes it. Every rule for who is a candidate and who leads is here. */
+/** A partition while one command changes it. Every rule for who is a candidate, who leads and when a move ends is here. */
 final class PartitionDraft {
     private final PartitionState before;
+    private final ClusterImage image;
+    private final Map<String, String> overrides;
     private final Set<Integer> inSync;
     private final Set<Integer> eligible;
     private final Set<Integer> unverified;
     private final Set<Integer> lastMembers;
+    private ReplicaSet replicas;
+    private int minInSync;
     private int leader;
     private boolean newLeaderEpoch;
+    private boolean leaderConsents;
 
-    PartitionDraft(PartitionState before) {
+    /** The image has the nodes and settings as the command leaves them. The overrides are the topic's. */
+    PartitionDraft(PartitionState before, ClusterImage image, Map<String, String> overrides) {
         this.before = before;
+        this.image = image;
+        this.overrides = overrides;
+        replicas = new ReplicaSet(before.replicas(), before.assignment());
+        minInSync = before.minInSync();
         inSync = new TreeSet<>(before.inSync());
         eligible = new TreeSet<>(before.eligible());
         unverified = new TreeSet<>(before.unverified());
@@ -71,8 +84,9 @@ final class PartitionDraft {
         return this;
     }
 
-    /** The leader's own choice of in-sync set. */
+    /** The leader's own choice of in-sync set, with which it also agrees to give way if that ends a move. */
     PartitionDraft changeInSync(List<Integer> next, List<Integer> vouchedFor) {
+        leaderConsents = true;
         eligible.addAll(inSync);
         inSync.clear();
         inSync.addAll(next);
@@ -85,19 +99,66 @@ final class PartitionDraft {
         return this;
     }
 
-    /** If there is no leader, takes the first verified replica that can serve: one in sync, else an eligible one. */
-    PartitionDraft elect(IntPredicate canServe) {
-        for (Set<Integer> pool : List.of(inSync, eligible)) {
-            for (int nodeId : before.replicas()) {
-                if (leader == NO_LEADER
-                        && pool.contains(nodeId)
-                        && !unverified.contains(nodeId)
-                        && canServe.test(nodeId)) {
-                    lead(nodeId);
-                }
-            }
+    /** Starts a move, or replaces the one under way. */
+    PartitionDraft moveTo(List<Integer> target, int wantedReplicas, boolean manual) {
+        replicas = replicas.aimedAt(target, wantedReplicas, manual);
+        return this;
+    }
+
+    /**
+     * The node ceases to be a replica, whatever it holds. Follow with {@link #acceptLoss} if that may have been the last
+     * good copy, and with {@link #elect}.
+     */
+    PartitionDraft drop(int nodeId) {
+        if (replicas.all().contains(nodeId)) {
+            disqualify(nodeId);
+            replicas = replicas.without(nodeId, this::isNeeded);
+            recomputeMinimum();
         }
         return this;
+    }
+
+    /**
+     * If no good copy is left, the longest of the other logs will lead once all their nodes are alive. With no replica
+     * left at all, the partition starts again, empty, on the given node.
+     */
+    PartitionDraft acceptLoss(IntSupplier newHome) {
+        if (replicas.all().isEmpty()) {
+            replicas = ReplicaSet.settled(List.of(newHome.getAsInt()), replicas.assignment());
+            eligible.addAll(replicas.all());
+        } else if (replicas.all().stream().noneMatch(this::isNeeded)) {
+            lastMembers.addAll(replicas.all());
+        }
+        return this;
+    }
+
+    PartitionDraft recomputeMinimum() {
+        minInSync = minimumFor(Math.max(1, replicas.established().size()));
+        return this;
+    }
+
+    /**
+     * If there is no leader, takes a verified replica that can serve: one in sync, else an eligible one. Among those, a
+     * node that is drained or leaving comes last.
+     */
+    PartitionDraft elect(IntPredicate canServe) {
+        for (Set<Integer> pool : List.of(inSync, eligible)) {
+            electFrom(pool, canServe.and(image::isServing));
+            electFrom(pool, canServe);
+        }
+        return this;
+    }
+
+    private void electFrom(Set<Integer> pool, IntPredicate canServe) {
+        if (leader != NO_LEADER) {
+            return;
+        }
+        for (int nodeId : replicas.inOrderOfPreference()) {
+            if (pool.contains(nodeId) && !unverified.contains(nodeId) && canServe.test(nodeId)) {
+                lead(nodeId);
+                return;
+            }
+        }
     }
 
     /** From now on this replica's log is the partition's. */
@@ -113,16 +174,18 @@ final class PartitionDraft {
 
     /** The new leader may lack what the others hold, so their logs count for nothing until they have followed it. */
     PartitionDraft leadUncleanly(int nodeId) {
-        before.replicas().forEach(this::disqualify);
+        replicas.all().forEach(this::disqualify);
         return lead(nodeId);
     }
 
     /** The state that was started from if nothing has changed, else the next one. */
     PartitionState finish() {
-        return build(before.partitionEpoch()).equals(before) ? before : finishInNextEpoch();
+        advanceMove();
+        return build(before.partitionEpoch()).equals(before) ? before : build(before.partitionEpoch() + 1);
     }
 
     PartitionState finishInNextEpoch() {
+        advanceMove();
         return build(before.partitionEpoch() + 1);
     }
 
@@ -132,21 +195,73 @@ final class PartitionDraft {
         return build(before.partitionEpoch());
     }
 
+    private void advanceMove() {
+        if (!replicas.isMoving()) {
+            return;
+        }
+        dropAbandoned();
+        if (!isOnlyReordered() && !targetCanTakeOver()) {
+            return;
+        }
+        // A working leader first passes on all that it has appended, and then asks for the end itself.
+        if (replicas.outgoing().contains(leader) && !leaderConsents) {
+            return;
+        }
+        replicas.outgoing().forEach(this::disqualify);
+        replicas = replicas.arrived();
+        recomputeMinimum().elect(image::isAlive);
+    }
+
+    /** Replicas that an earlier target added go at once, unless the partition may yet depend on them. */
+    private void dropAbandoned() {
+        for (int nodeId : replicas.outgoing()) {
+            boolean abandoned = replicas.adding().contains(nodeId) && !isNeeded(nodeId);
+            if (abandoned && replicas.all().stream().anyMatch(this::isNeeded)) {
+                drop(nodeId);
+            }
+        }
+    }
+
+    private boolean isOnlyReordered() {
+        return replicas.adding().isEmpty() && replicas.outgoing().isEmpty();
+    }
+
+    /** Whether the target alone is as safe as the partition is without the added replicas, and can acknowledge. */
+    private boolean targetCanTakeOver() {
+        List<Integer> target = replicas.target();
+        List<Integer> sound = target.stream()
+                .filter(nodeId -> inSync.contains(nodeId) && !unverified.contains(nodeId))
+                .toList();
+        long inSyncWithoutMove =
+                replicas.established().stream().filter(inSync::contains).count();
+        boolean copied = replicas.adding().stream().filter(target::contains).allMatch(sound::contains);
+        boolean noWeaker = sound.size() >= Math.min(inSyncWithoutMove, target.size());
+        return copied && noWeaker && sound.size() >= minimumFor(target.size());
+    }
+
+    private int minimumFor(int replicaCount) {
+        return Partitions.minInSync(image, overrides, replicaCount);
+    }
+
+    private boolean isNeeded(int nodeId) {
+        return isCandidate(nodeId) || lastMembers.contains(nodeId);
+    }
+
     private PartitionState build(int partitionEpoch) {
         if (meetsMinimum()) {
             eligible.clear();
         }
         unverified.removeIf(nodeId -> !isCandidate(nodeId));
         return new PartitionState(
-                before.replicas(),
+                replicas.all(),
                 ordered(inSync),
                 ordered(eligible),
                 ordered(unverified),
                 ordered(lastMembers),
-                before.minInSync(),
+                minInSync,
                 new PartitionState.Leadership(leader, before.leaderEpoch() + (newLeaderEpoch ? 1 : 0)),
                 partitionEpoch,
-                before.assignment());
+                replicas.assignment());
     }
 
     private void depose(int nodeId) {
@@ -157,8 +272,7 @@ final class PartitionDraft {
     }
 
     private boolean isOnlyHope(int nodeId) {
-        return before.replicas().stream()
-                .allMatch(replica -> (isCandidate(replica) || lastMembers.contains(replica)) == (replica == nodeId));
+        return replicas.all().stream().allMatch(replica -> isNeeded(replica) == (replica == nodeId));
     }
 
     private boolean isCandidate(int nodeId) {
@@ -166,15 +280,15 @@ final class PartitionDraft {
     }
 
     private boolean meetsMinimum() {
-        return inSync.size() >= before.minInSync();
+        return inSync.size() >= minInSync;
     }
 
     private List<Integer> ordered(Set<Integer> nodeIds) {
         if (nodeIds.isEmpty()) {
             return List.of();
         }
-        return nodeIds.size() == before.replicas().size()
-                ? before.replicas()
-                : before.replicas().stream().filter(nodeIds::contains).toList();
+        return nodeIds.size() == replicas.all().size()
+                ? replicas.all()
+                : replicas.all().stream().filter(nodeIds::contains).toList();
     }
 }

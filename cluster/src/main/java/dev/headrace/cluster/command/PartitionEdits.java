@@ -28,6 +28,12 @@ final class PartitionEdits {
         return original == null || partitions == null ? original : partitions.get(id.index());
     }
 
+    /** A draft of a partition that exists, as the edits so far have left it. */
+    PartitionDraft draft(PartitionId id) {
+        return new PartitionDraft(
+                Objects.requireNonNull(get(id)), image, topic(id.topicId()).overrides());
+    }
+
     void put(PartitionId id, PartitionState next) {
         if (!next.equals(get(id))) {
             edited.computeIfAbsent(

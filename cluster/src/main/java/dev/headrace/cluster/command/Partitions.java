@@ -36,25 +36,30 @@ final class Partitions {
             ClusterImage image, Map<String, String> overrides, List<List<Integer>> replicas) {
         int minimum = minInSync(image, overrides, replicas.get(0).size());
         return replicas.stream()
-                .map(nodeIds -> startOn(nodeIds, minimum, image))
+                .map(nodeIds -> startOn(nodeIds, minimum, image, overrides))
                 .toList();
     }
 
-    private static PartitionState startOn(List<Integer> nodeIds, int minimum, ClusterImage image) {
+    private static PartitionState startOn(
+            List<Integer> nodeIds, int minimum, ClusterImage image, Map<String, String> overrides) {
         List<Integer> alive = nodeIds.stream().filter(image::isAlive).toList();
         PartitionState initial = PartitionState.initial(nodeIds, minimum);
         if (alive.size() == nodeIds.size()) {
             return initial;
         }
-        var draft = new PartitionDraft(initial).changeInSync(alive, List.of());
+        var draft = new PartitionDraft(initial, image, overrides).changeInSync(alive, List.of());
         nodeIds.stream().filter(nodeId -> !alive.contains(nodeId)).forEach(draft::leave);
         return draft.elect(image::isAlive).finishAsNew();
     }
 
     /** The topic with the committed state that follows from its settings. */
     static Topic withCurrentSettings(ClusterImage image, Topic topic) {
-        int minimum = minInSync(image, topic.overrides(), topic.replicationFactor());
-        Topic next = topic.mapPartitions(partition -> partition.withMinInSync(minimum));
+        Topic next = topic.mapPartitions(partition -> partition.assignment().isMoving()
+                ? new PartitionDraft(partition, image, topic.overrides())
+                        .recomputeMinimum()
+                        .finish()
+                : partition.withMinInSync(
+                        minInSync(image, topic.overrides(), partition.replicas().size())));
         return TopicSettings.syncsAppends(image.settingsOf(topic)) ? next : next.withPageCacheUsed();
     }
 
@@ -63,16 +68,17 @@ final class Partitions {
             int nodeId, ClusterImage image, BiFunction<Topic, PartitionDraft, PartitionDraft> change) {
         ClusterImage next = image;
         for (Topic topic : image.topics()) {
-            next = next.withTopic(
-                    topic.mapPartitions(partition -> partition.replicas().contains(nodeId)
-                            ? change.apply(topic, new PartitionDraft(partition)).finish()
+            next = next.withTopic(topic.mapPartitions(partition ->
+                    partition.replicas().contains(nodeId)
+                            ? change.apply(topic, new PartitionDraft(partition, image, topic.overrides()))
+                                    .finish()
                             : partition));
         }
         return next;
     }
 
     /** A minimum that can never be met would stop the partition for good, so, as in Kafka, it means all replicas. */
-    private static int minInSync(ClusterImage image, Map<String, String> overrides, int replicaCount) {
+    static int minInSync(ClusterImage image, Map<String, String> overrides, int replicaCount) {
         int wanted = image.settings().forTopic(overrides, replicaCount).get(TopicSettings.MIN_INSYNC_REPLICAS);
         return Math.min(wanted, replicaCount);
     }

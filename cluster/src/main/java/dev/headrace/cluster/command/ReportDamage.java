@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * A node's replicas are corrupt. Each ceases to be leader, candidate or last member, unless it is the partition's only
- * replica, which nothing could refill.
+ * copy, which nothing could refill.
  */
 public record ReportDamage(int nodeId, long incarnation, List<PartitionId> partitions) implements Command<Outcome> {
     /** So many fit in one command. */
@@ -28,13 +28,10 @@ public record ReportDamage(int nodeId, long incarnation, List<PartitionId> parti
         var edits = new PartitionEdits(image);
         for (PartitionId id : partitions) {
             PartitionState state = edits.get(id);
-            if (state != null && state.replicas().size() > 1) {
+            if (state != null && !state.isOnlyCopy(nodeId)) {
                 edits.put(
                         id,
-                        new PartitionDraft(state)
-                                .disqualify(nodeId)
-                                .elect(image::isAlive)
-                                .finish());
+                        edits.draft(id).disqualify(nodeId).elect(image::isAlive).finish());
             }
         }
         return new Applied<>(edits.finish(), Outcome.DONE);

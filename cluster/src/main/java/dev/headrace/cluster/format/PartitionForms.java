@@ -4,6 +4,7 @@ import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.cluster.command.HandOver;
+import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.ReportDamage;
 import java.util.List;
 
@@ -38,7 +39,12 @@ final class PartitionForms {
                     303,
                     ElectLeaders.class,
                     (out, elect) -> out.list(elect.elections(), PartitionForms::writeElection),
-                    in -> new ElectLeaders(in.list(PartitionForms::readElection))));
+                    in -> new ElectLeaders(in.list(PartitionForms::readElection))),
+            new Form<>(
+                    304,
+                    MoveReplicas.class,
+                    (out, move) -> out.list(move.moves(), PartitionForms::writeMove),
+                    in -> new MoveReplicas(in.list(PartitionForms::readMove))));
 
     private PartitionForms() {}
 
@@ -68,6 +74,15 @@ final class PartitionForms {
     private static ElectLeaders.Election readElection(Decoder in) throws FormatException {
         return new ElectLeaders.Election(
                 in.partition(), in.int32(), in.oneOf(BASES), in.int32(), in.list(PartitionForms::readNodeEpoch));
+    }
+
+    private static void writeMove(Encoder out, MoveReplicas.Move move) {
+        out.partition(move.partition()).int32(move.decidedOn()).ints(move.target());
+        out.int32(move.wantedReplicas()).bool(move.manual());
+    }
+
+    private static MoveReplicas.Move readMove(Decoder in) throws FormatException {
+        return new MoveReplicas.Move(in.partition(), in.int32(), in.ints(), in.int32(), in.bool());
     }
 
     static void writeNodeEpoch(Encoder out, NodeEpoch node) {
