@@ -5,6 +5,7 @@ import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.Witnesses;
 import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,7 @@ public record ElectLeaders(List<Election> elections) implements Command<List<Out
     public enum Basis {
         /** It is the first replica, in sync and verified. */
         PREFERRED,
-        /** It has the highest log among the candidates that could be reached. */
+        /** It has the highest log among the candidates that could be reached, and those are enough {@link Witnesses}. */
         COMPARED,
         /** There is no candidate, and it has the highest log among all the last members. */
         LAST_MEMBER,
@@ -95,7 +96,7 @@ public record ElectLeaders(List<Election> elections) implements Command<List<Out
         }
         return switch (election.basis()) {
             case PREFERRED -> leader == state.preferredLeader() && state.isInSyncAndVerified(leader);
-            case COMPARED -> !state.hasLeader() && state.isCandidate(leader);
+            case COMPARED -> !state.hasLeader() && state.isCandidate(leader) && Witnesses.suffice(state, consulted);
             case LAST_MEMBER ->
                 state.candidates().isEmpty()
                         && state.lastMembers().contains(leader)

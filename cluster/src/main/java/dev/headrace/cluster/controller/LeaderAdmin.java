@@ -139,10 +139,13 @@ public final class LeaderAdmin {
         return Survey.take(logs, image, asked).thenApply(survey -> {
             List<ElectLeaders.Election> elections = new ArrayList<>();
             asked.forEach((partition, nodeIds) -> {
-                // A candidate that can be reached loses nothing, so it beats any other log.
+                // A candidate lacks at most its last write, so even on its own word it beats any other log.
                 List<Integer> candidates =
                         Objects.requireNonNull(image.partition(partition)).candidates();
                 ElectLeaders.Election election = survey.best(partition, candidates, ElectLeaders.Basis.COMPARED);
+                if (election == null) {
+                    election = survey.best(partition, candidates, ElectLeaders.Basis.UNCLEAN);
+                }
                 if (election == null) {
                     election = survey.best(partition, nodeIds, ElectLeaders.Basis.UNCLEAN);
                 }

@@ -6,6 +6,7 @@ import dev.headrace.cluster.LogEnd;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.cluster.Witnesses;
 import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
@@ -55,7 +56,10 @@ public final class Survey {
         return nodeIds.stream().allMatch(nodeId -> end(partition, nodeId) != null);
     }
 
-    /** The election of the highest undamaged log among these nodes, the earliest of equals; null if there is none. */
+    /**
+     * The election of the highest undamaged log among these nodes, the earliest of equals. Null if there is none, or if
+     * a comparison of candidates has too few undamaged logs to go by.
+     */
     public ElectLeaders.@Nullable Election best(
             PartitionId partition, List<Integer> nodeIds, ElectLeaders.Basis basis) {
         List<NodeEpoch> consulted = new ArrayList<>();
@@ -72,8 +76,21 @@ public final class Survey {
                 winner = nodeId;
             }
         }
-        int partitionEpoch = Objects.requireNonNull(image.partition(partition)).partitionEpoch();
-        return highest == null ? null : new ElectLeaders.Election(partition, partitionEpoch, basis, winner, consulted);
+        PartitionState state = Objects.requireNonNull(image.partition(partition));
+        if (highest == null
+                || (basis == ElectLeaders.Basis.COMPARED && !Witnesses.suffice(state, undamaged(partition, nodeIds)))) {
+            return null;
+        }
+        return new ElectLeaders.Election(partition, state.partitionEpoch(), basis, winner, consulted);
+    }
+
+    private List<Integer> undamaged(PartitionId partition, List<Integer> nodeIds) {
+        return nodeIds.stream()
+                .filter(nodeId -> {
+                    LogEnd end = end(partition, nodeId);
+                    return end != null && !end.damaged();
+                })
+                .toList();
     }
 
     private @Nullable LogEnd end(PartitionId partition, int nodeId) {

@@ -5,6 +5,7 @@ import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.RemoteLogs;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.Witnesses;
 import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.Survey;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 final class Comparisons {
     private static final Logger LOG = LoggerFactory.getLogger(Comparisons.class);
 
-    /** How long a live candidate may fail to answer before it counts as out of reach. */
+    /** How long a live candidate may fail to answer before the others, if they are enough, decide without it. */
     static final long PATIENCE_MS = 5000;
 
     private static final long RETRY_MS = 200;
@@ -95,11 +96,11 @@ final class Comparisons {
      * it has just handed over, so it comes last, and wins only if the others lack something.
      */
     private static List<Integer> contenders(PartitionState state, ClusterImage image) {
-        if (state.hasLeader()) {
+        if (state.hasLeader() || !Witnesses.awaited(state, image::isAlive).isEmpty()) {
             return List.of();
         }
         if (state.candidates().isEmpty()) {
-            return state.lastMembers().stream().allMatch(image::isAlive) ? state.lastMembers() : List.of();
+            return state.lastMembers();
         }
         return state.candidates().stream()
                 .filter(image::isAlive)

@@ -186,6 +186,17 @@ class LeadershipTest {
     }
 
     @Test
+    void anUnverifiedReplicaIsNotElectedOnItsOwnWordNorOnThatOfOneThatFellBehind() {
+        commit(proposal(List.of(1, 2)));
+        crashAndRestart(1, 2, 3);
+
+        assertThat(errorOf(election(Basis.COMPARED, 1, 1))).isEqualTo(Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE);
+        assertThat(errorOf(election(Basis.COMPARED, 1, 1, 1))).isEqualTo(Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE);
+        assertThat(errorOf(election(Basis.COMPARED, 1, 1, 3))).isEqualTo(Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE);
+        assertThat(errorOf(election(Basis.COMPARED, 1, 1, 2))).isEqualTo(Errors.NONE);
+    }
+
+    @Test
     void aReplicaThatMayHaveLostUnsyncedRecordsIsNoCandidate() {
         cluster.alterCluster(Map.of("log.durability", "page-cache"));
         cluster.alterTopic("orders", Map.of("durability", "fsync"));

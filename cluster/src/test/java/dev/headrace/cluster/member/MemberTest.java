@@ -286,6 +286,67 @@ class MemberTest {
     }
 
     @Test
+    void aMajorityThatIsBackFromAPowerCutServesWithoutTheRest() {
+        create(Map.of());
+
+        powerCut(end(0, 5), end(0, 9), null);
+        stage.node(3).kill();
+        pass(500);
+
+        assertThat(orders().leader()).isEqualTo(2);
+    }
+
+    @Test
+    void aReplicaThatMayHaveCutOffItsLastWriteWaitsForTheOtherCopy() {
+        loseTheOtherCandidateInAPowerCut();
+        pass(60_000);
+        assertThat(orders().hasLeader()).isFalse();
+
+        stage.start(2, Member.UNCLEAN).logEnd = end(0, 9);
+        pass(500);
+
+        assertThat(orders().leader()).isEqualTo(2);
+    }
+
+    @Test
+    void anOperatorCanGiveUpOnTheOtherCopy() {
+        PartitionId orders = loseTheOtherCandidateInAPowerCut();
+
+        Member asked = stage.node(3).member;
+        var elected = new LeaderAdmin(asked, asked).electUnclean(List.of(orders));
+        pass(0);
+
+        assertThat(elected).isCompletedWithValue(Map.of(orders, Outcome.DONE));
+        assertThat(orders().leader()).isEqualTo(1);
+        assertThat(orders().candidates()).containsExactly(1);
+    }
+
+    /** Node 3 fell behind before it, with records that were never acknowledged, and node 2 stays away after it. */
+    private PartitionId loseTheOtherCandidateInAPowerCut() {
+        PartitionId id = create(Map.of());
+        stage.node(3).kill();
+        pass(500);
+        powerCut(end(0, 5), null, end(1, 3));
+        stage.node(2).kill();
+        pass(500);
+        assertThat(orders().candidates()).containsExactly(2, 1);
+        return id;
+    }
+
+    @Test
+    void neitherASilentNorADamagedCandidateIsAWitness() {
+        create(Map.of());
+
+        powerCut(end(0, 5), null, new LogEnd(0, 5, true));
+        pass(60_000);
+        assertThat(orders().hasLeader()).isFalse();
+
+        stage.node(2).logEnd = end(0, 9);
+        pass(Comparisons.PATIENCE_MS);
+        assertThat(orders().leader()).isEqualTo(2);
+    }
+
+    @Test
     void aLastMemberIsWaitedForUntilAnOperatorSaysOtherwise() {
         PartitionId orders = create(Map.of("durability", "page-cache"));
         powerCut(end(0, 5), null, end(0, 9));

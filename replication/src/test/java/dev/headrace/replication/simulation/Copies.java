@@ -2,7 +2,6 @@ package dev.headrace.replication.simulation;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
-import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.storage.Log;
 import java.util.HashMap;
@@ -101,17 +100,6 @@ final class Copies {
                 ledger.fail("node %d lacks the acknowledged %s, but may lead: %s", node, last, state);
             }
         }
-    }
-
-    /**
-     * Whether the election could not help choosing a copy that lacks the batch. Damage to the last write before a power
-     * loss looks like an unfinished write, and only the candidates within reach are compared.
-     */
-    boolean reachesNoGoodCopy(ElectLeaders.Election election, Ledger.Stored batch) {
-        return election.basis() == ElectLeaders.Basis.COMPARED
-                && machines.apply(election.leader()).hasFlippedBit()
-                && election.consulted().size() == 1
-                && !holds(election.leader(), batch);
     }
 
     boolean lostUnsyncedDataEverywhere(int epoch) {

@@ -1,7 +1,6 @@
 package dev.headrace.replication.simulation;
 
 import dev.headrace.cluster.PartitionState;
-import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Placement;
@@ -52,9 +51,6 @@ final class Ledger {
     private final Map<Integer, Long> deletedBelowByEpoch = new HashMap<>();
     private long deletionAskedBelow;
     private int lossEpoch = -1;
-
-    /** An epoch whose leader was elected with no good copy within reach, until it has begun to lead. */
-    private int blindEpoch = -1;
 
     Ledger(World world, PartitionId id, TopicKind kind, Copies copies) {
         this.world = world;
@@ -150,14 +146,12 @@ final class Ledger {
 
     private void lose(int index, int node, int epoch) {
         Stored first = batches.get(index).stored();
-        boolean outOfReach = batches.get(index).inEpoch() < blindEpoch && blindEpoch <= epoch;
-        String objection = outOfReach ? null : copies.objectionToLosing(first, epoch);
+        String objection = copies.objectionToLosing(first, epoch);
         if (objection != null) {
             fail("node %d leads epoch %d without the acknowledged %s, although %s", node, epoch, first, objection);
         }
         world.note("%s: every copy from offset %d on is gone", this, first.baseOffset());
-        world.reach(outOfReach ? Moment.ONLY_REACHABLE_COPY_LOST : Moment.EVERY_COPY_LOST);
-        blindEpoch = -1;
+        world.reach(Moment.EVERY_COPY_LOST);
         lossEpoch = epoch;
         batches.subList(index, batches.size()).clear();
         records.subList((int) first.baseOffset(), records.size()).clear();
@@ -198,14 +192,6 @@ final class Ledger {
 
     private void noteSequence(Sent sent) {
         nextSequences.put(sent.producerId(), sent.sequence() + sent.records().size());
-    }
-
-    void elected(ElectLeaders.Election election) {
-        if (!batches.isEmpty()
-                && copies.reachesNoGoodCopy(
-                        election, batches.get(batches.size() - 1).stored())) {
-            blindEpoch = state().leaderEpoch();
-        }
     }
 
     /** Called whenever the committed metadata or the history has changed. */

@@ -41,8 +41,7 @@ enum Moment {
     OVERTAKING_REFUSED(false),
     END_NOT_YET_KNOWN(false),
     TOMBSTONE_SEEN_REMOVED(false),
-    EVERY_COPY_LOST(false),
-    ONLY_REACHABLE_COPY_LOST(false);
+    EVERY_COPY_LOST(false);
 
     final boolean attractsFaults;
 

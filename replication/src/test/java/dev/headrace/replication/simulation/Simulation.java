@@ -121,11 +121,6 @@ final class Simulation {
             ledger.copies.see(after);
             if (!is.equals(was)) {
                 world.note("%s: %s", ledger, is);
-                if (command instanceof ElectLeaders elect) {
-                    elect.elections().stream()
-                            .filter(election -> election.partition().equals(ledger.id))
-                            .forEach(ledger::elected);
-                }
                 ledger.checkCandidates();
                 count(command, was, is);
             }

@@ -25,9 +25,7 @@ class SimulationTest {
         } finally {
             ResourceLeakDetector.setLevel(level);
         }
-        // That one is a known limit, not a path of the code, and comes about once in 300 seeds.
-        assertThat(sweep.times().keySet())
-                .containsAll(EnumSet.complementOf(EnumSet.of(Moment.ONLY_REACHABLE_COPY_LOST)));
+        assertThat(sweep.times().keySet()).containsAll(EnumSet.allOf(Moment.class));
     }
 
     @Test
