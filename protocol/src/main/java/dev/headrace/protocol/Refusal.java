@@ -17,6 +17,11 @@ public class Refusal extends RuntimeException {
         return error;
     }
 
+    /** What programs know it by where no Kafka error code is sent: over HTTP and in the audit log. */
+    public String code() {
+        return error.name();
+    }
+
     @Override
     public String getMessage() {
         return reason;

@@ -171,8 +171,10 @@ final class Startup {
     /** Ratis binds the Raft port itself. */
     private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {
         Ports wanted = config.addresses().ports();
-        HttpService http =
-                HttpService.forClientPort(health::whyUnhealthy, health::whyUnready, metrics, reporting.routes());
+        var httpWorker = new Workers("http", 1);
+        teardown.add("the HTTP worker", httpWorker);
+        HttpService http = HttpService.forClientPort(
+                health::whyUnhealthy, health::whyUnready, metrics, reporting.routes(), httpWorker);
         int client = bind(
                 "--port",
                 wanted.client(),

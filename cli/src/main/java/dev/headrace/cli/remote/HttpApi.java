@@ -19,8 +19,9 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Reads {@code /api/v1} from the first server that can answer. */
+/** Calls {@code /api/v1} on the first server that can answer. A change is never sent twice. */
 public final class HttpApi {
     private static final int CONNECT_TIMEOUT_MS = 3_000;
 
@@ -47,19 +48,40 @@ public final class HttpApi {
         if (name.isBlank()) {
             throw Failure.usage("NODE is empty. Give an id or an address from 'headrace node list'.");
         }
-        return "/nodes/" + URLEncoder.encode(name, UTF_8).replace("+", "%20");
+        return "/nodes/" + encode(name);
+    }
+
+    /** Text as a segment of a path, or as the value of a parameter. */
+    public static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
     public <T> Answer<T> get(String path, Class<T> type) {
+        return call("GET", path, null, type);
+    }
+
+    /** The body is a record or a map. */
+    public <T> Answer<T> post(String path, Object body, Class<T> type) {
+        return call("POST", path, body, type);
+    }
+
+    public <T> Answer<T> put(String path, Object body, Class<T> type) {
+        return call("PUT", path, body, type);
+    }
+
+    public <T> Answer<T> delete(String path, Class<T> type) {
+        return call("DELETE", path, null, type);
+    }
+
+    private <T> Answer<T> call(String method, String path, @Nullable Object body, Class<T> type) {
         var problems = new ArrayList<String>();
         boolean reached = false;
         for (Address server : servers) {
             try {
-                JsonNode json = fetch(server, "/api/v1" + path);
-                return new Answer<>(json, MAPPER.treeToValue(json, type));
-            } catch (Declined e) {
-                if (servers.size() == 1) {
-                    throw Failure.of(String.valueOf(e.getMessage()), e);
+                return ask(server, method, "/api/v1" + path, body, type);
+            } catch (Refused e) {
+                if (servers.size() == 1 || !e.leavesOthersToAsk(method.equals("GET"))) {
+                    throw e;
                 }
                 reached = true;
                 problems.add(server + " (" + e.getMessage() + ")");
@@ -75,30 +97,62 @@ public final class HttpApi {
                                 + ". Start a node with 'headrace start', or give its client port with --server HOST:PORT.");
     }
 
-    private JsonNode fetch(Address server, String path) throws IOException {
-        // Straight to the node, as the Kafka protocol goes.
-        var http = (HttpURLConnection)
-                URI.create("http://" + server + path).toURL().openConnection(Proxy.NO_PROXY);
+    /** After an {@link IOException} nothing has been changed. */
+    private <T> Answer<T> ask(Address server, String method, String path, @Nullable Object body, Class<T> type)
+            throws IOException {
+        boolean changes = !method.equals("GET");
+        byte[] content = body == null ? new byte[0] : MAPPER.writeValueAsBytes(body);
+        HttpURLConnection http = open(server, method, path);
+        if (changes) {
+            http.setDoOutput(true);
+            http.setRequestProperty("Content-Type", "application/json");
+            // Unless it streams, the JDK silently sends a request again when the reply is cut off.
+            http.setFixedLengthStreamingMode(content.length);
+        }
+        http.connect();
         try {
-            http.setInstanceFollowRedirects(false);
-            http.setConnectTimeout(Math.min(CONNECT_TIMEOUT_MS, timeoutMs));
-            http.setReadTimeout(timeoutMs);
-            int status = http.getResponseCode();
-            if (status == HttpURLConnection.HTTP_OK && "application/json".equals(http.getContentType())) {
-                return read(http.getInputStream());
+            if (changes) {
+                http.getOutputStream().write(content);
             }
-            InputStream problem = http.getErrorStream();
-            if (problem == null || !"application/problem+json".equals(http.getContentType())) {
-                throw new IOException("it does not answer as Headrace does");
+            JsonNode json = reply(http);
+            return new Answer<>(json, MAPPER.treeToValue(json, type));
+        } catch (IOException e) {
+            if (changes) {
+                throw Failure.of(
+                        "The outcome is unknown: " + server + " did not confirm the change (" + describe(e)
+                                + "). Check 'headrace cluster status', and repeat the command.",
+                        e);
             }
-            String detail = read(problem).path("detail").asText("HTTP status " + status);
-            if (status == HttpURLConnection.HTTP_BAD_REQUEST || status == HttpURLConnection.HTTP_NOT_FOUND) {
-                throw Failure.of(detail);
-            }
-            throw new Declined(detail);
+            throw e;
         } finally {
             http.disconnect();
         }
+    }
+
+    private HttpURLConnection open(Address server, String method, String path) throws IOException {
+        // Straight to the node, as the Kafka protocol goes.
+        var http = (HttpURLConnection)
+                URI.create("http://" + server + path).toURL().openConnection(Proxy.NO_PROXY);
+        http.setRequestMethod(method);
+        http.setRequestProperty("User-Agent", "headrace-cli");
+        // A connection that was kept may have died since, which would pass for an unknown outcome.
+        http.setRequestProperty("Connection", "close");
+        http.setInstanceFollowRedirects(false);
+        http.setConnectTimeout(Math.min(CONNECT_TIMEOUT_MS, timeoutMs));
+        http.setReadTimeout(timeoutMs);
+        return http;
+    }
+
+    private static JsonNode reply(HttpURLConnection http) throws IOException {
+        int status = http.getResponseCode();
+        if (status == HttpURLConnection.HTTP_OK && "application/json".equals(http.getContentType())) {
+            return read(http.getInputStream());
+        }
+        InputStream problem = http.getErrorStream();
+        if (problem == null || !"application/problem+json".equals(http.getContentType())) {
+            throw new IOException("it does not answer as Headrace does");
+        }
+        throw new Refused(status, read(problem));
     }
 
     private static JsonNode read(InputStream in) throws IOException {
@@ -123,12 +177,5 @@ public final class HttpApi {
         return failure instanceof JsonProcessingException
                 ? "its reply is malformed"
                 : String.valueOf(failure.getMessage());
-    }
-
-    /** This node cannot answer, but another might. */
-    private static final class Declined extends IOException {
-        Declined(String detail) {
-            super(detail);
-        }
     }
 }

@@ -3,13 +3,13 @@ package dev.headrace.cli.terminal;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a command with one line that names the cause and the remedy. */
-public final class Failure extends RuntimeException {
+public class Failure extends RuntimeException {
     public static final int EXIT_FAILED = 1;
     public static final int EXIT_USAGE = 2;
 
     private final int exitCode;
 
-    private Failure(int exitCode, String message, @Nullable Throwable cause) {
+    protected Failure(int exitCode, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.exitCode = exitCode;
     }

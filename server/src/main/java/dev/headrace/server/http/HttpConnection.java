@@ -3,11 +3,13 @@ package dev.headrace.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.headrace.server.api.Caller;
 import dev.headrace.server.network.ConnectionErrors;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -19,12 +21,15 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,9 +55,12 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
-    private record Exchange(Route.Endpoint endpoint, boolean headersOnly, boolean keepAlive) {}
+    private record Exchange(
+            Supplier<CompletableFuture<Reply>> answer, int bodyBytes, boolean headersOnly, boolean keepAlive) {}
 
     private final RouteTable table;
+    private final Caller caller;
+    private final Bodies bodies;
     private final ArrayDeque<Exchange> waiting = new ArrayDeque<>();
     private @Nullable HttpRequest arriving;
     private long bodyBytes;
@@ -60,14 +68,17 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private boolean sawLastRequest;
     private @Nullable Future<?> deadline;
 
-    private HttpConnection(RouteTable table) {
+    private HttpConnection(RouteTable table, Caller caller, Bodies bodies) {
+        this.caller = caller;
+        this.bodies = bodies;
         this.table = table;
     }
 
-    static void install(ChannelPipeline pipeline, RouteTable table) {
+    static void install(ChannelPipeline pipeline, RouteTable table, Caller caller, Bodies bodies) {
         var limits =
                 new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES);
-        pipeline.addLast(new HttpRequestDecoder(limits), new HttpResponseEncoder(), new HttpConnection(table));
+        pipeline.addLast(
+                new HttpRequestDecoder(limits), new HttpResponseEncoder(), new HttpConnection(table, caller, bodies));
     }
 
     @Override
@@ -79,6 +90,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     @Override
     public void handlerRemoved(ChannelHandlerContext context) {
         waiting.clear();
+        bodies.releaseAll();
         cancelDeadline();
     }
 
@@ -100,17 +112,30 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         }
         Reply refusal = refusal(request, message);
         if (refusal != null) {
-            enqueue(context, request, () -> completedFuture(refusal), false);
-        } else if (HttpUtil.is100ContinueExpected(request)) {
-            // No route reads a body. Whether the client still sends it is unknown, so nothing can follow.
-            enqueue(context, request, () -> table.answer(request.method(), request.uri()), false);
+            refuse(context, request, refusal);
+        } else if (message instanceof HttpContent content && !bodies.add(content.content())) {
+            refuse(
+                    context,
+                    request,
+                    Reply.problem(
+                            HttpResponseStatus.TOO_MANY_REQUESTS,
+                            "This node holds " + Bodies.MAX_HELD_BYTES + " bytes of other requests. Try again later."));
         } else if (message instanceof LastHttpContent) {
+            var received = new Received(request, bodies.take(), caller);
             enqueue(
                     context,
                     request,
-                    () -> table.answer(request.method(), request.uri()),
+                    () -> table.answer(received),
+                    received.body().length,
                     HttpUtil.isKeepAlive(request));
+        } else if (message instanceof HttpRequest && HttpUtil.is100ContinueExpected(request) && !answering) {
+            // Behind an earlier request it would be out of order, and a client goes ahead unasked after a while.
+            context.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
         }
+    }
+
+    private void refuse(ChannelHandlerContext context, HttpRequest request, Reply refusal) {
+        enqueue(context, request, () -> completedFuture(refusal), bodies.take().length, false);
     }
 
     private @Nullable Reply refusal(HttpRequest request, HttpObject message) {
@@ -143,10 +168,14 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     }
 
     private void enqueue(
-            ChannelHandlerContext context, HttpRequest request, Route.Endpoint endpoint, boolean keepAlive) {
+            ChannelHandlerContext context,
+            HttpRequest request,
+            Supplier<CompletableFuture<Reply>> answer,
+            int sizeBytes,
+            boolean keepAlive) {
         arriving = null;
         sawLastRequest = !keepAlive;
-        waiting.add(new Exchange(endpoint, request.method().equals(HttpMethod.HEAD), keepAlive));
+        waiting.add(new Exchange(answer, sizeBytes, request.method().equals(HttpMethod.HEAD), keepAlive));
         if (!answering) {
             answerNext(context);
         }
@@ -157,7 +186,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         answering = exchange != null;
         context.channel().config().setAutoRead(!answering);
         if (exchange != null) {
-            exchange.endpoint().answer().thenAccept(reply -> {
+            exchange.answer().get().thenAccept(reply -> {
                 if (context.executor().inEventLoop()) {
                     send(context, exchange, reply);
                 } else {
@@ -168,6 +197,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     }
 
     private void send(ChannelHandlerContext context, Exchange exchange, Reply reply) {
+        bodies.release(exchange.bodyBytes());
         FullHttpResponse response = reply.toResponse(exchange.headersOnly());
         // Said both ways, because an HTTP/1.0 client assumes the opposite default.
         response.headers().set(HttpHeaderNames.CONNECTION, exchange.keepAlive() ? "keep-alive" : "close");

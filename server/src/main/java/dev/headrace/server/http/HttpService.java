@@ -2,38 +2,48 @@ package dev.headrace.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.metrics.Metrics;
 import io.netty.channel.ChannelPipeline;
-import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** What one port serves over HTTP. Every route declares the permission that it needs. */
 public final class HttpService {
     private final RouteTable table;
+    private final Semaphore roomForBodies = new Semaphore(Bodies.MAX_HELD_BYTES);
 
-    HttpService(List<Route> routes) {
-        this.table = new RouteTable(routes);
+    HttpService(List<Route> routes, Executor worker) {
+        this.table = new RouteTable(routes, worker);
     }
 
-    /** Everything, for a port that is shared with the Kafka protocol. */
-    public static HttpService forClientPort(Probe health, Probe readiness, Metrics metrics, List<Route> api) {
+    /**
+     * Everything, for a port that is shared with the Kafka protocol.
+     *
+     * @param worker calls the API's routes and reads and writes their JSON. A connection has one task there at a time
+     */
+    public static HttpService forClientPort(
+            Probe health, Probe readiness, Metrics metrics, List<Route> api, Executor worker) {
         var listed = new ArrayList<>(operations(health, readiness, metrics));
         listed.addAll(api);
         var routes = new ArrayList<>(listed);
-        routes.add(
-                0,
-                new Route(HttpMethod.GET, "/", Permission.ANYONE, "This index", () -> completedFuture(index(listed))));
-        return new HttpService(routes);
+        routes.add(0, Route.get("/", Permission.ANYONE, "This index", request -> completedFuture(index(listed))));
+        return new HttpService(routes, worker);
     }
 
     /** Only what an orchestrator and a metrics scraper need. */
     public static HttpService forOpsPort(Probe health, Probe readiness, Metrics metrics) {
-        return new HttpService(operations(health, readiness, metrics));
+        return new HttpService(operations(health, readiness, metrics), Runnable::run);
     }
 
     public List<Route> routes() {
@@ -45,28 +55,30 @@ public final class HttpService {
      * idle, and handle its exceptions. Bytes that were already read must be passed on afterwards.
      */
     public void install(ChannelPipeline pipeline) {
-        HttpConnection.install(pipeline, table);
+        InetAddress from = pipeline.channel().remoteAddress() instanceof InetSocketAddress socket
+                ? socket.getAddress()
+                : InetAddress.getLoopbackAddress();
+        var caller = new Caller(KafkaPrincipal.ANONYMOUS, from, NodeAddresses.DEFAULT_LISTENER);
+        HttpConnection.install(pipeline, table, caller, new Bodies(roomForBodies));
     }
 
     private static List<Route> operations(Probe health, Probe readiness, Metrics metrics) {
         return List.of(
                 probe("/healthz", "200 while this node works, 503 when it needs a restart", health),
                 probe("/readyz", "200 while this node serves clients, else 503", readiness),
-                new Route(
-                        HttpMethod.GET,
+                Route.get(
                         "/metrics",
                         Permission.onCluster(AclOperation.DESCRIBE),
                         "Metrics for Prometheus",
-                        () -> metrics.scrape().thenApply(text -> Reply.ok(Metrics.CONTENT_TYPE, text))));
+                        request -> metrics.scrape().thenApply(text -> Reply.ok(Metrics.CONTENT_TYPE, text))));
     }
 
     private static Route probe(String path, String summary, Probe probe) {
-        return new Route(
-                HttpMethod.GET,
+        return Route.get(
                 path,
                 Permission.ANYONE,
                 summary,
-                () -> completedFuture(probe.failure()
+                request -> completedFuture(probe.failure()
                         .map(reason -> Reply.problem(HttpResponseStatus.SERVICE_UNAVAILABLE, reason))
                         .orElseGet(() -> Reply.text("ok\n"))));
     }
@@ -74,7 +86,7 @@ public final class HttpService {
     private static Reply index(List<Route> routes) {
         var text = new StringBuilder("Headrace. Kafka clients connect to this same port.\n\n");
         for (Route route : routes) {
-            text.append(String.format(Locale.ROOT, "%s %-30s %s", route.method(), route.path(), route.summary()))
+            text.append(String.format(Locale.ROOT, "%-40s %s", route.method() + " " + route.path(), route.summary()))
                     .append('\n');
         }
         return Reply.text(text.toString());

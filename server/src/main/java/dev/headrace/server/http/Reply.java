@@ -11,24 +11,70 @@ import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** An HTTP response. Its body is on the heap, so a reply that is never sent needs no release. */
-public record Reply(HttpResponseStatus status, Map<String, String> headers, String body) {
+public final class Reply {
+    private static final String JSON = "application/json";
+
+    private final HttpResponseStatus status;
+    private final Map<String, String> headers;
+    private final Supplier<String> body;
+
+    private Reply(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body) {
+        this.status = status;
+        this.headers = headers;
+        this.body = body;
+    }
+
     public static Reply ok(String contentType, String body) {
-        return new Reply(HttpResponseStatus.OK, Map.of("content-type", contentType), body);
+        return new Reply(HttpResponseStatus.OK, Map.of("content-type", contentType), () -> body);
     }
 
     public static Reply text(String body) {
         return ok("text/plain; charset=utf-8", body);
     }
 
-    /** An error in the form of RFC 9457. The detail names the cause and the remedy. */
-    public static Reply problem(HttpResponseStatus status, String detail) {
-        String body = "{\"type\":\"about:blank\",\"title\":\"" + status.reasonPhrase() + "\",\"status\":"
-                + status.code() + ",\"detail\":\""
-                + new String(JsonStringEncoder.getInstance().quoteAsString(detail)) + "\"}\n";
-        return new Reply(status, Map.of("content-type", "application/problem+json"), body);
+    /** An immutable record. It is written later, on the HTTP worker, so any thread may call this. */
+    public static Reply json(Record value) {
+        return new Reply(HttpResponseStatus.OK, Map.of("content-type", JSON), () -> Json.write(value) + "\n");
+    }
+
+    /** JSON that has been written already. */
+    public static Reply jsonText(String json) {
+        return ok(JSON, json + "\n");
+    }
+
+    /** A problem that its status says all about, and whose code is the name of that status. */
+    static Reply problem(HttpResponseStatus status, String detail) {
+        String code = status.reasonPhrase().toUpperCase(Locale.ROOT).replaceAll("[ -]", "_");
+        return problem(new Problem(status, code, detail));
+    }
+
+    static Reply problem(Problem problem) {
+        return new Reply(problem.status(), Map.of("content-type", "application/problem+json"), () -> write(problem));
+    }
+
+    /** By hand, because a failing probe is answered on an event loop, which must not wait for a mapper to load. */
+    private static String write(Problem problem) {
+        var json = new StringBuilder("{\"type\":\"about:blank\",\"title\":")
+                .append(quoted(problem.status().reasonPhrase()))
+                .append(",\"status\":")
+                .append(problem.status().code())
+                .append(",\"code\":")
+                .append(quoted(problem.code()))
+                .append(",\"detail\":")
+                .append(quoted(problem.getMessage()));
+        problem.members()
+                .forEach((name, value) ->
+                        json.append(',').append(quoted(name)).append(':').append(Json.write(value)));
+        return json.append("}\n").toString();
+    }
+
+    private static String quoted(String text) {
+        return "\"" + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + "\"";
     }
 
     Reply withHeader(String name, String value) {
@@ -37,8 +83,14 @@ public record Reply(HttpResponseStatus status, Map<String, String> headers, Stri
         return new Reply(status, all, body);
     }
 
+    /** The same reply, with its body written out on this thread. */
+    Reply written() {
+        String text = body.get();
+        return new Reply(status, headers, () -> text);
+    }
+
     FullHttpResponse toResponse(boolean headersOnly) {
-        byte[] bytes = body.getBytes(UTF_8);
+        byte[] bytes = body.get().getBytes(UTF_8);
         var response = new DefaultFullHttpResponse(
                 HttpVersion.HTTP_1_1, status, headersOnly ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(bytes));
         headers.forEach(response.headers()::set);

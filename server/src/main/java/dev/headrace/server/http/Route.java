@@ -2,8 +2,9 @@ package dev.headrace.server.http;
 
 import dev.headrace.server.api.Permission;
 import io.netty.handler.codec.http.HttpMethod;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -11,26 +12,50 @@ import org.jspecify.annotations.Nullable;
  * One row of the route table. A GET route also answers HEAD.
  *
  * @param path a segment in braces stands for any one segment
+ * @param query the names of the parameters that it takes; any other is refused
+ * @param action the name of what it changes in the audit log, such as {@code node.drain}; null if it administers nothing
  * @param summary what the index says about it
  */
-public record Route(HttpMethod method, String path, Permission permission, String summary, Resource resource) {
-    /** A route whose path has no variable part. */
-    public Route(HttpMethod method, String path, Permission permission, String summary, Endpoint endpoint) {
-        this(method, path, permission, summary, arguments -> endpoint.answer());
+public record Route(
+        HttpMethod method,
+        String path,
+        List<String> query,
+        Permission permission,
+        @Nullable String action,
+        String summary,
+        Resource resource) {
+    public static final String API = "/api/v1";
+
+    public static Route get(String path, Permission permission, String summary, Resource resource) {
+        return new Route(HttpMethod.GET, path, List.of(), permission, null, summary, resource);
     }
 
-    /** The segments of a request's path that stand where this one has braces, still encoded; null if it is another. */
+    /** An administrative change. */
+    public static Route change(
+            HttpMethod method, String path, Permission permission, String action, String summary, Resource resource) {
+        return new Route(method, path, List.of(), permission, action, summary, resource);
+    }
+
+    public Route withQuery(String... names) {
+        return new Route(method, path, List.of(names), permission, action, summary, resource);
+    }
+
+    boolean isReadOnly() {
+        return method.equals(HttpMethod.GET);
+    }
+
+    /** The segments of a request's path by the names in braces that they stand for, still encoded; null if it is another. */
     @Nullable
-    List<String> match(String requested) {
+    Map<String, String> match(String requested) {
         String[] pattern = path.split("/", -1);
         String[] segments = requested.split("/", -1);
         if (pattern.length != segments.length) {
             return null;
         }
-        var arguments = new ArrayList<String>();
+        var arguments = new LinkedHashMap<String, String>();
         for (int i = 0; i < pattern.length; i++) {
             if (pattern[i].startsWith("{") && !segments[i].isEmpty()) {
-                arguments.add(segments[i]);
+                arguments.put(pattern[i].substring(1, pattern[i].length() - 1), segments[i]);
             } else if (!pattern[i].equals(segments[i])) {
                 return null;
             }
@@ -38,15 +63,14 @@ public record Route(HttpMethod method, String path, Permission permission, Strin
         return arguments;
     }
 
-    /** An {@link Endpoint} that is given the variable segments of the path, decoded. */
+    /** What answers a route. */
     @FunctionalInterface
     public interface Resource {
-        CompletableFuture<Reply> answer(List<String> arguments);
-    }
-
-    /** Called on an event loop: work that may block goes to another thread, which completes the future. */
-    @FunctionalInterface
-    public interface Endpoint {
-        CompletableFuture<Reply> answer();
+        /**
+         * Called on the HTTP worker if the path is under {@link #API} and otherwise on an event loop; it blocks neither.
+         * The future may complete on any thread. A {@link dev.headrace.protocol.Refusal}, thrown or as its failure,
+         * becomes a {@link Problem}.
+         */
+        CompletableFuture<Reply> answer(Request request);
     }
 }

@@ -2,13 +2,17 @@ package dev.headrace.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,8 +22,10 @@ final class RouteTable {
     private static final Logger LOG = LoggerFactory.getLogger(RouteTable.class);
 
     private final List<Route> routes;
+    private final Executor worker;
 
-    RouteTable(List<Route> routes) {
+    RouteTable(List<Route> routes, Executor worker) {
+        this.worker = worker;
         this.routes = List.copyOf(routes);
     }
 
@@ -28,17 +34,18 @@ final class RouteTable {
     }
 
     /** The future never fails: every failure becomes a problem reply. */
-    CompletableFuture<Reply> answer(HttpMethod method, String target) {
-        String path = pathOf(target);
+    CompletableFuture<Reply> answer(Received received) {
+        HttpMethod method = received.head().method();
+        String path = pathOf(received.head().uri());
         HttpMethod wanted = method.equals(HttpMethod.HEAD) ? HttpMethod.GET : method;
         var allowed = new ArrayList<String>();
         for (Route route : routes) {
-            List<String> arguments = route.match(path);
+            Map<String, String> arguments = route.match(path);
             if (arguments == null) {
                 continue;
             }
             if (route.method().equals(wanted)) {
-                return call(route, arguments);
+                return call(route, new Request(received, route, arguments));
             }
             allowed.add(
                     route.method().equals(HttpMethod.GET)
@@ -56,22 +63,30 @@ final class RouteTable {
                 .withHeader("allow", methods));
     }
 
-    private static CompletableFuture<Reply> call(Route route, List<String> encoded) {
-        List<String> arguments;
-        try {
-            // In a path, unlike a query, a plus is itself.
-            arguments = encoded.stream()
-                    .map(segment -> QueryStringDecoder.decodeComponent(segment.replace("+", "%2B")))
-                    .toList();
-        } catch (IllegalArgumentException e) {
-            return completedFuture(Reply.problem(
-                    HttpResponseStatus.BAD_REQUEST, "The path has a malformed escape. Write a percent sign as %25."));
+    /** Probes stay on the event loop, so that they never wait behind the API, and their callers may add any query. */
+    private CompletableFuture<Reply> call(Route route, Request request) {
+        boolean api = route.path().startsWith(Route.API);
+        Executor thread = api ? worker : Runnable::run;
+        return completedFuture(request)
+                .thenComposeAsync(
+                        same -> {
+                            if (api || !route.isReadOnly()) {
+                                request.check();
+                            }
+                            return route.resource().answer(request);
+                        },
+                        thread)
+                .exceptionally(RouteTable::refusal)
+                .thenApplyAsync(Reply::written, thread)
+                .exceptionally(bug -> failed(route, bug));
+    }
+
+    private static Reply refusal(Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause instanceof Refusal refusal) {
+            return Reply.problem(Problem.of(refusal));
         }
-        try {
-            return route.resource().answer(arguments).exceptionally(cause -> failed(route, cause));
-        } catch (RuntimeException e) {
-            return completedFuture(failed(route, e));
-        }
+        throw new CompletionException(cause);
     }
 
     private static Reply failed(Route route, Throwable cause) {

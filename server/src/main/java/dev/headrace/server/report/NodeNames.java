@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.http.Problem;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Collection;
 import java.util.List;
@@ -11,24 +12,26 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the node that a user means: by id, by any address that it registered, or by a host that only it has. */
-final class NodeNames {
+public final class NodeNames {
     private NodeNames() {}
 
-    static ClusterNode find(ClusterImage image, String name) {
+    public static ClusterNode find(ClusterImage image, String name) {
         // No name is resolved: that would block, and let a caller choose what this node looks up.
         List<ClusterNode> found = image.nodes().stream()
                 .filter(node -> name.equals(Integer.toString(node.id()))
                         || addresses(node).anyMatch(at -> matches(at, name)))
                 .toList();
         if (found.isEmpty()) {
-            throw new Unanswered(
+            throw new Problem(
                     HttpResponseStatus.NOT_FOUND,
+                    "UNKNOWN_NODE",
                     "There is no node " + Text.quote(name) + ". Give the id or address of one of " + list(image.nodes())
                             + ".");
         }
         if (found.size() > 1) {
-            throw new Unanswered(
+            throw new Problem(
                     HttpResponseStatus.BAD_REQUEST,
+                    "AMBIGUOUS_NODE",
                     Text.quote(name) + " could be any of " + list(found) + ". Give the id.");
         }
         return found.get(0);

@@ -12,6 +12,8 @@ import dev.headrace.cluster.raft.RatisLog;
 import dev.headrace.protocol.peer.Peers;
 import dev.headrace.replication.ReplicaReport;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.http.Json;
+import dev.headrace.server.http.Problem;
 import dev.headrace.server.report.ReportLinks.Question;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
@@ -78,8 +80,9 @@ final class Reports {
     /** Starts the work on the worker, unless too much is under way. */
     <T> CompletableFuture<T> admit(Supplier<CompletableFuture<T>> work) {
         if (!underWay.tryAcquire()) {
-            return CompletableFuture.failedFuture(new Unanswered(
+            return CompletableFuture.failedFuture(new Problem(
                     HttpResponseStatus.TOO_MANY_REQUESTS,
+                    "TOO_MANY_REQUESTS",
                     "This node is working on " + MAX_UNDER_WAY + " reports. Ask again later."));
         }
         return completedFuture(work)
@@ -142,7 +145,7 @@ final class Reports {
     }
 
     CompletableFuture<String> ownReportJson() {
-        return ownReport().thenApplyAsync(ReportJson::of, worker);
+        return ownReport().thenApplyAsync(Json::write, worker);
     }
 
     /** Another node's report is passed on as it came, with whatever a later release has added to it. */
@@ -198,7 +201,7 @@ final class Reports {
         return CompletableFuture.allOf(asked).handle((all, someSilent) -> Collections.unmodifiableMap(answers));
     }
 
-    private static Unanswered unavailable(String why) {
-        return new Unanswered(HttpResponseStatus.SERVICE_UNAVAILABLE, why);
+    private static Problem unavailable(String why) {
+        return new Problem(HttpResponseStatus.SERVICE_UNAVAILABLE, "SERVICE_UNAVAILABLE", why);
     }
 }

@@ -10,10 +10,10 @@ import dev.headrace.server.metrics.Metrics;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
-import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -162,16 +162,16 @@ class HttpServiceTest {
     }
 
     private void serveClientPort() {
-        HttpService.forClientPort(Optional::empty, () -> notReady, metrics, List.of())
+        HttpService.forClientPort(Optional::empty, () -> notReady, metrics, List.of(), Runnable::run)
                 .install(channel.pipeline());
     }
 
     private void serve(Route... routes) {
-        new HttpService(List.of(routes)).install(channel.pipeline());
+        new HttpService(List.of(routes), Runnable::run).install(channel.pipeline());
     }
 
-    private static Route route(String path, Route.Endpoint endpoint) {
-        return new Route(HttpMethod.GET, path, Permission.ANYONE, "", endpoint);
+    private static Route route(String path, Supplier<CompletableFuture<Reply>> answer) {
+        return Route.get(path, Permission.ANYONE, "", request -> answer.get());
     }
 
     private String get(String target) {

@@ -1,0 +1,56 @@
+package dev.headrace.server.http;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+
+/** A class of its own, so that Jackson is loaded by the first call to the API and not before. Never for an event loop. */
+public final class Json {
+    /** Beyond these the reply is 400. */
+    static final int MAX_DEPTH = 16;
+
+    static final int MAX_TOKENS = 100_000;
+
+    private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    // Callers choose the names, so no table of them may outlive a request.
+                    .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .maxTokenCount(MAX_TOKENS)
+                            .build())
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private Json() {}
+
+    public static String write(Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException("Not a plain value: " + value.getClass(), e);
+        }
+    }
+
+    /** No body at all counts as an object with no fields. The parser's own words are not passed on: they quote secrets. */
+    static JsonNode parse(byte[] body) {
+        try {
+            return body.length == 0 ? MAPPER.createObjectNode() : MAPPER.readTree(body);
+        } catch (StreamConstraintsException e) {
+            throw Problem.badRequest("The body is too intricate. Keep it within " + MAX_DEPTH + " levels and "
+                    + MAX_TOKENS + " tokens, with names and numbers of an ordinary length.");
+        } catch (IOException e) {
+            JsonLocation at = e instanceof JsonProcessingException malformed ? malformed.getLocation() : null;
+            throw Problem.badRequest("The body is not valid JSON"
+                    + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr())
+                    + ". Send one object in UTF-8, with each field once.");
+        }
+    }
+}

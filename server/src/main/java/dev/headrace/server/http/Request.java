@@ -1,0 +1,131 @@
+package dev.headrace.server.http;
+
+import dev.headrace.protocol.Text;
+import dev.headrace.server.api.Caller;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A call, as its route sees it. Whatever reads a part of it throws a {@link Problem} if that part is wrong. */
+public final class Request {
+    private final Received received;
+    private final Route route;
+    private final Map<String, String> encodedArguments;
+    private final QueryStringDecoder target;
+
+    Request(Received received, Route route, Map<String, String> encodedArguments) {
+        this.received = received;
+        this.route = route;
+        this.encodedArguments = encodedArguments;
+        this.target = QueryStringDecoder.builder()
+                .semicolonIsNormalChar(true)
+                .build(received.head().uri());
+    }
+
+    public Caller caller() {
+        return received.caller();
+    }
+
+    /** What the program calls itself; empty if it does not. */
+    public String userAgent() {
+        return received.head().headers().get(HttpHeaderNames.USER_AGENT, "");
+    }
+
+    /** The segment of the path that stands where the route has this name in braces. */
+    public String argument(String name) {
+        String encoded = encodedArguments.get(name);
+        if (encoded == null) {
+            throw new IllegalArgumentException(route.path() + " has no {" + name + "}");
+        }
+        try {
+            // In a path, unlike a query, a plus is itself.
+            return QueryStringDecoder.decodeComponent(encoded.replace("+", "%2B"));
+        } catch (IllegalArgumentException e) {
+            throw malformedEscape("path");
+        }
+    }
+
+    /** A parameter of the query, which the route must have declared; see {@link Route#withQuery}. */
+    public @Nullable String query(String name) {
+        if (!route.query().contains(name)) {
+            throw new IllegalArgumentException(route.path() + " does not declare ?" + name);
+        }
+        List<String> values = parameters().get(name);
+        return values == null ? null : values.get(0);
+    }
+
+    public long queryNumber(String name, long ifAbsent, long min, long max) {
+        String text = query(name);
+        if (text == null) {
+            return ifAbsent;
+        }
+        if (!text.matches("-?[0-9]{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
+            throw Problem.badRequest("The parameter " + name + " takes a whole number "
+                    + (max == Long.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max) + ", not "
+                    + Text.quote(text) + ".");
+        }
+        return Long.parseLong(text);
+    }
+
+    /** False if it is absent, and true if it has no value. */
+    public boolean queryFlag(String name) {
+        String text = query(name);
+        if (text != null && !List.of("", "true", "false").contains(text)) {
+            throw Problem.badRequest("The parameter " + name + " takes true or false, not " + Text.quote(text) + ".");
+        }
+        return text != null && !text.equals("false");
+    }
+
+    /**
+     * The body as a record, whose components are strings, booleans, ints, longs, enums (in lower case, with hyphens),
+     * records, and lists and maps of these. Each must be given, except that one marked {@link Nullable} may be left out
+     * and a {@code boolean} is then false. The record's constructor may throw a refusal.
+     */
+    public <T extends Record> T body(Class<T> type) {
+        return JsonRecords.read(Json.parse(received.body()), type);
+    }
+
+    /** Refuses what no route may be called with. A misspelled {@code ?dryRun} must not be passed over. */
+    void check() {
+        if (!route.isReadOnly()) {
+            CrossSite.check(received.head().headers());
+        }
+        if (received.body().length > 0 && !HttpHeaderValues.APPLICATION_JSON.contentEqualsIgnoreCase(mediaType())) {
+            throw new Problem(
+                    HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE,
+                    "UNSUPPORTED_MEDIA_TYPE",
+                    "Send the body with the header Content-Type: application/json.");
+        }
+        parameters().forEach((name, values) -> {
+            if (!route.query().contains(name)) {
+                throw Problem.badRequest("The parameter " + Text.quote(name) + " is unknown. This call takes "
+                        + (route.query().isEmpty() ? "none" : String.join(", ", route.query())) + ".");
+            }
+            if (values.size() > 1) {
+                throw Problem.badRequest("Give the parameter " + name + " once.");
+            }
+        });
+    }
+
+    private String mediaType() {
+        CharSequence type = HttpUtil.getMimeType(received.head());
+        return type == null ? "" : type.toString().strip();
+    }
+
+    private Map<String, List<String>> parameters() {
+        try {
+            return target.parameters();
+        } catch (IllegalArgumentException e) {
+            throw malformedEscape("query");
+        }
+    }
+
+    private static Problem malformedEscape(String part) {
+        return Problem.badRequest("The " + part + " has a malformed escape. Write a percent sign as %25.");
+    }
+}
