@@ -50,6 +50,7 @@ final class ShowStatus extends ApiCommand {
                 terminal,
                 status.troubled(),
                 Math.max(counts.underReplicated(), status.troubled().size()));
+        AwaitedNodes.print(terminal, status.troubled());
     }
 
     private static String verdict(ClusterStatus status, boolean allUp) {

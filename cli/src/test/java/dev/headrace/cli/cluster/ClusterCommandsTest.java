@@ -230,7 +230,7 @@ class ClusterCommandsTest {
         assertThat(run(1, "cluster status").out()).contains("has no quorum", "1 of 3 up", "below-minimum");
         assertNames(
                 run(1, "cluster status --json").json().at("/troubled/0"),
-                "topic partition problem leader replicas inSync minInSync");
+                "topic partition problem leader replicas inSync minInSync waitingFor");
         assertThat(run(1, "node list").err()).contains("no quorum");
         assertThat(run(1, "node can-stop 1").err()).contains("no quorum");
 

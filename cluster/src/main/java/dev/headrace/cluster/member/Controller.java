@@ -5,6 +5,7 @@ import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.RemoteLogs;
 import dev.headrace.protocol.Scheduler;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
@@ -62,8 +63,12 @@ final class Controller {
                     // A late tick means a busy machine, where heartbeats may be waiting to be read.
                     session.observe(Math.min(gapMs, 2 * Member.TICK_MS));
                 }
-                session.judge();
             }
+            // Of nodes that are declared dead together, the last stay eligible and are waited for. After a power loss
+            // those should be the ones that are on their way back.
+            sessions.values().stream()
+                    .sorted(Comparator.comparing(Session::seemsToBeStarting))
+                    .forEachOrdered(Session::judge);
             comparisons.tick();
             preferredLeaders.tick();
         }

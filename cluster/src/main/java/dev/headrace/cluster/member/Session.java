@@ -34,6 +34,7 @@ final class Session implements Channel.Handler {
     private long silentMs;
     private long stalledMs;
     private boolean refused;
+    private boolean answeredProbe;
     private boolean back;
     private @Nullable Channel probe;
     private long nextProbeMs = Long.MIN_VALUE;
@@ -62,6 +63,7 @@ final class Session implements Channel.Handler {
         node = current;
         sinceMs = loop.monotonicMs();
         refused = false;
+        answeredProbe = false;
         back = false;
         giveTime();
         close();
@@ -83,6 +85,7 @@ final class Session implements Channel.Handler {
             return;
         }
         uplink = from;
+        answeredProbe = false;
         heardAtMs = OptionalLong.of(loop.monotonicMs());
         silentMs = 0;
         refused = false;
@@ -168,6 +171,11 @@ final class Session implements Channel.Handler {
                 && loop.monotonicMs() - sinceMs >= durationMs;
     }
 
+    /** Whether its process has answered since its last heartbeat, as one does that is recovering its logs. */
+    boolean seemsToBeStarting() {
+        return answeredProbe;
+    }
+
     OptionalLong heardAtMs() {
         return heardAtMs;
     }
@@ -182,6 +190,7 @@ final class Session implements Channel.Handler {
     @Override
     public void opened(Channel channel) {
         close();
+        answeredProbe = true;
         nextProbeMs = loop.monotonicMs() + REPROBE_MS;
     }
 

@@ -297,6 +297,27 @@ class MemberTest {
     }
 
     @Test
+    void aMajorityThatIsSlowToRecoverStillServesWithoutTheRest() {
+        create(Map.of());
+        stage.node(3).pause();
+        // It answers probes, but no heartbeat comes from it.
+        stage.node(2).mute = true;
+        stage.elect(-1);
+        pass(500);
+        stage.elect(1);
+        pass(3000);
+        assertThat(orders().eligible()).containsExactly(2);
+
+        for (int id = 1; id <= 2; id++) {
+            stage.node(id).kill();
+            stage.start(id, Member.UNCLEAN).logEnd = end(0, 5);
+        }
+        pass(500);
+
+        assertThat(orders().leader()).isEqualTo(2);
+    }
+
+    @Test
     void aReplicaThatMayHaveCutOffItsLastWriteWaitsForTheOtherCopy() {
         loseTheOtherCandidateInAPowerCut();
         pass(60_000);

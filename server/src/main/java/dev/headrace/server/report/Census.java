@@ -6,6 +6,7 @@ import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.Witnesses;
 import dev.headrace.server.report.ClusterStatus.Partition;
 import dev.headrace.server.report.ClusterStatus.PartitionCounts;
 import java.util.ArrayList;
@@ -175,7 +176,14 @@ record Census(
                 Integer leader = isUp(state.leader()) ? state.leader() : null;
                 String problem = leader == null ? LEADERLESS : shortage(state, inSync.size());
                 all.add(new Partition(
-                        topic.name(), index, problem, leader, state.replicas(), inSync, state.minInSync()));
+                        topic.name(),
+                        index,
+                        problem,
+                        leader,
+                        state.replicas(),
+                        inSync,
+                        state.minInSync(),
+                        Witnesses.awaited(state, this::isUp)));
             }
         }
         return all;

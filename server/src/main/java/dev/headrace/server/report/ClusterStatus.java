@@ -39,6 +39,7 @@ public record ClusterStatus(
      * A partition. Nodes that do not answer are left out of {@code leader} and {@code inSync}.
      *
      * @param problem the worst of leaderless, below-minimum and under-replicated; null if it has none
+     * @param waitingFor the nodes that are down and whose logs it needs, some or all, before it can have a leader
      */
     public record Partition(
             String topic,
@@ -47,5 +48,6 @@ public record ClusterStatus(
             @Nullable Integer leader,
             List<Integer> replicas,
             List<Integer> inSync,
-            int minInSync) {}
+            int minInSync,
+            List<Integer> waitingFor) {}
 }

@@ -59,6 +59,18 @@ class CensusTest {
     }
 
     @Test
+    void aPartitionWithOnlyAnUnverifiedCopyNamesTheNodeThatItWaitsFor() {
+        List<Integer> one = List.of(1);
+        var nobody = new PartitionState.Leadership(PartitionState.NO_LEADER, 1);
+        var waiting = new PartitionState(
+                List.of(1, 2, 3), one, List.of(2), one, List.of(), 2, nobody, 0, Assignment.settled(3, false));
+
+        assertThat(census(Set.of(1, 3), waiting, partition(1, 1, 3)).status().troubled())
+                .extracting(Partition::waitingFor)
+                .containsExactly(List.of(2), List.of());
+    }
+
+    @Test
     void theWorstPartitionsComeFirst() {
         ClusterStatus status = census(ALL, partition(1, 1, 2, 3), partition(1, 1, 2), partition(1, 1), partition(-1))
                 .status();
