@@ -17,7 +17,12 @@ public final class CommandFormat {
 
     /** Each class of forms has a hundred tags of its own. */
     private static final List<Form<?>> FORMS = Stream.of(
-                    ClusterForms.ALL, LivenessForms.ALL, TopicForms.ALL, PartitionForms.ALL, JoinForms.ALL)
+                    ClusterForms.ALL,
+                    LivenessForms.ALL,
+                    TopicForms.ALL,
+                    PartitionForms.ALL,
+                    NodeForms.ALL,
+                    JoinForms.ALL)
             .flatMap(List::stream)
             .toList();
 

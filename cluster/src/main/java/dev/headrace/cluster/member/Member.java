@@ -11,6 +11,7 @@ import dev.headrace.cluster.RemoteLogs;
 import dev.headrace.cluster.command.GiveUpLeaderships;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.command.RegisterNode;
+import dev.headrace.cluster.command.ReportDamage;
 import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
@@ -48,6 +49,7 @@ public final class Member implements Cluster, RemoteLogs {
     private final Channels channels;
     private final Submissions submissions;
     private final Uplink uplink;
+    private final DiskErrors diskErrors;
 
     private @Nullable Controller controller;
     private Scheduler.@Nullable Timer ticker;
@@ -64,6 +66,7 @@ public final class Member implements Cluster, RemoteLogs {
         channels = new Channels(control, self.id(), new Inbound());
         submissions = new Submissions(log, loop);
         uplink = new Uplink(log, loop, channels, submissions, this::heartbeat);
+        diskErrors = new DiskErrors(this, loop);
     }
 
     /** Starts to answer other nodes, and to be the controller whenever this node leads the log. */
@@ -117,6 +120,11 @@ public final class Member implements Cluster, RemoteLogs {
         return retired;
     }
 
+    /** A write to this node's disk has failed, so it drains itself if it may, and a restart does not hide that. */
+    public void diskFailed() {
+        whileOpen(diskErrors::writeFailed);
+    }
+
     /** Fails the commands that wait, and ends all links and timers. */
     public void close() {
         if (closed) {
@@ -168,6 +176,9 @@ public final class Member implements Cluster, RemoteLogs {
                     "The change takes " + sizeBytes + " bytes, and the limit is " + MetadataLog.MAX_COMMAND_BYTES
                             + "; split it up"));
         }
+        if (command instanceof ReportDamage damage) {
+            whileOpen(() -> diskErrors.damaged(damage.partitions()));
+        }
         var result = new CompletableFuture<R>();
         onLoop(() -> submissions.add(command, result), () -> result.completeExceptionally(stopping()));
         return result;
@@ -197,6 +208,7 @@ public final class Member implements Cluster, RemoteLogs {
         }
         uplink.follow(leaderOf(leadership), leadership.term());
         submissions.tick();
+        diskErrors.tick(incarnation);
         if (controller != null) {
             controller.tick();
         }

@@ -66,6 +66,20 @@ public final class ClusterSettings {
                     MAX_INT,
                     "How long a node may be silent before it counts as dead. One that refuses connections counts as dead at once."));
 
+    public static final Setting<Long> NODE_HEAL_AFTER_MS = declare(ofLong(
+            "node.heal.after.ms",
+            600_000,
+            -1,
+            Long.MAX_VALUE,
+            "How long a node is dead before its replicas are rebuilt elsewhere; -1 for only on request."));
+
+    public static final Setting<Integer> NODE_SELF_DRAIN_MAX = declare(ofInt(
+            "node.self.drain.max",
+            1,
+            0,
+            MAX_INT,
+            "The most nodes that may have drained themselves because of disk errors."));
+
     public static final Setting<Boolean> AUTO_LEADER_REBALANCE_ENABLE = declare(ofBoolean(
             "auto.leader.rebalance.enable",
             true,

@@ -14,18 +14,28 @@ import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.CancelRemoval;
 import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.command.DrainForDiskErrors;
+import dev.headrace.cluster.command.DrainNode;
 import dev.headrace.cluster.command.ElectLeaders;
+import dev.headrace.cluster.command.ForgetNodes;
 import dev.headrace.cluster.command.FormCluster;
 import dev.headrace.cluster.command.GiveUpLeaderships;
 import dev.headrace.cluster.command.HandOver;
+import dev.headrace.cluster.command.HealNodes;
 import dev.headrace.cluster.command.MarkDead;
 import dev.headrace.cluster.command.MarkReturned;
 import dev.headrace.cluster.command.NewTopic;
+import dev.headrace.cluster.command.RecordLastSeen;
 import dev.headrace.cluster.command.RegisterNode;
+import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.command.ReportDamage;
+import dev.headrace.cluster.command.ResumeNode;
+import dev.headrace.cluster.command.RetireNode;
+import dev.headrace.cluster.command.VacateLeaderships;
 import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -72,6 +82,17 @@ class FormatTest {
             new ElectLeaders(List.of(new ElectLeaders.Election(
                     new PartitionId(KEPT, 0), 5, ElectLeaders.Basis.COMPARED, 1, List.of(new NodeEpoch(1, 2))))),
             new GiveUpLeaderships(1, 2),
+            new DrainNode(1),
+            new ResumeNode(1),
+            new DrainForDiskErrors(1, 2, 3),
+            new VacateLeaderships(1),
+            new RemoveNodes(List.of(1), 1),
+            new RetireNode(new NodeEpoch(1, 3), 5000),
+            new CancelRemoval(List.of(1)),
+            new MarkDead(1, 3),
+            new RecordLastSeen(new NodeEpoch(1, 4), 6000),
+            new HealNodes(List.of(new NodeEpoch(1, 4)), true),
+            new ForgetNodes(List.of(new NodeEpoch(1, 4)), 7000, false, true),
             new AllocateProducerIds(1000));
 
     private static ClusterNode node(int id, long epoch, String rack) {
