@@ -8,7 +8,6 @@ import dev.headrace.storage.EpochHistory.EpochStart;
 import dev.headrace.storage.Log;
 import dev.headrace.storage.LogSlice;
 import dev.headrace.storage.LogStore;
-import dev.headrace.storage.ProducerHistory;
 import dev.headrace.storage.ProducerHistory.StoredBatch;
 import dev.headrace.storage.ReadRange;
 import dev.headrace.storage.TimestampMatch;
@@ -38,14 +37,12 @@ public final class PartitionLeader {
     private final Log log;
     private final LogStore store;
     private final Watermarks marks;
-    private final InheritedBatches inherited;
     private @Nullable Consumer<ByteBuf> followers;
     private volatile PartitionPolicy policy;
 
     PartitionLeader(PartitionId id, PartitionState state, Log log, LogStore store, PartitionPolicy policy) {
         this.id = id;
         this.term = new EpochStart(state.leaderEpoch(), log.endOffset());
-        this.inherited = new InheritedBatches(term.startOffset());
         this.log = log;
         this.store = store;
         this.policy = policy;
@@ -110,9 +107,7 @@ public final class PartitionLeader {
         boolean handedOver = false;
         try {
             checkServing();
-            long producerId = Batch.producerId(batch, at);
-            StoredBatch original =
-                    producerId < 0 ? null : originalOf(batch, log.producer(producerId), earlierBatchMissing);
+            StoredBatch original = Batch.producerId(batch, at) < 0 ? null : Sequencing.judge(batch, log, earlierBatchMissing);
             if (original != null) {
                 return new Placement(original.baseOffset(), original.endOffset(), original.timestampMs(), true);
             }
@@ -136,12 +131,6 @@ public final class PartitionLeader {
                 batch.release();
             }
         }
-    }
-
-    private @Nullable StoredBatch originalOf(
-            ByteBuf batch, @Nullable ProducerHistory history, boolean earlierBatchMissing) {
-        StoredBatch late = inherited.originalOf(batch, history);
-        return late != null ? late : Sequencing.judge(batch, history, earlierBatchMissing);
     }
 
     private void checkRoom(int batchBytes) {

@@ -2,6 +2,7 @@ package dev.headrace.replication;
 
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.Refusal;
+import dev.headrace.storage.Log;
 import dev.headrace.storage.ProducerHistory;
 import dev.headrace.storage.ProducerHistory.StoredBatch;
 import io.netty.buffer.ByteBuf;
@@ -14,14 +15,16 @@ final class Sequencing {
     private Sequencing() {}
 
     /**
-     * Returns the original if the batch is a retry, and null if it is to be stored.
+     * Returns the original if the batch is a retry, and null if it is to be stored. A producer that is unknown
+     * here may start at any sequence.
      *
-     * @param history null for a producer that is unknown here, which may start at any sequence
      * @param earlierBatchMissing whether a batch before this one is known to have been refused, and to be coming again
      */
-    static @Nullable StoredBatch judge(ByteBuf batch, @Nullable ProducerHistory history, boolean earlierBatchMissing) {
+    static @Nullable StoredBatch judge(ByteBuf batch, Log log, boolean earlierBatchMissing) {
         int at = batch.readerIndex();
         int sequence = Batch.baseSequence(batch, at);
+        long producerId = Batch.producerId(batch, at);
+        ProducerHistory history = log.producer(producerId);
         if (history == null) {
             if (earlierBatchMissing) {
                 throw outOfOrder(sequence, "an earlier batch was refused and has not been sent again");
@@ -45,30 +48,11 @@ final class Sequencing {
         if (sequence == expected) {
             return null;
         }
-        StoredBatch original = find(batch, history);
+        StoredBatch original = log.original(producerId, sequence, Batch.lastSequence(batch, at));
         if (original == null) {
             throw outOfOrder(sequence, expected + " is next");
         }
         return original;
-    }
-
-    /** The batch of the history that has the same sequences, or null. */
-    static @Nullable StoredBatch find(ByteBuf batch, ProducerHistory history) {
-        int sequence = Batch.baseSequence(batch, batch.readerIndex());
-        int lastSequence = Batch.lastSequence(batch, batch.readerIndex());
-        for (StoredBatch stored : history.batches()) {
-            if (stored.baseSequence() == sequence && stored.lastSequence() == lastSequence) {
-                return stored;
-            }
-        }
-        return null;
-    }
-
-    /** Whether a producer is half-way round to using the sequences of its earlier history again. */
-    static boolean isWrappingTowards(ProducerHistory present, ProducerHistory earlier) {
-        int since = DefaultRecordBatch.decrementSequence(
-                present.last().lastSequence(), earlier.last().lastSequence());
-        return since > Integer.MAX_VALUE / 2;
     }
 
     private static Refusal outOfOrder(int sequence, String cause) {

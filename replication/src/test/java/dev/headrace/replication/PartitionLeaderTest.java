@@ -122,6 +122,35 @@ class PartitionLeaderTest {
     }
 
     @Test
+    void aRetryKeepsItsOffsetHoweverManyBatchesAndRestartsFollow() {
+        for (int sequence = 0; sequence < 36; sequence++) {
+            produce(Batches.idempotent(7, 0, sequence, "v"));
+            if (sequence % 12 == 11) {
+                node.sync();
+                restartAfterPowerLoss();
+            }
+        }
+
+        assertThat(produce(Batches.idempotent(7, 0, 7, "v")).baseOffset()).isEqualTo(7);
+        assertThat(produce(Batches.idempotent(7, 0, 6, "v")).isExact()).isFalse();
+        assertThat(leader.endOffset()).isEqualTo(36);
+    }
+
+    @Test
+    void aRetryWhoseOffsetIsForgottenStillWaitsForItsOriginal() {
+        for (int sequence = 0; sequence < 11; sequence++) {
+            produce(Batches.idempotent(7, 0, sequence, "v"));
+        }
+        node.write();
+
+        assertThat(produce(Batches.idempotent(7, 0, 0, "v")).isExact()).isFalse();
+
+        assertThat(outcomes).isEmpty();
+        node.sync();
+        assertThat(outcomes).hasSize(12).containsOnly(Errors.NONE);
+    }
+
+    @Test
     void anUnknownProducerStartsAnywhereAndThenKeepsItsOrder() {
         produce(Batches.idempotent(7, 3, Integer.MAX_VALUE, "last before the wrap"));
 

@@ -244,20 +244,50 @@ class ReplicationTest {
         assertThat(outcomes).containsExactly(Errors.NONE, Errors.NONE);
     }
 
-    @Test
-    void aBatchThatHungAtTheOldLeaderIsRecognisedHoweverManyHaveFollowedIt() {
-        trio.wires.cut(b.id, a.id);
-        produce(a, Batches.idempotent(7, 0, 0, "replicated, but never acknowledged"));
-        dies(a);
-        for (int sequence = 1; sequence <= 20; sequence++) {
-            produce(b, Batches.idempotent(7, 0, sequence, "later"));
-        }
+    private Placement produceSequence(Trio.Node node, int sequence) {
+        return produce(node, Batches.idempotent(7, 0, sequence, "v"));
+    }
 
-        Placement retry = produce(b, Batches.idempotent(7, 0, 0, "replicated, but never acknowledged"));
+    private void produceSequences(Trio.Node node, int from, int to) {
+        for (int sequence = from; sequence < to; sequence++) {
+            produceSequence(node, sequence);
+        }
+    }
+
+    @Test
+    void aBatchThatHungAtTheOldLeaderKeepsItsOffsetHoweverManyBatchesAndLeadersFollow() {
+        produce(a, "from another producer");
+        trio.wires.cut(b.id, a.id);
+        produceSequence(a, 0);
+        dies(a);
+        produceSequences(b, 1, 21);
+        assertThat(produceSequence(b, 0).baseOffset()).isEqualTo(1);
+
+        trio.wires.mend(b.id, a.id);
+        returns(a);
+        dies(b);
+        produceSequences(a, 21, 41);
+        Placement retry = produceSequence(a, 0);
 
         assertThat(retry.duplicate()).isTrue();
-        assertThat(retry.baseOffset()).isZero();
-        assertThat(b.leader().endOffset()).isEqualTo(21);
+        assertThat(retry.baseOffset()).isEqualTo(1);
+        assertThat(a.leader().endOffset()).isEqualTo(42);
+    }
+
+    @Test
+    void aReplicaThatNeverSawTheBatchesRecognisesTheirRetries() throws IOException {
+        dies(c);
+        produceSequences(a, 0, 20);
+        var deleted = a.leader().deleteBefore(20);
+        trio.run();
+        assertThat(deleted).isCompletedWithValue(20L);
+
+        returns(c);
+        dies(a);
+        dies(b);
+
+        assertThat(produceSequence(c, 0).duplicate()).isTrue();
+        assertThat(c.values()).isEmpty();
     }
 
     @Test

@@ -51,7 +51,7 @@ final class Histories {
         }
     }
 
-    void truncate(long endOffset, Map<Long, List<Producers.Sent>> olderBatches) {
+    void truncate(long endOffset, Map<Long, List<ProducerState.Sent>> olderBatches) {
         producers.truncate(endOffset, olderBatches);
         epochs = new EpochHistory(epochs.starts().stream()
                 .filter(start -> start.startOffset() < endOffset)

@@ -1,5 +1,6 @@
 package dev.headrace.storage;
 
+import dev.headrace.storage.ProducerHistory.StoredBatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.Optional;
@@ -76,6 +77,13 @@ public interface Log {
     /** The latest batches of a producer, queued ones included, or null if it is unknown here or has expired. */
     @Nullable
     ProducerHistory producer(long producerId);
+
+    /**
+     * The batch with these sequences in the producer's present epoch, or null unless it is certain to have been
+     * appended. If its place is {@link StoredBatch#FORGOTTEN}, the end offset is one at or beyond its end.
+     */
+    @Nullable
+    StoredBatch original(long producerId, int baseSequence, int lastSequence);
 
     /** An immutable view of the leader epochs of the batches, queued ones included. */
     EpochHistory epochs();

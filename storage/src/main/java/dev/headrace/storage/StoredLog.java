@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.ProducerHistory.StoredBatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.List;
@@ -211,7 +212,18 @@ final class StoredLog implements Log {
 
     @Override
     public synchronized @Nullable ProducerHistory producer(long producerId) {
-        return state.histories.producers().history(producerId, engine.clock.wallClockMs(), settings.producerExpiryMs());
+        ProducerState producer = producerState(producerId);
+        return producer == null ? null : producer.history();
+    }
+
+    @Override
+    public synchronized @Nullable StoredBatch original(long producerId, int baseSequence, int lastSequence) {
+        ProducerState producer = producerState(producerId);
+        return producer == null ? null : producer.original(baseSequence, lastSequence);
+    }
+
+    private @Nullable ProducerState producerState(long producerId) {
+        return state.histories.producers().find(producerId, engine.clock.wallClockMs(), settings.producerExpiryMs());
     }
 
     @Override

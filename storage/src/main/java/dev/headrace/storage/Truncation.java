@@ -23,7 +23,7 @@ final class Truncation {
             int truncations,
             long endOffset,
             @Nullable Shortened shortened,
-            Map<Long, List<Producers.Sent>> olderBatches) {
+            Map<Long, List<ProducerState.Sent>> olderBatches) {
 
         /** Returns the segments that have left the log. */
         List<Segment> applyTo(LogState log) {
@@ -155,9 +155,9 @@ final class Truncation {
     }
 
     /** Reads back through the log for the producers that lose more batches than were remembered. */
-    private Map<Long, List<Producers.Sent>> olderBatches(StoredLog.View view, long endOffset) throws IOException {
+    private Map<Long, List<ProducerState.Sent>> olderBatches(StoredLog.View view, long endOffset) throws IOException {
         Map<Long, Long> wanted = log.producersShortAfter(endOffset);
-        var found = new HashMap<Long, List<Producers.Sent>>();
+        var found = new HashMap<Long, List<ProducerState.Sent>>();
         for (int i = view.segments().size() - 1; i >= 0 && !wanted.isEmpty(); i--) {
             Segment segment = view.segments().get(i);
             if (segment.start().offset() >= endOffset) {
@@ -176,17 +176,17 @@ final class Truncation {
         return found;
     }
 
-    private Map<Long, List<Producers.Sent>> lastBatchesIn(Segment segment, Map<Long, Long> wanted) throws IOException {
-        var found = new HashMap<Long, List<Producers.Sent>>();
+    private Map<Long, List<ProducerState.Sent>> lastBatchesIn(Segment segment, Map<Long, Long> wanted) throws IOException {
+        var found = new HashMap<Long, List<ProducerState.Sent>>();
         try (var cursor = SegmentCursor.at(engine.files, segment, segment.start())) {
             BatchScanner scanner = cursor.scanner();
             for (BatchHeader batch = scanner.next(); batch != null; batch = scanner.next()) {
                 BatchHeader.Sequenced sequenced = batch.sequenced();
                 if (sequenced != null && batch.endOffset() <= wanted.getOrDefault(sequenced.producerId(), -1L)) {
                     scanner.verify(batch);
-                    List<Producers.Sent> batches =
+                    List<ProducerState.Sent> batches =
                             found.computeIfAbsent(sequenced.producerId(), id -> new ArrayList<>());
-                    batches.add(Producers.Sent.of(batch, sequenced));
+                    batches.add(ProducerState.Sent.of(batch, sequenced));
                     if (batches.size() > ProducerHistory.MAX_BATCHES) {
                         batches.remove(0);
                     }

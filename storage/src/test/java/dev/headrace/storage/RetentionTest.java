@@ -128,8 +128,8 @@ class RetentionTest {
                     new BatchHeader(i, i + 1, 70, Math.min(i, Histories.MAX_EPOCHS), 0, 0, 1, false, sequenced), 0, 1);
         }
 
-        assertThat(histories.producers().history(0, 0, 1)).isNull();
-        assertThat(histories.producers().history(1, 0, 1)).isNotNull();
+        assertThat(histories.producers().find(0, 0, 1)).isNull();
+        assertThat(histories.producers().find(1, 0, 1)).isNotNull();
         assertThat(histories.epochs().starts()).hasSize(Histories.MAX_EPOCHS).startsWith(new EpochStart(1, 1));
     }
 }

@@ -133,7 +133,7 @@ final class Clients {
     void placed(Run run, PartitionLeader leader, Ledger ledger, Sent sent, Placement placement) {
         world.note("%s: node %d in epoch %d puts %s at %s", ledger, run.node, leader.epoch(), sent, placement);
         if (placement.duplicate()) {
-            world.reach(Moment.RETRY_RECOGNISED);
+            world.reach(placement.isExact() ? Moment.RETRY_RECOGNISED : Moment.RETRY_WITHOUT_AN_OFFSET);
         } else {
             ledger.appended(leader, sent, placement);
         }

@@ -18,12 +18,16 @@ import org.apache.kafka.common.protocol.Errors;
 final class Producer {
     private static final int MAX_IN_FLIGHT = 5;
 
+    /** How far it runs ahead of a batch that hangs on an earlier connection. */
+    private static final int MAX_PENDING = 25;
+
     private static final class Pending {
         final Sent sent;
         final byte[] bytes;
         Connection inFlightOn;
         boolean tried;
         boolean done;
+        int storedByEpoch = Integer.MAX_VALUE;
 
         Pending(Sent sent) {
             this.sent = sent;
@@ -36,10 +40,10 @@ final class Producer {
     private final Ledger ledger;
     private final int timeoutMs;
     private final List<Pending> pending = new ArrayList<>();
+    private final List<Pending> acknowledged = new ArrayList<>();
     private long id;
     private int nextSequence;
     private int lossEpochAtStart;
-    private boolean everAcknowledged;
     private long backOffUntilMs;
     private Connection connection;
 
@@ -55,7 +59,7 @@ final class Producer {
         id = clients.nextProducerId();
         nextSequence = 0;
         lossEpochAtStart = ledger.lossEpoch();
-        everAcknowledged = false;
+        acknowledged.clear();
         pending.clear();
         connection = null;
     }
@@ -68,7 +72,39 @@ final class Producer {
         if (isIdle() && world.chance(0.1)) {
             startAfresh();
         }
-        for (int i = 0; i < batches && pending.size() < MAX_IN_FLIGHT; i++) {
+        if (connection != null && !acknowledged.isEmpty() && world.chance(0.5)) {
+            // A refresh of the metadata, which may lead away from batches that are still in flight.
+            Run run = clients.findLeader(ledger);
+            connection = run == null || run.equals(connection.run) ? connection : new Connection(run);
+        }
+        if (!acknowledged.isEmpty() && world.chance(0.1)) {
+            repeatLongAfter(world.pick(acknowledged));
+        }
+        add(batches);
+    }
+
+    /** As a request does that was held up on a connection which its client has long given up. */
+    private void repeatLongAfter(Pending batch) {
+        Run run = clients.findLeader(ledger);
+        if (run != null && ledger.lossEpoch() < 0) {
+            run.request(() -> new Connection(run).serve(batch, unheard -> {}));
+        }
+    }
+
+    private boolean hangsElsewhere(Pending batch) {
+        return batch.inFlightOn != null && !batch.inFlightOn.equals(connection);
+    }
+
+    private boolean hasRoom() {
+        if (acknowledged.isEmpty()) {
+            return pending.size() < MAX_IN_FLIGHT;
+        }
+        long open = pending.stream().filter(batch -> !batch.done && !hangsElsewhere(batch)).count();
+        return open < MAX_IN_FLIGHT && pending.size() < MAX_PENDING;
+    }
+
+    private void add(int batches) {
+        for (int i = 0; i < batches && hasRoom(); i++) {
             Sent sent = clients.newBatch(ledger, id, nextSequence);
             nextSequence += sent.records().size();
             pending.add(new Pending(sent));
@@ -81,7 +117,7 @@ final class Producer {
             return;
         }
         // No broker can order a producer's very first batches across two connections.
-        boolean mayMove = everAcknowledged || pending.stream().allMatch(batch -> batch.inFlightOn == null);
+        boolean mayMove = !acknowledged.isEmpty() || pending.stream().allMatch(batch -> batch.inFlightOn == null);
         if (connection == null || (connection.suspect && mayMove)) {
             Run run = clients.findLeader(ledger);
             if (run == null || !mayMove) {
@@ -115,11 +151,11 @@ final class Producer {
         if (error == Errors.NONE) {
             world.reach(Moment.BATCH_ACKNOWLEDGED);
             batch.done = true;
-            everAcknowledged = true;
+            acknowledged.add(batch);
             while (!pending.isEmpty() && pending.get(0).done) {
                 pending.remove(0);
             }
-            send();
+            add(!pending.isEmpty() && hangsElsewhere(pending.get(0)) ? MAX_IN_FLIGHT : 0);
         } else if (error != Errors.OUT_OF_ORDER_SEQUENCE_NUMBER || !wasNext) {
             backOff();
         } else if (ledger.lossEpoch() != lossEpochAtStart) {
@@ -127,6 +163,14 @@ final class Producer {
         } else {
             // A leader that was deposed long ago may say so too, which the Java client survives with a new epoch.
             backOff();
+        }
+    }
+
+    /** An acknowledged batch proves that those before it are stored too. */
+    private void noteStored(Pending batch, int epoch) {
+        batch.storedByEpoch = Math.min(batch.storedByEpoch, epoch);
+        for (Pending earlier : pending.subList(0, Math.max(0, pending.indexOf(batch)))) {
+            earlier.storedByEpoch = Math.min(earlier.storedByEpoch, epoch);
         }
     }
 
@@ -188,10 +232,14 @@ final class Producer {
                 Placement placement = leader.append(clients.wrap(batch.bytes), Acks.ALL_IN_SYNC, overtakes);
                 firstRefused = Integer.MAX_VALUE;
                 clients.placed(run, leader, ledger, sent, placement);
+                if (!batch.done && pending.indexOf(batch) == 0 && pending.stream().filter(later -> later.done).count() > MAX_IN_FLIGHT) {
+                    world.reach(Moment.LATE_RETRY_RECOGNISED);
+                }
                 leader.whenCommitted(placement.endOffset(), refusal -> {
                     if (refusal == null && !run.hasEnded()) {
                         ledger.observe(run.node, leader);
                         ledger.checkAcknowledged(sent, placement, leader.epoch());
+                        noteStored(batch, leader.epoch());
                     }
                     reply.accept(refusal == null ? Errors.NONE : refusal.error());
                 });
@@ -200,6 +248,12 @@ final class Producer {
                     firstRefused = Math.min(firstRefused, sent.sequence());
                 } else if (overtakes) {
                     world.reach(Moment.OVERTAKING_REFUSED);
+                }
+                if (refusal.error() == Errors.OUT_OF_ORDER_SEQUENCE_NUMBER
+                        && leader.epoch() >= batch.storedByEpoch
+                        && ledger.lossEpoch() < 0) {
+                    // The Java client would give the batch up, or send it again in a new epoch.
+                    ledger.fail("epoch %d refuses the retry of the stored %s", leader.epoch(), sent);
                 }
                 world.note("%s: node %d refuses %s: %s", ledger, run.node, sent, refusal.getMessage());
                 reply.accept(refusal.error());

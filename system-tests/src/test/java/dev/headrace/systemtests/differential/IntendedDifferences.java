@@ -26,6 +26,8 @@ import java.util.List;
 final class IntendedDifferences {
     private static final String UNHANDLED = "UNKNOWN_SERVER_ERROR";
     private static final String BATCH_AFTER = "BadBatch.framing: (bytes|half a batch) after the batch";
+    private static final String SIXTH_LAST = "Idempotence.sequences: duplicate of the sixth last";
+    private static final String OUT_OF_ORDER = "OUT_OF_ORDER_SEQUENCE_NUMBER";
     private static final String NEGATIVE_LIMIT = "Fetch.limits: negative * limit";
     private static final String ANY_VERSIONS = "Discovery.(apiVersions|expectedBroker): *";
     private static final String WITHOUT_BROKER_SETTING =
@@ -162,6 +164,12 @@ final class IntendedDifferences {
                     "A Fetch reply holds whole batches only.",
                     "Kafka fills the byte limit with the first bytes of the next batch, which every client has to discard.",
                     excuse(FETCH, "Fetch.limits: *", "*.bytesOfPartialBatch", "20", "0")),
+            new IntendedDifference(
+                    "A retry of a stored batch succeeds however many batches have followed it: with its offset, or with `DUPLICATE_SEQUENCE_NUMBER` where [that is forgotten](replication.md#retries).",
+                    "Kafka knows a producer's last five batches and answers `OUT_OF_ORDER_SEQUENCE_NUMBER` for older ones, after which the Java client fails the send or stores its records twice.",
+                    excuse(PRODUCE, SIXTH_LAST, "*.errorCode", OUT_OF_ORDER, "NONE"),
+                    excuse(PRODUCE, SIXTH_LAST, "*.(baseOffset|logAppendTimeMs)", "-1", "*"),
+                    excuse(PRODUCE, "Idempotence.sequences: duplicate of the eleventh last", "*.errorCode", OUT_OF_ORDER, "DUPLICATE_SEQUENCE_NUMBER")),
             new IntendedDifference(
                     "A batch followed by part of another gets `INVALID_RECORD`.",
                     "Kafka drops the rest and acknowledges the request, which loses records in silence.",

@@ -54,8 +54,9 @@ public final class History {
     /** Once the writers have finished: checks the replies, and what the leaders now serve. */
     public void checkAgainstLeaders(String bootstrap) {
         partitions.forEach((partition, history) -> {
-            history.checkReplies();
-            checkLog("its leader", partition, readAll(bootstrap, partition));
+            List<Entry> stored = readAll(bootstrap, partition);
+            history.checkReplies(stored);
+            checkLog("its leader", partition, stored);
         });
     }
 

@@ -54,6 +54,23 @@ class HistoryTest {
     }
 
     @Test
+    void anAckWithoutAnOffsetPassesWhetherItsRecordIsKeptOrCompacted() {
+        var acks = List.of(new Entry(-1, 1, 0), new Entry(-1, 1, 1), DELETED, OVERWRITING, TOMBSTONE);
+        assertThat(check(COMPACTED, acks, List.of(ONCE, OVERWRITING))).isEmpty();
+    }
+
+    @Test
+    void anAckWithoutAnOffsetExcusesNoSecondCopy() {
+        assertThat(check(PLAIN, List.of(new Entry(-1, 1, 0)), List.of(ONCE, new Entry(1, 1, 0))))
+                .containsExactly(Anomaly.DUPLICATED);
+    }
+
+    @Test
+    void anAckWithoutAnOffsetExcusesNoLoss() {
+        assertThat(check(PLAIN, List.of(ONCE, new Entry(-1, 1, 1)), List.of(ONCE))).containsExactly(Anomaly.LOST);
+    }
+
+    @Test
     void aRecordThatOvertakesAnotherIsReordered() {
         var entries = List.of(new Entry(0, 1, 1), new Entry(1, 1, 0));
         assertThat(check(PLAIN, entries, entries)).containsExactly(Anomaly.REORDERED);
@@ -137,7 +154,7 @@ class HistoryTest {
 
     private Set<Anomaly> check(TopicPartition partition, List<Entry> acknowledged, List<Entry> stored) {
         acknowledged.forEach(history.of(partition)::acknowledge);
-        history.of(partition).checkReplies();
+        history.of(partition).checkReplies(stored);
         history.checkLog("a copy", partition, stored);
         return history.anomalies().kinds();
     }

@@ -12,6 +12,7 @@ import java.util.Set;
 public final class PartitionHistory {
     private final Anomalies.Sink anomalies;
     private final List<Entry> acknowledged = new ArrayList<>();
+    private final Unplaced unplaced = new Unplaced();
     private final Map<Long, Entry> read = new HashMap<>();
     private long committedOffset = -1;
 
@@ -20,11 +21,15 @@ public final class PartitionHistory {
     }
 
     synchronized void acknowledge(Entry entry) {
-        acknowledged.add(entry);
+        if (entry.offset() < 0) {
+            unplaced.add(entry);
+        } else {
+            acknowledged.add(entry);
+        }
     }
 
     public synchronized int acknowledgedCount() {
-        return acknowledged.size();
+        return acknowledged.size() + unplaced.size();
     }
 
     /** A consumer got this record. */
@@ -54,8 +59,13 @@ public final class PartitionHistory {
     /**
      * Checks the replies against each other, once every send has its ack. Offsets without gaps then rule out a
      * duplicate, even one that compaction has removed.
+     *
+     * @param stored the leader's log, which shows where the records are that were acknowledged without an offset
      */
-    public synchronized void checkReplies() {
+    public synchronized void checkReplies(List<Entry> stored) {
+        acknowledged.addAll(unplaced.takeFoundIn(stored));
+        acknowledged.addAll(unplaced.takeFoundIn(read.values()));
+        acknowledged.addAll(unplaced.takeIntoGapsOf(acknowledged));
         Map<Long, Entry> byOffset = new HashMap<>();
         Map<Integer, Entry> lastByWriter = new HashMap<>();
         long nextOffset = 0;

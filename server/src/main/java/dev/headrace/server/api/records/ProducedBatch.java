@@ -59,6 +59,14 @@ final class ProducedBatch {
     }
 
     void acknowledge(Placement placement, PartitionLeader leader) {
+        if (!placement.isExact()) {
+            // The Java client and librdkafka report this to the application as a success without an offset.
+            result = failure(
+                            Errors.DUPLICATE_SEQUENCE_NUMBER,
+                            "The batch is already stored, at an offset that is no longer known. Do not send it again.")
+                    .setLogStartOffset(leader.startOffset());
+            return;
+        }
         // Kafka answers a retry with the original's timestamp, whatever its type.
         boolean withTime =
                 placement.duplicate() || leader.policy().batches().timestamps().logAppendTime();

@@ -128,6 +128,17 @@ class ProduceHandlerTest {
     }
 
     @Test
+    void aRetryWhoseOffsetIsForgottenIsToldThatItIsADuplicate() {
+        node.create("orders", Map.of());
+        for (int sequence = 0; sequence < 11; sequence++) {
+            sendSequence(0, sequence);
+        }
+
+        assertThat(sendSequence(0, 0).error()).isEqualTo(Errors.DUPLICATE_SEQUENCE_NUMBER);
+        assertThat(sendSequence(0, 1).error()).isEqualTo(Errors.NONE);
+    }
+
+    @Test
     void theRetryMayComeThroughAnotherConnection() {
         sendSequence(0, 0);
         node.create("orders", Map.of());
