@@ -107,7 +107,8 @@ public final class PartitionLeader {
         boolean handedOver = false;
         try {
             checkServing();
-            StoredBatch original = Batch.producerId(batch, at) < 0 ? null : Sequencing.judge(batch, log, earlierBatchMissing);
+            StoredBatch original =
+                    Batch.producerId(batch, at) < 0 ? null : Sequencing.judge(batch, log, earlierBatchMissing);
             if (original != null) {
                 return new Placement(original.baseOffset(), original.endOffset(), original.timestampMs(), true);
             }

@@ -176,7 +176,8 @@ final class Truncation {
         return found;
     }
 
-    private Map<Long, List<ProducerState.Sent>> lastBatchesIn(Segment segment, Map<Long, Long> wanted) throws IOException {
+    private Map<Long, List<ProducerState.Sent>> lastBatchesIn(Segment segment, Map<Long, Long> wanted)
+            throws IOException {
         var found = new HashMap<Long, List<ProducerState.Sent>>();
         try (var cursor = SegmentCursor.at(engine.files, segment, segment.start())) {
             BatchScanner scanner = cursor.scanner();

@@ -204,7 +204,13 @@ final class Ledger {
     void checkAcknowledged(Sent sent, Placement placement, int epoch) {
         long base = placement.baseOffset();
         boolean there = placement.endOffset() <= records.size()
-                && records.subList((int) base, (int) placement.endOffset()).equals(sent.records());
+                && (placement.isExact()
+                        ? records.subList((int) base, (int) placement.endOffset())
+                                .equals(sent.records())
+                        : batches.stream()
+                                .map(Committed::stored)
+                                .anyMatch(stored ->
+                                        stored.sent().equals(sent) && stored.endOffset() <= placement.endOffset()));
         if (!there && epoch >= lossEpoch) {
             fail("epoch %d acknowledged %s at offset %d, where the history lacks it", epoch, sent, base);
         }

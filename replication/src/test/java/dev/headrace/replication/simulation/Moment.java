@@ -38,6 +38,8 @@ enum Moment {
     RECORDS_DELETED(true),
     BATCH_ACKNOWLEDGED(false),
     RETRY_RECOGNISED(false),
+    LATE_RETRY_RECOGNISED(false),
+    RETRY_WITHOUT_AN_OFFSET(false),
     OVERTAKING_REFUSED(false),
     END_NOT_YET_KNOWN(false),
     TOMBSTONE_SEEN_REMOVED(false),

@@ -72,15 +72,19 @@ final class Producer {
         if (isIdle() && world.chance(0.1)) {
             startAfresh();
         }
-        if (connection != null && !acknowledged.isEmpty() && world.chance(0.5)) {
-            // A refresh of the metadata, which may lead away from batches that are still in flight.
-            Run run = clients.findLeader(ledger);
-            connection = run == null || run.equals(connection.run) ? connection : new Connection(run);
-        }
         if (!acknowledged.isEmpty() && world.chance(0.1)) {
             repeatLongAfter(world.pick(acknowledged));
         }
         add(batches);
+    }
+
+    /** A refresh of the metadata may lead away from batches that are still in flight. */
+    private void refreshMetadata() {
+        Run run = connection == null || acknowledged.isEmpty() ? null : clients.findLeader(ledger);
+        if (run != null && !run.equals(connection.run)) {
+            connection = new Connection(run);
+            add(1);
+        }
     }
 
     /** As a request does that was held up on a connection which its client has long given up. */
@@ -99,7 +103,9 @@ final class Producer {
         if (acknowledged.isEmpty()) {
             return pending.size() < MAX_IN_FLIGHT;
         }
-        long open = pending.stream().filter(batch -> !batch.done && !hangsElsewhere(batch)).count();
+        long open = pending.stream()
+                .filter(batch -> !batch.done && !hangsElsewhere(batch))
+                .count();
         return open < MAX_IN_FLIGHT && pending.size() < MAX_PENDING;
     }
 
@@ -178,6 +184,7 @@ final class Producer {
         final Run run;
         boolean suspect;
         boolean closed;
+        boolean silent;
 
         private final Queue<Runnable> requests = new ArrayDeque<>();
 
@@ -196,13 +203,20 @@ final class Producer {
             requests.add(() -> serve(
                     batch,
                     error -> world.afterUs(clients.delayUs(), () -> {
-                        if (!closed && !run.hasEnded() && pending.contains(batch)) {
+                        // What deposed a leader may cut it off from its clients too.
+                        silent |= error == Errors.NOT_LEADER_OR_FOLLOWER && world.chance(0.3);
+                        if (!closed && !silent && !run.hasEnded() && pending.contains(batch)) {
                             answered[0] = true;
                             suspect |= error != Errors.NONE;
                             answered(batch, error, wasNext);
                         }
                     })));
             world.afterUs(clients.delayUs(), () -> run.request(requests.remove()));
+            world.afterMs(world.between(timeoutMs / 2, timeoutMs), () -> {
+                if (!answered[0] && !closed) {
+                    refreshMetadata();
+                }
+            });
             world.afterMs(timeoutMs, () -> {
                 if (!answered[0]) {
                     close();
@@ -232,7 +246,9 @@ final class Producer {
                 Placement placement = leader.append(clients.wrap(batch.bytes), Acks.ALL_IN_SYNC, overtakes);
                 firstRefused = Integer.MAX_VALUE;
                 clients.placed(run, leader, ledger, sent, placement);
-                if (!batch.done && pending.indexOf(batch) == 0 && pending.stream().filter(later -> later.done).count() > MAX_IN_FLIGHT) {
+                if (!batch.done
+                        && pending.indexOf(batch) == 0
+                        && pending.stream().filter(later -> later.done).count() > MAX_IN_FLIGHT) {
                     world.reach(Moment.LATE_RETRY_RECOGNISED);
                 }
                 leader.whenCommitted(placement.endOffset(), refusal -> {

@@ -51,7 +51,8 @@ final class IdempotenceScenarios {
         for (int sequence = 7; sequence < 12; sequence++) {
             s.prepare(produce(topic, batch("c").from(id, 0, sequence)));
         }
-        s.compare("duplicate of the eleventh last", produce(topic, batch("a", "b").from(id, 0, 0)));
+        s.compare(
+                "duplicate of the eleventh last", produce(topic, batch("a", "b").from(id, 0, 0)));
         s.compare("another producer", produce(topic, batch("d").from(s.newProducerId(), 0, 0)));
         s.compare("stored", fetch(topic, 0));
     }

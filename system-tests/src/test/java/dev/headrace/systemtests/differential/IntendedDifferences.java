@@ -169,7 +169,12 @@ final class IntendedDifferences {
                     "Kafka knows a producer's last five batches and answers `OUT_OF_ORDER_SEQUENCE_NUMBER` for older ones, after which the Java client fails the send or stores its records twice.",
                     excuse(PRODUCE, SIXTH_LAST, "*.errorCode", OUT_OF_ORDER, "NONE"),
                     excuse(PRODUCE, SIXTH_LAST, "*.(baseOffset|logAppendTimeMs)", "-1", "*"),
-                    excuse(PRODUCE, "Idempotence.sequences: duplicate of the eleventh last", "*.errorCode", OUT_OF_ORDER, "DUPLICATE_SEQUENCE_NUMBER")),
+                    excuse(
+                            PRODUCE,
+                            "Idempotence.sequences: duplicate of the eleventh last",
+                            "*.errorCode",
+                            OUT_OF_ORDER,
+                            "DUPLICATE_SEQUENCE_NUMBER")),
             new IntendedDifference(
                     "A batch followed by part of another gets `INVALID_RECORD`.",
                     "Kafka drops the rest and acknowledges the request, which loses records in silence.",

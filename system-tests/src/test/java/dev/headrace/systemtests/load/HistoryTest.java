@@ -67,7 +67,8 @@ class HistoryTest {
 
     @Test
     void anAckWithoutAnOffsetExcusesNoLoss() {
-        assertThat(check(PLAIN, List.of(ONCE, new Entry(-1, 1, 1)), List.of(ONCE))).containsExactly(Anomaly.LOST);
+        assertThat(check(PLAIN, List.of(ONCE, new Entry(-1, 1, 1)), List.of(ONCE)))
+                .containsExactly(Anomaly.LOST);
     }
 
     @Test

@@ -45,7 +45,8 @@ final class Unplaced {
         List<Entry> filled = new ArrayList<>();
         Comparator<Entry> byRoom = Comparator.comparingLong(
                 entry -> offsetsOf(placed, entry, 1).min().orElse(Long.MAX_VALUE));
-        for (Entry entry : entries.stream().sorted(byRoom.thenComparingInt(Entry::number)).toList()) {
+        for (Entry entry :
+                entries.stream().sorted(byRoom.thenComparingInt(Entry::number)).toList()) {
             long offset = offsetsOf(placed, entry, -1).max().orElse(NO_OFFSET) + 1;
             while (!taken.add(offset)) {
                 offset++;
@@ -59,7 +60,8 @@ final class Unplaced {
     /** Of the same writer's earlier (-1) or later (1) records. */
     private static LongStream offsetsOf(List<Entry> placed, Entry entry, int side) {
         return placed.stream()
-                .filter(other -> other.writer() == entry.writer() && Integer.signum(other.number() - entry.number()) == side)
+                .filter(other ->
+                        other.writer() == entry.writer() && Integer.signum(other.number() - entry.number()) == side)
                 .mapToLong(Entry::offset);
     }
 
