@@ -157,10 +157,32 @@ final class Faults {
 
     private void loseLastSync(Machine victim, int durationMs) {
         mayFlip = false;
+        if (world.chance(0.4)) {
+            loseLastSyncAndReturnFirst(victim);
+            return;
+        }
         victim.flipBitInLastSync();
         for (Machine machine : world.chance(0.5) ? site.machines() : List.of(victim)) {
             machine.losePower(world.between(1, durationMs));
         }
+    }
+
+    /** A minority falls behind. After a power loss they and the victim have a quorum, but none of the good copies. */
+    private void loseLastSyncAndReturnFirst(Machine victim) {
+        List<Machine> behind = site.machines().stream()
+                .filter(each -> each.node != victim.node)
+                .limit(site.machines().size() / 2)
+                .toList();
+        behind.forEach(machine -> machine.kill(1_500));
+        world.afterMs(1_200, clients::burst);
+        world.afterMs(1_200 + world.spread(5, 200), () -> {
+            if (!stopped && victim.serving() != null) {
+                victim.flipBitInLastSync();
+                for (Machine machine : site.machines()) {
+                    machine.losePower(machine.equals(victim) || behind.contains(machine) ? 100 : LONGEST_MS);
+                }
+            }
+        });
     }
 
     private void slowDown(Moment kind, Run run, int durationMs) {

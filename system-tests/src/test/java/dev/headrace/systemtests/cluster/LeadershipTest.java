@@ -2,10 +2,12 @@ package dev.headrace.systemtests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
 
 import dev.headrace.systemtests.faults.Requests;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Health;
+import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.harness.WireClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,6 +102,27 @@ class LeadershipTest {
         assertThat(a.stop()).isZero();
 
         assertThat(recordsOn(b)).containsExactly("on both", "after the election");
+    }
+
+    @Test
+    void aReplicaThatCrashedWaitsForTheOtherCopyAndStatusSaysSo() throws Exception {
+        nodes.createTopic(TOPIC, a, b, c);
+        assertThat(c.stop()).isZero();
+        append(a, "on a and b");
+        a.kill();
+        b.kill();
+
+        c.launch();
+        a.restart();
+        c.awaitReady();
+        await().atMost(Processes.PATIENCE)
+                .untilAsserted(() -> assertThat(HeadraceBroker.run("cluster", "status", "--server", a.bootstrap()).stdout())
+                        .contains("for node " + nodes.idOf(b) + ", which may hold", "--election-type unclean"));
+        assertThat(nodes.partitionOn(a, TOPIC).leaderId()).isEqualTo(-1);
+
+        b.restart();
+        Health.awaitWhole(nodes.cluster());
+        assertThat(recordsOn(a)).containsExactly("on a and b");
     }
 
     private static void assertProduceIsSentOn(WireClient client, MetadataResponsePartition now, HeadraceBroker leader) {
