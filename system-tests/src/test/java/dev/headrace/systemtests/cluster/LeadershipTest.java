@@ -116,7 +116,8 @@ class LeadershipTest {
         a.restart();
         c.awaitReady();
         await().atMost(Processes.PATIENCE)
-                .untilAsserted(() -> assertThat(HeadraceBroker.run("cluster", "status", "--server", a.bootstrap()).stdout())
+                .untilAsserted(() -> assertThat(HeadraceBroker.run("cluster", "status", "--server", a.bootstrap())
+                                .stdout())
                         .contains("for node " + nodes.idOf(b) + ", which may hold", "--election-type unclean"));
         assertThat(nodes.partitionOn(a, TOPIC).leaderId()).isEqualTo(-1);
 
