@@ -1,6 +1,8 @@
 package dev.headrace.cluster;
 
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /**
  * This node's copy of the one ordered log of commands, and the image that they add up to. Any thread may call it,
@@ -39,6 +41,14 @@ public interface MetadataLog {
 
     /** It is cheap: it is read several times a second. */
     Leadership leadership();
+
+    /**
+     * The ids of the nodes that vote, as far as this node knows; the others listen. While a vote is being given or taken,
+     * its holder is among them. In a log without listeners, that is every node.
+     */
+    default Set<Integer> voters() {
+        return image().nodes().stream().map(ClusterNode::id).collect(Collectors.toUnmodifiableSet());
+    }
 
     /** Runs the task whenever {@link #leadership} may have changed. The task does not block. */
     void onLeadershipChange(Runnable task);

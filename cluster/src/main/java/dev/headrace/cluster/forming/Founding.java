@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The decision to form a cluster. It names the directory of every seed, and each stores it before its first vote.
  *
  * @param command the first that the cluster commits
- * @param voters how many of the founders, counting from node 1, vote; the others listen
+ * @param voters how many of the founders, counting from the first, vote at the start; the others listen
  */
 public record Founding(FormCluster command, int voters) {
     /** "HRFO". */
@@ -22,10 +22,13 @@ public record Founding(FormCluster command, int voters) {
     private static final int VERSION = 1;
     private static final int MAX_VOTERS = 5;
 
-    /** An even voter would raise the majority and let the cluster survive no further failure. */
     public static Founding of(FormCluster command) {
-        int founders = command.founders().size();
-        return new Founding(command, Math.min(MAX_VOTERS, founders % 2 == 0 ? founders - 1 : founders));
+        return new Founding(command, votersAmong(command.founders().size()));
+    }
+
+    /** An even voter would raise the majority and let the cluster survive no further failure. */
+    public static int votersAmong(int nodes) {
+        return Math.max(1, Math.min(MAX_VOTERS, nodes % 2 == 0 ? nodes - 1 : nodes));
     }
 
     public String clusterId() {
@@ -40,7 +43,7 @@ public record Founding(FormCluster command, int voters) {
     }
 
     public boolean votes(int nodeId) {
-        return nodeId <= voters;
+        return command.founders().stream().limit(voters).anyMatch(founder -> founder.id() == nodeId);
     }
 
     public byte[] encode() {

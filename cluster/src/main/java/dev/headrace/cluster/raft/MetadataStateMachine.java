@@ -43,6 +43,11 @@ final class MetadataStateMachine extends BaseStateMachine {
     private final Runnable onLeadershipChange;
     private volatile boolean paused;
 
+    /** Behind the feed's while a log that was opened a second time is replayed. */
+    private volatile ClusterImage image = ClusterImage.EMPTY;
+
+    private volatile RaftServer.@Nullable Division division;
+
     /** The files of the log when its directory was last synced for a write; none after a vote. */
     private volatile Set<Path> syncedNames = Set.of();
 
@@ -65,6 +70,7 @@ final class MetadataStateMachine extends BaseStateMachine {
     @Override
     public void initialize(RaftServer server, RaftGroupId groupId, RaftStorage storage) throws IOException {
         super.initialize(server, groupId, storage);
+        division = server.getDivision(groupId);
         // Ratis has just created these, if this is the first start, and syncs no directory.
         DurableFiles.sync(layout.group());
         DurableFiles.sync(layout.root());
@@ -73,11 +79,11 @@ final class MetadataStateMachine extends BaseStateMachine {
     }
 
     private void loadSnapshot() throws IOException {
-        ClusterImage image = snapshots.load();
+        ClusterImage loaded = snapshots.load();
         SnapshotInfo snapshot = snapshots.getLatestSnapshot();
         if (snapshot != null) {
             setLastAppliedTermIndex(snapshot.getTermIndex());
-            publish(image, snapshot.getIndex());
+            publish(loaded, snapshot.getIndex());
         }
     }
 
@@ -147,7 +153,7 @@ final class MetadataStateMachine extends BaseStateMachine {
         try {
             applied = CommandFormat.decode(
                             entry.getStateMachineLogEntry().getLogData().toByteArray())
-                    .applyTo(feed.image());
+                    .applyTo(image);
             if (entry.getIndex() > mark.index()) {
                 mark.advanceTo(entry.getIndex());
             }
@@ -168,9 +174,13 @@ final class MetadataStateMachine extends BaseStateMachine {
     }
 
     /** Returns what a listener threw, or null. */
-    private @Nullable RuntimeException publish(ClusterImage image, long index) {
+    private @Nullable RuntimeException publish(ClusterImage next, long index) {
+        image = next;
+        if (index <= progress.index()) {
+            return null;
+        }
         try {
-            feed.publish(image);
+            feed.publish(next);
             return null;
         } catch (RuntimeException e) {
             LOG.error("A metadata change was committed, but this node failed to act on it", e);
@@ -183,7 +193,9 @@ final class MetadataStateMachine extends BaseStateMachine {
     @Override
     public long takeSnapshot() throws IOException {
         TermIndex last = getLastAppliedTermIndex();
-        snapshots.save(feed.image(), last);
+        // The log may be purged next, and with it the entry that Ratis's configuration file stands for.
+        DurableFiles.sync(layout.segments());
+        snapshots.save(image, last);
         return last.getIndex();
     }
 
@@ -216,7 +228,10 @@ final class MetadataStateMachine extends BaseStateMachine {
     /** Ratis calls this however it stops, also when it closes itself after an error that it reports nowhere else. */
     @Override
     public void close() {
-        proposals.failAll("The metadata log has been closed; restart the node");
+        RaftServer.Division closing = division;
+        if (closing == null || !RaftHost.wasDismissed(closing)) {
+            proposals.failAll("The metadata log has been closed; restart the node");
+        }
         onLeadershipChange.run();
     }
 

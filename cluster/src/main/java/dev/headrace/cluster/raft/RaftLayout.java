@@ -1,6 +1,9 @@
 package dev.headrace.cluster.raft;
 
+import dev.headrace.cluster.directory.DataDirectory;
+import dev.headrace.cluster.forming.Founding;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,16 +11,23 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Where things are under a data directory's {@code metadata/}. Ratis chooses most of these names. */
-record RaftLayout(Path root) {
-    /** Every cluster has the one group. Peer ids come from directory ids, so clusters cannot mistake each other. */
-    static final UUID GROUP_ID = UUID.fromString("48656164-7261-4365-8000-000000000001");
+record RaftLayout(Path root, UUID groupId) {
+    /** Each cluster has one group, named after its id, so that two clusters cannot mistake each other. */
+    static RaftLayout of(Path root, String clusterId) {
+        return new RaftLayout(root, UUID.nameUUIDFromBytes(clusterId.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    static RaftLayout of(DataDirectory directory) {
+        Founding founding = directory.founding();
+        return of(directory.metadata(), founding == null ? "" : founding.clusterId());
+    }
 
     Path appliedMark() {
         return root.resolve("applied");
     }
 
     Path group() {
-        return root.resolve(GROUP_ID.toString());
+        return root.resolve(groupId.toString());
     }
 
     Path segments() {
@@ -26,6 +36,11 @@ record RaftLayout(Path root) {
 
     Path termAndVote() {
         return segments().resolve("raft-meta");
+    }
+
+    /** The last configuration that was applied. Once the log is purged, nothing else says who votes. */
+    Path configuration() {
+        return segments().resolve("raft-meta.conf");
     }
 
     Path snapshots() {

@@ -1,19 +1,16 @@
 package dev.headrace.cluster.raft;
 
 import dev.headrace.cluster.Command;
-import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.ImageFeed;
 import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.MetadataLog.Committed;
 import dev.headrace.cluster.MetadataLog.Leadership;
 import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.protocol.Refusal;
-import dev.headrace.protocol.Text;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -22,48 +19,40 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntPredicate;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
-import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
-import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
-import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
-import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
-import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
-import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's Ratis server, and the way into its log. Any thread may call it. */
+/** This node's part in the group, and the way into its log. Any thread may call it. */
 final class RaftMember implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftMember.class);
-    private static final RaftGroupId GROUP_ID = RaftGroupId.valueOf(RaftLayout.GROUP_ID);
     private static final long HAND_OVER_TIMEOUT_MS = 2_000;
     private static final long WATCH_PERIOD_MS = 1_500;
-    private static final long UNKNOWN = -1;
+    private static final long TEND_PERIOD_MS = 100;
+    private static final long UNKNOWN = GroupView.UNKNOWN;
 
-    /** Where a member keeps its files, whom it works with, who it is and where it listens. */
-    record Place(RaftLayout layout, Roster roster, Uuid directoryId, Endpoint bind) {}
-
+    private final RaftHost host;
     private final RaftServer server;
-    private final RaftServer.Division division;
-    private final Roster roster;
     private final Proposals proposals;
     private final Redialler redialler;
     private final StallWatch stallWatch;
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
+    private final Reseating reseating;
+
+    /** A thread for each of its two tasks, since either may wait for seconds. */
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(2, task -> {
         var thread = new Thread(task, "headrace-raft-watch");
         thread.setDaemon(true);
         return thread;
@@ -83,60 +72,46 @@ final class RaftMember implements Closeable {
             },
             new ThreadPoolExecutor.DiscardPolicy());
 
-    private RaftMember(RaftServer server, Roster roster, Proposals proposals) throws IOException {
-        this.server = server;
-        this.division = server.getDivision(GROUP_ID);
-        this.roster = roster;
+    RaftMember(RaftHost host, Proposals proposals, ImageFeed feed, Progress progress) {
+        this.host = host;
+        this.server = host.server();
         this.proposals = proposals;
-        this.redialler = new Redialler(division, roster);
-        this.stallWatch = new StallWatch(division);
+        this.redialler = new Redialler();
+        this.stallWatch = new StallWatch();
+        this.reseating = new Reseating(host, feed, progress, this::transferTo);
     }
 
-    static RaftMember start(Place place, StateMachine stateMachine, Proposals proposals) throws IOException {
-        RatisSettings.forbidExit();
-        Roster roster = place.roster();
-        RaftServer server = null;
-        try {
-            server = RaftServer.newBuilder()
-                    .setServerId(Roster.peerId(place.directoryId()))
-                    .setGroup(RaftGroup.valueOf(
-                            GROUP_ID,
-                            roster.seats().stream().map(Roster.Seat::peer).toList()))
-                    .setOption(RaftStorage.StartupOption.RECOVER)
-                    .setProperties(RatisSettings.of(place.layout(), place.bind(), roster.voters()))
-                    .setStateMachine(stateMachine)
-                    .build();
-            server.start();
-            var member = new RaftMember(server, roster, proposals);
-            if (roster.voters() > 1) {
-                member.startWatching();
-            }
-            return member;
-        } catch (IOException | RuntimeException e) {
-            if (server != null) {
-                server.close();
-            }
-            // Something may have taken the port since it was checked.
-            RatisLog.checkCanBind(place.bind());
-            throw new IOException(
-                    "Cannot open the metadata log in "
-                            + Text.quote(place.layout().root().toString()) + ": "
-                            + Text.escape(rootCause(e).toString()),
-                    e);
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Both run until the timer is shut down.
-    private void startWatching() {
+    @SuppressWarnings("FutureReturnValueIgnored") // They run until the timer is shut down.
+    void start() {
         timer.scheduleWithFixedDelay(this::watch, WATCH_PERIOD_MS, WATCH_PERIOD_MS, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(this::tend, TEND_PERIOD_MS, TEND_PERIOD_MS, TimeUnit.MILLISECONDS);
         // Not on the thread that reports the failure, which closing waits for. A timer that is shut down rejects it.
         proposals.whenFailed().thenRunAsync(this::leave, timer);
     }
 
+    private void tend() {
+        if (proposals.failure() != null) {
+            return;
+        }
+        try {
+            host.tend();
+            reseating.step();
+        } catch (IOException | LinkageError e) {
+            LOG.error("This node can no longer take part in the metadata log", e);
+            proposals.failAll("The metadata log has stopped (" + e + "); restart the node");
+        } catch (RuntimeException e) {
+            // The timer would never run this again.
+            LOG.debug("Ratis changed its role or closed during a change of members", e);
+        }
+    }
+
     private void watch() {
         try {
-            redialler.check();
-            if (stallWatch.isStalled()) {
+            if (GroupView.of(host).isLoneVoter()) {
+                return;
+            }
+            redialler.check(host.division());
+            if (stallWatch.isStalled(host.division())) {
                 LOG.warn("Metadata changes have waited for seconds; asking another node to be the controller");
                 passLeadership(nodeId -> true);
             }
@@ -147,13 +122,14 @@ final class RaftMember implements Closeable {
     }
 
     /** A Ratis leader whose log has failed goes on sending heartbeats, so no other voter would ever take over. */
-    private synchronized void leave() {
-        division.close();
+    private void leave() {
+        if (!GroupView.of(host).isLoneVoter()) {
+            host.leave();
+        }
     }
 
-    private static Throwable rootCause(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return cause == null ? failure : rootCause(cause);
+    Set<Integer> voters() {
+        return GroupView.of(host).voters();
     }
 
     int port() {
@@ -161,13 +137,13 @@ final class RaftMember implements Closeable {
     }
 
     Leadership leadership() {
-        DivisionInfo info = division.getInfo();
+        DivisionInfo info = host.division().getInfo();
         // Read first, so that a node never seems to lead in a term that it learned of by losing.
         long term = info.getCurrentTerm();
         if (proposals.failure() != null) {
             return new Leadership(Leadership.UNKNOWN, false, term);
         }
-        return new Leadership(roster.nodeId(info.getLeaderId()), info.isLeaderReady(), term);
+        return new Leadership(host.roster().nodeId(info.getLeaderId()), info.isLeaderReady(), term);
     }
 
     <R> CompletableFuture<Committed<R>> submit(Command<R> command) {
@@ -199,7 +175,7 @@ final class RaftMember implements Closeable {
                 .setClientId(proposals.clientId())
                 .setCallId(proposal.callId())
                 .setServerId(server.getId())
-                .setGroupId(GROUP_ID)
+                .setGroupId(groupId())
                 .setMessage(message)
                 .setType(RaftClientRequest.writeRequestType())
                 .build();
@@ -221,55 +197,41 @@ final class RaftMember implements Closeable {
                 .completeExceptionally(
                         cause instanceof StateMachineException
                                 ? new Refusal(
-                                        Errors.INVALID_REQUEST, "The change cannot be stored: " + rootCause(cause))
+                                        Errors.INVALID_REQUEST,
+                                        "The change cannot be stored: " + RaftHost.rootCause(cause))
                                 : new Refusal(Errors.NOT_CONTROLLER, "This node does not lead the metadata log"));
     }
 
     QuorumStatus status() {
-        Map<RaftPeerId, Long> commits = new HashMap<>();
-        division.getCommitInfos()
-                .forEach(each -> commits.put(RaftPeerId.valueOf(each.getServer().getId()), each.getCommitIndex()));
-        RoleInfoProto role = division.getInfo().getRoleInfoProto();
-        Map<RaftPeerId, Long> silences = new HashMap<>(Map.of(server.getId(), 0L));
-        for (ServerRpcProto heard : role.hasFollowerInfo()
-                ? List.of(role.getFollowerInfo().getLeaderInfo())
-                : role.getLeaderInfo().getFollowerInfoList()) {
-            if (!heard.getId().getId().isEmpty()) {
-                silences.put(RaftPeerId.valueOf(heard.getId().getId()), heard.getLastRpcElapsedTimeMs());
-            }
-        }
-        List<QuorumStatus.Peer> members = roster.seats().stream()
-                .map(seat -> new QuorumStatus.Peer(
-                        seat.nodeId(),
-                        seat.directoryId(),
-                        seat.address(),
-                        seat.votes(),
-                        commits.getOrDefault(seat.peerId(), UNKNOWN),
-                        silences.getOrDefault(seat.peerId(), UNKNOWN)))
-                .toList();
+        GroupView group = GroupView.of(host);
+        RaftServer.Division division = group.division();
         Leadership leadership = leadership();
         RaftLog log = division.getRaftLog();
         SnapshotInfo snapshot = division.getStateMachine().getLatestSnapshot();
         return new QuorumStatus(
-                QuorumStatus.Role.valueOf(role.getRole().name()),
+                QuorumStatus.Role.valueOf(division.getInfo().getCurrentRole().name()),
                 leadership.leaderId(),
                 leadership.term(),
                 log.getFlushIndex(),
                 log.getLastCommittedIndex(),
                 division.getInfo().getLastAppliedIndex(),
                 snapshot == null ? UNKNOWN : snapshot.getIndex(),
-                members);
+                group.members());
+    }
+
+    private RaftGroupId groupId() {
+        return host.division().getMemberId().getGroupId();
     }
 
     /** Chooses, of the willing voters, the one that answered last. */
     void handOver(IntPredicate willing) {
-        if (roster.voters() > 1 && leadership().leading()) {
+        if (leadership().leading()) {
             passLeadership(willing);
         }
     }
 
     private void passLeadership(IntPredicate willing) {
-        status().members().stream()
+        GroupView.of(host).members().stream()
                 .filter(peer ->
                         peer.votes() && !Roster.peerId(peer.directoryId()).equals(server.getId()))
                 .filter(peer -> peer.silentMs() != UNKNOWN && willing.test(peer.nodeId()))
@@ -281,7 +243,7 @@ final class RaftMember implements Closeable {
         var request = new TransferLeadershipRequest(
                 ClientId.randomId(),
                 server.getId(),
-                GROUP_ID,
+                groupId(),
                 0,
                 Roster.peerId(successor.directoryId()),
                 HAND_OVER_TIMEOUT_MS);
@@ -301,10 +263,10 @@ final class RaftMember implements Closeable {
     }
 
     @Override
-    public synchronized void close() throws IOException {
+    public void close() throws IOException {
         timer.shutdown();
         proposals.failAll("The node is stopping");
         submitter.shutdown();
-        server.close();
+        host.close();
     }
 }

@@ -16,10 +16,12 @@ import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.Uuid;
+import org.apache.ratis.protocol.RaftPeer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,19 +42,49 @@ public final class RatisLog implements MetadataLog, Closeable {
     private final Progress progress = new Progress();
     private final List<Runnable> leadershipListeners = new CopyOnWriteArrayList<>();
     private final CompletableFuture<ClusterImage> formed = new CompletableFuture<>();
+    private final Uuid directoryId;
+    private final Roster roster;
     private final RaftMember member;
 
-    private RatisLog(Founding founding, AppliedMark mark, RaftMember.Place place) throws IOException {
-        this.founding = founding;
+    private RatisLog(
+            DataDirectory directory,
+            StoredMetadata stored,
+            AppliedMark mark,
+            Endpoint bind,
+            Map<Uuid, Endpoint> addresses)
+            throws IOException {
+        this.founding = Objects.requireNonNull(directory.founding(), "no founding");
         this.mark = mark;
+        directoryId = directory.identity().directoryId();
+        roster = new Roster(founding.command().founders(), stored.image(), feed::image);
+        addresses.forEach(roster::locate);
+        RaftLayout layout = RaftLayout.of(directory);
+        var place = new RaftHost.Place(
+                layout, roster, Roster.peerId(directoryId), firstPeers(bind), bind, stored.isAlone());
         Runnable onLeadershipChange = () -> leadershipListeners.forEach(Runnable::run);
-        var stateMachine =
-                new MetadataStateMachine(place.layout(), mark, feed, proposals, progress, onLeadershipChange);
-        this.member = RaftMember.start(place, stateMachine, proposals);
+        RaftHost host = RaftHost.start(
+                place, () -> new MetadataStateMachine(layout, mark, feed, proposals, progress, onLeadershipChange));
+        member = new RaftMember(host, proposals, feed, progress);
+        member.start();
+    }
+
+    /** A newcomer needs to know nobody: it listens, and the leader calls it. */
+    private List<RaftPeer> firstPeers(Endpoint bind) {
+        if (founding.founderWith(directoryId) == null) {
+            return List.of(Roster.peer(Roster.peerId(directoryId), bind, false));
+        }
+        return founding.command().founders().stream()
+                .map(founder -> Roster.peer(
+                        Roster.peerId(founder.directoryId()),
+                        founder.addresses().raft(),
+                        founding.votes(founder.id())))
+                .toList();
     }
 
     /**
-     * Checks the files and starts Ratis, without waiting for any other node. The directory must have its founding.
+     * Checks the files and starts Ratis, without waiting for any other node. The directory must have its
+     * cluster's founding. If that does not name it, the node is a newcomer, which the controller adds to the group once
+     * the image has it.
      *
      * @param bind the only address that Ratis listens on; port 0 takes any free one
      * @param addresses the Raft addresses that nodes, this one among them, have given since this start, by directory
@@ -60,16 +92,10 @@ public final class RatisLog implements MetadataLog, Closeable {
      */
     public static RatisLog start(DataDirectory directory, Endpoint bind, Map<Uuid, Endpoint> addresses)
             throws IOException {
-        Founding founding = Objects.requireNonNull(directory.founding(), "no founding");
         StoredMetadata stored = recover(directory);
-        var place = new RaftMember.Place(
-                new RaftLayout(directory.metadata()),
-                Roster.of(founding, stored.image(), addresses),
-                directory.identity().directoryId(),
-                bind);
-        AppliedMark mark = AppliedMark.open(place.layout().appliedMark());
+        AppliedMark mark = AppliedMark.open(RaftLayout.of(directory).appliedMark());
         try {
-            var log = new RatisLog(founding, mark, place);
+            var log = new RatisLog(directory, stored, mark, bind, addresses);
             log.seeToForming();
             return log;
         } catch (IOException | RuntimeException e) {
@@ -105,7 +131,8 @@ public final class RatisLog implements MetadataLog, Closeable {
 
     private void seeToForming() {
         feed.subscribe((before, after) -> {
-            if (after.isFormed()) {
+            if (!formed.isDone()
+                    && (after.nodeWithDirectory(directoryId) != null || after.departureOf(directoryId) != null)) {
                 formed.complete(after);
             }
         });
@@ -126,9 +153,22 @@ public final class RatisLog implements MetadataLog, Closeable {
         });
     }
 
-    /** Completes with the first image that shows the cluster. For a new cluster that takes a majority. */
+    /** Completes with the first image that shows this node, or its departure. For a new cluster that takes a majority. */
     public CompletableFuture<ClusterImage> whenFormed() {
         return formed;
+    }
+
+    /**
+     * Dials a member at the address that it has just given, until the image next gives one. That needs no commit, so it
+     * works even when there can be no majority without that member.
+     */
+    public void locate(Uuid memberDirectoryId, Endpoint raft) {
+        roster.locate(memberDirectoryId, raft);
+    }
+
+    @Override
+    public Set<Integer> voters() {
+        return member.voters();
     }
 
     /** The port that Ratis has bound. */
@@ -178,10 +218,8 @@ public final class RatisLog implements MetadataLog, Closeable {
 
     /** If this node leads, passes that to another voter, which saves an election. Blocks for at most a few seconds. */
     public void handOver() {
-        member.handOver(nodeId -> {
-            var node = image().node(nodeId);
-            return node != null && node.isAlive();
-        });
+        ClusterImage image = image();
+        member.handOver(voters().stream().anyMatch(image::isServing) ? image::isServing : image::isAlive);
     }
 
     /** Why no more changes can be made until a restart, as after a failed sync, or null while they can. */

@@ -30,26 +30,32 @@ final class RatisSettings {
         Thread.setDefaultUncaughtExceptionHandler(handler);
     }
 
-    static RaftProperties of(RaftLayout layout, Endpoint bind, int voters) {
+    static RaftProperties of(RaftLayout layout, Endpoint bind, boolean alone) {
         var properties = new RaftProperties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(layout.root().toFile()));
         // Without a host, Ratis listens on every interface.
         GrpcConfigKeys.Server.setHost(properties, bind.host());
         GrpcConfigKeys.Server.setPort(properties, bind.port());
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(4L * MAX_ENTRY_BYTES));
-        setTiming(properties, voters);
+        setFirstElection(properties, alone);
+        setTiming(properties);
         setLog(properties);
         setSnapshots(properties);
         return properties;
     }
 
-    private static void setTiming(RaftProperties properties, int voters) {
+    /** A lone node has nobody to hear from. Others ask before they stand, so an early try unseats no leader. */
+    static void setFirstElection(RaftProperties properties, boolean alone) {
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(alone ? 1 : 200));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(alone ? 2 : 500));
+    }
+
+    private static void setTiming(RaftProperties properties) {
         // Heartbeats come at half the minimum. Followers notice a death between one and two timeouts after it.
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(500));
         RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(800));
-        // A lone voter has nobody to hear from. Others ask before they stand, so an early try unseats no leader.
-        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(voters == 1 ? 1 : 200));
-        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(voters == 1 ? 2 : 500));
+        // How long a newcomer may be silent while it is being added. No other change is made meanwhile.
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(3000));
         // By default, a leader tries a follower that has been away for a while only every five seconds.
         RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,4, 200ms," + Integer.MAX_VALUE / 2);
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2000));

@@ -1,6 +1,7 @@
 package dev.headrace.cluster.raft;
 
 import java.io.IOException;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 
@@ -10,28 +11,21 @@ import org.apache.ratis.server.RaftServer;
  * election, and now and then while one drags on; the next request opens new ones.
  */
 final class Redialler {
-    private final RaftServer.Division division;
-    private final Roster roster;
     private boolean wasLeaderless;
     private long settledTerm = -1;
 
-    Redialler(RaftServer.Division division, Roster roster) {
-        this.division = division;
-        this.roster = roster;
-    }
-
     /** One thread calls this, a little less often than an election times out. */
-    void check() {
+    void check(RaftServer.Division division) {
         DivisionInfo info = division.getInfo();
         boolean leaderless = info.getLeaderId() == null;
         boolean due = leaderless ? wasLeaderless : (wasLeaderless || info.getCurrentTerm() != settledTerm);
         wasLeaderless = leaderless;
         settledTerm = info.getCurrentTerm();
-        for (Roster.Seat seat : roster.seats()) {
-            if (due && !info.isLeader() && !seat.peerId().equals(division.getId())) {
+        for (RaftPeer voter : division.getRaftConf().getAllPeers()) {
+            if (due && !info.isLeader() && !voter.getId().equals(division.getId())) {
                 division.getRaftServer()
                         .getServerRpc()
-                        .handleException(seat.peerId(), new IOException("The channel may be backing off"), true);
+                        .handleException(voter.getId(), new IOException("The channel may be backing off"), true);
             }
         }
     }

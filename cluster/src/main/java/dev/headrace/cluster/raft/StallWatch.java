@@ -11,16 +11,11 @@ final class StallWatch {
     /** Counted in looks, so that a process that was paused does not blame its disk. */
     private static final int LOOKS_WITHOUT_PROGRESS = 2;
 
-    private final RaftServer.Division division;
     private long stuckAtIndex = Long.MIN_VALUE;
     private int looks;
 
-    StallWatch(RaftServer.Division division) {
-        this.division = division;
-    }
-
     /** Takes another look, and says whether entries have now waited too long for this leader. */
-    boolean isStalled() {
+    boolean isStalled(RaftServer.Division division) {
         DivisionInfo info = division.getInfo();
         long appliedIndex = info.getLastAppliedIndex();
         boolean waiting =

@@ -3,6 +3,7 @@ package dev.headrace.cluster.raft;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.directory.DurableFiles;
 import dev.headrace.cluster.directory.Identity;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,18 +35,22 @@ public final class StoredMetadata {
     public record TornTail(Path file, long position) {}
 
     private final RaftLayout layout;
-    private final boolean alone;
+    private final Uuid directoryId;
+    private final List<ClusterNode> founders;
     private final List<SegmentFile> superseded = new ArrayList<>();
     private ClusterImage image = ClusterImage.EMPTY;
     private long appliedIndex = AppliedMark.NONE;
     private long appliedTerm;
     private long snapshotIndex;
     private long lastIndex = AppliedMark.NONE;
+    private boolean logHasConfiguration;
     private @Nullable TornTail tornTail;
 
-    private StoredMetadata(RaftLayout layout, boolean alone) {
-        this.layout = layout;
-        this.alone = alone;
+    private StoredMetadata(DataDirectory directory) {
+        layout = RaftLayout.of(directory);
+        directoryId = directory.identity().directoryId();
+        Founding founding = directory.founding();
+        founders = founding == null ? List.of() : founding.command().founders();
     }
 
     /**
@@ -52,14 +59,13 @@ public final class StoredMetadata {
      * @throws IOException with one line that names the file, the place in it and the remedy
      */
     public static StoredMetadata read(DataDirectory directory) throws IOException {
-        Founding founding = directory.founding();
-        var stored = new StoredMetadata(
-                new RaftLayout(directory.metadata()),
-                founding == null || founding.command().founders().size() == 1);
+        var stored = new StoredMetadata(directory);
+        stored.checkGroup();
         stored.readMark(directory.identity());
         stored.readSnapshot();
         stored.readLog();
         stored.checkTerm();
+        stored.checkConfiguration();
         stored.checkOwner(directory.identity());
         return stored;
     }
@@ -67,6 +73,12 @@ public final class StoredMetadata {
     /** The image as the node last saw it. */
     public ClusterImage image() {
         return image;
+    }
+
+    /** Whether this is the cluster's only node. Another is added to the group only after the image shows it. */
+    boolean isAlone() {
+        return (image.isFormed() ? image.nodes() : founders)
+                .stream().allMatch(node -> node.directoryId().equals(directoryId));
     }
 
     public @Nullable TornTail tornTail() {
@@ -103,6 +115,15 @@ public final class StoredMetadata {
         for (SegmentFile segment : segments) {
             Files.delete(segment.path());
             DurableFiles.sync(layout.segments());
+        }
+    }
+
+    /** Ratis would start every group that it finds. */
+    private void checkGroup() throws IOException {
+        for (Path entry : RaftLayout.list(layout.root())) {
+            if (!entry.equals(layout.group()) && Files.isDirectory(entry.resolve("current"))) {
+                throw anotherNodes();
+            }
         }
     }
 
@@ -162,6 +183,9 @@ public final class StoredMetadata {
     private void readSegment(SegmentFile segment) throws IOException {
         SegmentFile.Content content = segment.read();
         long nextIndex = segment.firstIndex() + content.entries().size();
+        for (LogEntryProto entry : content.entries()) {
+            replay(entry, segment.path());
+        }
         // Ratis syncs a segment before it closes it, so only the open one can be torn.
         boolean whole = segment.lastIndex() == SegmentFile.OPEN
                 ? (nextIndex > appliedIndex && (content.clean() || mayCut(segment, content)))
@@ -173,9 +197,6 @@ public final class StoredMetadata {
         if (!content.clean()) {
             tornTail = new TornTail(segment.path(), content.wholeBytes());
         }
-        for (LogEntryProto entry : content.entries()) {
-            replay(entry, segment.path());
-        }
         lastIndex = nextIndex - 1;
     }
 
@@ -184,10 +205,11 @@ public final class StoredMetadata {
      * towards a commit, so only a write that never finished may go.
      */
     private boolean mayCut(SegmentFile segment, SegmentFile.Content content) throws IOException {
-        return alone || segment.isTornAt(content.wholeBytes());
+        return isAlone() || segment.isTornAt(content.wholeBytes());
     }
 
     private void replay(LogEntryProto entry, Path file) throws IOException {
+        logHasConfiguration |= entry.hasConfigurationEntry();
         boolean applied = entry.getIndex() <= appliedIndex;
         if (applied) {
             appliedTerm = entry.getTerm();
@@ -225,18 +247,44 @@ public final class StoredMetadata {
         }
     }
 
-    private void checkOwner(Identity identity) throws IOException {
-        Identity.Membership membership = identity.membership();
-        if (membership == null && !image.isFormed()) {
+    /** Ratis passes over a file that it cannot read, and would take the founders for the voters again. */
+    private void checkConfiguration() throws IOException {
+        if (appliedIndex == AppliedMark.NONE || logHasConfiguration) {
             return;
         }
-        ClusterNode self = image.nodeWithDirectory(identity.directoryId());
-        if (self == null
-                || (membership != null && !membership.equals(new Identity.Membership(image.clusterId(), self.id())))) {
-            throw new IOException(
-                    quoted(layout.root()) + " is not the metadata of the node that the identity file names."
-                            + " Nothing was changed; restore both from the same backup");
+        Path file = layout.configuration();
+        if (Files.notExists(file)) {
+            throw damaged(file, "it is missing");
         }
+        try {
+            if (LogEntryProto.parseFrom(Files.readAllBytes(file))
+                            .getConfigurationEntry()
+                            .getPeersCount()
+                    == 0) {
+                throw damaged(file, "it names no voter");
+            }
+        } catch (InvalidProtocolBufferException e) {
+            throw damaged(file, "it cannot be read");
+        }
+    }
+
+    private void checkOwner(Identity identity) throws IOException {
+        Identity.Membership membership = identity.membership();
+        if (membership == null) {
+            // A newcomer's log has yet to reach its admission, or a founder's the founding.
+            return;
+        }
+        ClusterNode self = image.nodeWithDirectory(directoryId);
+        Departure departure = image.departureOf(directoryId);
+        int nodeId = self != null ? self.id() : departure != null ? departure.nodeId() : -1;
+        if (!membership.equals(new Identity.Membership(image.clusterId(), nodeId))) {
+            throw anotherNodes();
+        }
+    }
+
+    private IOException anotherNodes() {
+        return new IOException(quoted(layout.root()) + " is not the metadata of the node that the identity file names."
+                + " Nothing was changed; restore both from the same backup");
     }
 
     private static IOException damaged(Path path, String how) {

@@ -35,6 +35,8 @@ class CrashRecoveryTest {
     @TempDir
     Path root;
 
+    private static String clusterId;
+
     private RaftLayout layout;
     private Path segment;
 
@@ -42,6 +44,7 @@ class CrashRecoveryTest {
     @BeforeAll
     static void run() throws IOException {
         try (var node = RunningNode.start(originals.resolve("stopped"))) {
+            clusterId = node.image().clusterId();
             node.create("first");
             copy(originals.resolve("stopped"), originals.resolve("earlier"));
             node.create("last");
@@ -51,7 +54,7 @@ class CrashRecoveryTest {
 
     @BeforeEach
     void locate() {
-        layout = new RaftLayout(root.resolve("metadata"));
+        layout = RaftLayout.of(root.resolve("metadata"), clusterId);
         segment = layout.segments().resolve("log_inprogress_0");
     }
 

@@ -132,8 +132,7 @@ class QuorumTest {
 
         start(absent);
         patiently().until(() -> running.get(absent).image().nextProducerId() >= nextProducerId);
-        assertThat(new RaftLayout(running.get(absent).directory().metadata()).received())
-                .isNotEmptyDirectory();
+        assertThat(RaftLayout.of(running.get(absent).directory()).received()).isNotEmptyDirectory();
         allocate(1);
         assertThat(StoredMetadata.read(stopAndInspect(absent)).image().nextProducerId())
                 .isGreaterThanOrEqualTo(nextProducerId);
@@ -152,7 +151,7 @@ class QuorumTest {
 
     private boolean hasPurged(int id) {
         try {
-            Path segments = new RaftLayout(running.get(id).directory().metadata()).segments();
+            Path segments = RaftLayout.of(running.get(id).directory()).segments();
             return SegmentFile.listIn(segments).get(0).firstIndex() > 10;
         } catch (IOException e) {
             throw new AssertionError(e);

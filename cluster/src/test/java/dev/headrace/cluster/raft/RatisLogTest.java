@@ -165,7 +165,7 @@ class RatisLogTest {
                         .toList()
                         .forEach(CompletableFuture::join);
             }
-            Path segments = new RaftLayout(node.directory().metadata()).segments();
+            Path segments = RaftLayout.of(node.directory()).segments();
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> SegmentFile.listIn(segments).get(0).firstIndex() > 0);
             nextProducerId = node.image().nextProducerId();
@@ -173,7 +173,7 @@ class RatisLogTest {
         try (var node = RunningNode.start(root)) {
             assertThat(node.image().nextProducerId()).isEqualTo(nextProducerId);
             assertThat(node.image().topic("orders")).isNotNull();
-            assertThat(RaftLayout.list(new RaftLayout(node.directory().metadata()).snapshots()))
+            assertThat(RaftLayout.list(RaftLayout.of(node.directory()).snapshots()))
                     .hasSize(2);
         }
     }
@@ -181,7 +181,7 @@ class RatisLogTest {
     @Test
     void aChangeThatCannotBeMadeDurableIsNeverShownAndStopsAllLaterOnes() throws IOException {
         try (var node = RunningNode.start(root)) {
-            Path segments = new RaftLayout(node.directory().metadata()).segments();
+            Path segments = RaftLayout.of(node.directory()).segments();
             Files.move(segments, segments.resolveSibling("elsewhere"));
 
             assertThatThrownBy(() -> node.create("orders"))

@@ -46,7 +46,7 @@ class SharedLogDamageTest {
                 RunningNode.founder(1, directory.identity().directoryId(), 0),
                 RunningNode.founder(2, Uuid.randomUuid(), 0),
                 RunningNode.founder(3, Uuid.randomUuid(), 0))));
-        layout = new RaftLayout(directory.metadata());
+        layout = RaftLayout.of(directory);
         Files.createDirectories(layout.segments());
         second = segment(0, 1).length;
         third = segment(0, 2).length;

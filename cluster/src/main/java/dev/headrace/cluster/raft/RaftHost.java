@@ -1,0 +1,150 @@
+package dev.headrace.cluster.raft;
+
+import dev.headrace.cluster.Endpoint;
+import dev.headrace.protocol.Text;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.GroupManagementRequest;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.StateMachine;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This node's Ratis server, kept in step with the group's configuration and the nodes' addresses. */
+final class RaftHost implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(RaftHost.class);
+
+    /**
+     * Where a member keeps its files, who it is and where it listens.
+     *
+     * @param firstPeers the group until the log says otherwise
+     * @param alone the cluster has no other node
+     */
+    record Place(
+            RaftLayout layout,
+            Roster roster,
+            RaftPeerId self,
+            List<RaftPeer> firstPeers,
+            Endpoint bind,
+            boolean alone) {
+        RaftGroup group() {
+            return RaftGroup.valueOf(RaftGroupId.valueOf(layout.groupId()), firstPeers);
+        }
+    }
+
+    private final Place place;
+    private final RaftServer server;
+    private volatile RaftServer.Division division;
+    private boolean retired;
+
+    private RaftHost(Place place, RaftServer server) throws IOException {
+        this.place = place;
+        this.server = server;
+        division = server.getDivision(place.group().getGroupId());
+    }
+
+    static RaftHost start(Place place, Supplier<StateMachine> stateMachines) throws IOException {
+        RatisSettings.forbidExit();
+        var doorkeeper = new Doorkeeper(place.group().getGroupId(), place.self(), place.roster());
+        var parameters = new Parameters();
+        GrpcConfigKeys.Server.setServicesCustomizer(parameters, (builder, types) -> builder.intercept(doorkeeper));
+        RaftServer server = null;
+        try {
+            server = RaftServer.newBuilder()
+                    .setServerId(place.self())
+                    .setGroup(place.group())
+                    .setOption(RaftStorage.StartupOption.RECOVER)
+                    .setProperties(RatisSettings.of(place.layout(), place.bind(), place.alone()))
+                    .setParameters(parameters)
+                    .setStateMachineRegistry(group -> stateMachines.get())
+                    .build();
+            var host = new RaftHost(place, server);
+            host.dial();
+            server.start();
+            RatisRepairs.takeRole(host.division);
+            return host;
+        } catch (IOException | RuntimeException e) {
+            if (server != null) {
+                server.close();
+            }
+            // Something may have taken the port since it was checked.
+            RatisLog.checkCanBind(place.bind());
+            throw new IOException(
+                    "Cannot open the metadata log in "
+                            + Text.quote(place.layout().root().toString()) + ": "
+                            + Text.escape(rootCause(e).toString()),
+                    e);
+        }
+    }
+
+    static Throwable rootCause(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause == null ? failure : rootCause(cause);
+    }
+
+    RaftServer server() {
+        return server;
+    }
+
+    /** Callers do not keep it: it is replaced when Ratis has shut it down. */
+    RaftServer.Division division() {
+        return division;
+    }
+
+    Roster roster() {
+        return place.roster();
+    }
+
+    /** Called several times within each election timeout. */
+    synchronized void tend() throws IOException {
+        if (retired) {
+            return;
+        }
+        dial();
+        if (wasDismissed(division)) {
+            reopen();
+        }
+        RatisRepairs.takeRole(division);
+    }
+
+    /** Ratis shuts down a candidate that turns out to have no vote, as one that was demoted while it was away. */
+    static boolean wasDismissed(RaftServer.Division division) {
+        return !division.getInfo().isAlive() && division.getInfo().isCandidate();
+    }
+
+    private void dial() {
+        place.roster().takeMoved().forEach(peer -> RatisRepairs.dial(server, peer));
+    }
+
+    private void reopen() throws IOException {
+        LOG.debug("This node stood for election without a vote; opening the metadata log again");
+        RaftGroup group = place.group();
+        RatisSettings.setFirstElection(server.getProperties(), false);
+        server.groupManagement(GroupManagementRequest.newRemove(
+                ClientId.randomId(), place.self(), 0, group.getGroupId(), false, false));
+        server.groupManagement(GroupManagementRequest.newAdd(ClientId.randomId(), place.self(), 0, group, false));
+        division = server.getDivision(group.getGroupId());
+    }
+
+    /** Takes no further part in the group, but keeps the port. */
+    synchronized void leave() {
+        retired = true;
+        division.close();
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        retired = true;
+        server.close();
+    }
+}

@@ -1,0 +1,143 @@
+package dev.headrace.cluster.raft;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.ratis.grpc.server.GrpcServicesImpl;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.PeerProxyMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Three things that Ratis 3.3 gets right only when a server starts or wins an election, and offers no call for. They
+ * reach into its private parts, which nothing else does; {@code MembershipTest} fails if an upgrade moves those. None
+ * touches terms, votes or the log.
+ */
+final class RatisRepairs {
+    private static final Logger LOG = LoggerFactory.getLogger(RatisRepairs.class);
+
+    private RatisRepairs() {}
+
+    /** Ratis dials the first address that it is given for a peer for as long as it runs. */
+    static void dial(RaftServer server, RaftPeer peer) {
+        PeerProxyMap<?> proxies = ((GrpcServicesImpl) server.getServerRpc()).getProxies();
+        Map<?, ?> byId = (Map<?, ?>) read(proxies, "peers");
+        synchronized (read(proxies, "resetLock")) {
+            // A configuration that arrives meanwhile may put its own address in the gap.
+            while (true) {
+                proxies.addRaftPeers(List.of(peer));
+                Object held = byId.get(peer.getId());
+                if (held == null
+                        || ((RaftPeer) call(held, "getPeer")).getAddress().equals(peer.getAddress())) {
+                    return;
+                }
+                byId.remove(peer.getId());
+                ((Optional<?>) call(held, "setNullProxyAndClose")).ifPresent(old -> hangUp((Closeable) old));
+            }
+        }
+    }
+
+    /** Closing waits some seconds for the calls that are under way. */
+    private static void hangUp(Closeable channel) {
+        Runnable close = () -> {
+            try {
+                channel.close();
+            } catch (IOException e) {
+                LOG.debug("A channel to a node's former address did not close", e);
+            }
+        };
+        var thread = new Thread(close, "headrace-raft-hang-up");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /**
+     * Gives this server the role that its latest configuration names. Left alone, a demoted voter shuts down at its next
+     * election timeout; and a server that is promoted, or restarts, in the middle of a change refuses every vote, even
+     * where no leader can be elected without it.
+     */
+    static void takeRole(RaftServer.Division division) {
+        if (isInRole(division)) {
+            return;
+        }
+        synchronized (division) {
+            if (!isInRole(division)) {
+                if (division.getInfo().getLifeCycleState() == LifeCycle.State.STARTING) {
+                    call(division, "startAsPeer", roleOf(division));
+                } else {
+                    call(division, "setRole", roleOf(division), "configuration");
+                }
+            }
+        }
+    }
+
+    private static boolean isInRole(RaftServer.Division division) {
+        RaftPeerRole role = division.getInfo().getCurrentRole();
+        return switch (division.getInfo().getLifeCycleState()) {
+            case STARTING -> false;
+            case RUNNING -> role == RaftPeerRole.LEADER || role == RaftPeerRole.CANDIDATE || role == roleOf(division);
+            default -> true;
+        };
+    }
+
+    private static RaftPeerRole roleOf(RaftServer.Division division) {
+        return division.getRaftConf().getPeer(division.getId()) != null ? RaftPeerRole.FOLLOWER : RaftPeerRole.LISTENER;
+    }
+
+    /**
+     * A leader takes each listener that it added itself to be joining for ever. If one of those is down it can add nobody
+     * else, and when an addition fails it stops sending to all of them, promoted or not. This makes them the ordinary
+     * members that they would be to the next leader.
+     */
+    static void finishAdditions(RaftServer.Division division) {
+        synchronized (division) {
+            RaftConfiguration configuration = division.getRaftConf();
+            ((Optional<?>) call(call(division, "getRole"), "getLeaderState")).ifPresent(leader -> {
+                for (Object appender : ((Stream<?>) call(leader, "getLogAppenders")).toList()) {
+                    FollowerInfo follower = ((LogAppender) appender).getFollower();
+                    RaftPeerId id = follower.getId();
+                    if (configuration.getPeer(id, RaftPeerRole.FOLLOWER, RaftPeerRole.LISTENER) != null) {
+                        call(follower, "catchUp");
+                    }
+                }
+            });
+        }
+    }
+
+    private static Object read(Object owner, String name) {
+        try {
+            Field field = owner.getClass().getDeclaredField(name);
+            field.setAccessible(true);
+            return field.get(owner);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of Ratis has no field " + name, e);
+        }
+    }
+
+    private static Object call(Object owner, String name, Object... arguments) {
+        Method method = Arrays.stream(owner.getClass().getDeclaredMethods())
+                .filter(each -> each.getName().equals(name) && each.getParameterCount() == arguments.length)
+                .findAny()
+                .orElseThrow(() -> new LinkageError("This version of Ratis has no method " + name));
+        try {
+            method.setAccessible(true);
+            return method.invoke(owner, arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Ratis failed in " + name, e);
+        }
+    }
+}
