@@ -1,5 +1,6 @@
 package dev.headrace.replication;
 
+import dev.headrace.cluster.PartitionState;
 import dev.headrace.replication.wire.Note;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ final class Follower {
     private static final Note.Ack NOTHING = new Note.Ack(0, -1, -1, -1, 0, -1);
 
     private final int nodeId;
+    private final int sinceEpoch;
     private final PeerFeed feed;
     private final Lag lag = new Lag();
     private @Nullable Stream stream;
@@ -18,8 +20,11 @@ final class Follower {
     private boolean unfit;
     private boolean joining;
     private boolean firstOffsetJudged;
+    private boolean everAnswered;
 
-    Follower(int nodeId, PeerFeed feed) {
+    Follower(int nodeId, PartitionState state, PeerFeed feed) {
+        // One that is in sync has already seen itself added, and may follow while it is cut off from the metadata.
+        this.sinceEpoch = state.inSync().contains(nodeId) ? 0 : state.partitionEpoch();
         this.nodeId = nodeId;
         this.feed = feed;
     }
@@ -60,7 +65,7 @@ final class Follower {
     }
 
     /** Opens a stream if there is none and one is due. */
-    void connect(PartitionLeader leader, boolean outsider, boolean trusted, Runnable onProgress) {
+    void connect(PartitionLeader leader, PartitionState state, boolean proposed, Runnable onProgress) {
         if (stream != null && stream.hasEnded()) {
             unfit |= stream.wasRefused();
             pauseTicks = stream.wasRefused() ? TICKS_BEFORE_ASKING_AGAIN : stream.firstOffset() < 0 ? 0 : 1;
@@ -70,7 +75,10 @@ final class Follower {
             stream = feed.open(leader, onProgress);
             firstOffsetJudged = false;
             if (stream != null) {
-                stream.begin(outsider, trusted && !unfit);
+                boolean outsider = !state.isCandidate(nodeId) && !proposed;
+                boolean newcomer = !everAnswered && state.assignment().adding().contains(nodeId);
+                stream.begin(
+                        new Note.Seat(sinceEpoch, outsider, newcomer), state.isInSyncAndVerified(nodeId) && !unfit);
             }
         }
     }
@@ -78,6 +86,7 @@ final class Follower {
     void judge(boolean inSync, boolean alive, long highWatermark, int lagTicks) {
         if (stream != null && !firstOffsetJudged && stream.firstOffset() >= 0) {
             firstOffsetJudged = true;
+            everAnswered = true;
             unfit |= stream.firstOffset() < highWatermark;
         }
         unfit &= inSync;

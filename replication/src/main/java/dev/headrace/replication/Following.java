@@ -61,8 +61,16 @@ final class Following {
 
     /** Called whenever the metadata of the replica changes. */
     void update(Replica current) {
-        replica = current;
+        if (replica == null && current.state().partitionEpoch() >= begin.seat().sinceEpoch()) {
+            replica = current;
+        }
         step();
+    }
+
+    /** Null until this node has the replica that the stream is meant for. */
+    @Nullable
+    Replica replica() {
+        return replica;
     }
 
     void step() {
@@ -93,7 +101,7 @@ final class Following {
         }
         current.onLogChange(wake);
         String damage = current.log().damage();
-        if (damage != null && begin.outsider() && current.discardAsFollower(begin.leaderEpoch())) {
+        if (damage != null && begin.seat().outsider() && current.discardAsFollower(begin.leaderEpoch())) {
             LOG.warn("Refilling partition {} from its leader, because this copy is damaged: {}", current.id(), damage);
         }
         if (cannotWrite(current)) {
@@ -106,8 +114,11 @@ final class Following {
         long parting = SharedPoint.of(
                 log.epochs().starts(), log.endOffset(), leaders.epochs().starts(), Long.MAX_VALUE);
         // After an unclean election, compaction here may have dropped records in favour of ones that are now gone.
-        boolean startsOver = parting < log.committedOffset()
-                && begin.outsider()
+        boolean overCompacted = parting < log.committedOffset();
+        // While this was no replica, nobody kept the tombstones that it has yet to see.
+        boolean stale = begin.seat().newcomer() && current.mayHaveLapsed();
+        boolean startsOver = (overCompacted || stale)
+                && begin.seat().outsider()
                 && current.policy().log().compaction().enabled();
         long shared = startsOver ? 0 : parting;
         // No batch will come to carry the log over a gap that reaches to the leader's end.

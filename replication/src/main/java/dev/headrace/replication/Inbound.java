@@ -1,5 +1,6 @@
 package dev.headrace.replication;
 
+import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
@@ -34,6 +35,9 @@ final class Inbound {
     /** Also once it has ended, so that an older stream that was delayed on another link is known for what it is. */
     private final Map<PartitionId, Following> latest = new HashMap<>();
 
+    /** The streams that have come before the metadata that gives this node their replica. */
+    private final Set<Following> early = new LinkedHashSet<>();
+
     private boolean stopped;
 
     Inbound(LogStore store, Surroundings around, Function<PartitionId, @Nullable Replica> replicas) {
@@ -54,11 +58,33 @@ final class Inbound {
         }
     }
 
-    void forget(PartitionId partition) {
-        Following following = latest.remove(partition);
-        if (following != null) {
+    /** A stream that is meant for a later replica of the same partition stays. */
+    void forget(Replica dropped) {
+        Following following = latest.get(dropped.id());
+        if (following != null && dropped.equals(following.replica())) {
+            latest.remove(dropped.id());
             following.end();
         }
+    }
+
+    /** Ends the streams whose replica has come and gone. */
+    void imageChanged() {
+        early.removeIf(following -> following.replica() != null);
+        early.stream()
+                .filter(following -> isTooLate(following.begin()))
+                .toList()
+                .forEach(Following::end);
+    }
+
+    private boolean isTooLate(Note.Begin begin) {
+        PartitionState state = around.image().partition(begin.partition());
+        if (state == null) {
+            return around.image().wasDeleted(begin.partition().topicId());
+        }
+        return state.partitionEpoch() >= begin.seat().sinceEpoch()
+                && state.leaderEpoch() >= begin.leaderEpoch()
+                && !state.replicas().contains(around.nodeId())
+                && replicas.apply(begin.partition()) == null;
     }
 
     void stop() {
@@ -111,8 +137,7 @@ final class Inbound {
 
         private void open(Note.Begin begin, Outbox replies) {
             Following before = latest.get(begin.partition());
-            if ((before != null && !isNewer(begin, before.begin()))
-                    || around.image().wasDeleted(begin.partition().topicId())) {
+            if ((before != null && !isNewer(begin, before.begin())) || isTooLate(begin)) {
                 return;
             }
             if (streams.size() >= MAX_STREAMS_PER_LINK) {
@@ -128,10 +153,14 @@ final class Inbound {
             if (replica != null) {
                 following.update(replica);
             }
+            if (following.replica() == null) {
+                early.add(following);
+            }
         }
 
         private void ended(Following following) {
             streams.remove(following.begin().stream());
+            early.remove(following);
             if (replicas.apply(following.begin().partition()) == null) {
                 latest.remove(following.begin().partition(), following);
             }

@@ -22,6 +22,8 @@ final class Leading implements Ticker.Busy {
     private final Surroundings around;
     private final Proposer proposer;
     private final List<Follower> followers = new ArrayList<>();
+    private final IntFunction<PeerFeed> feeds;
+    private final Farewell farewell;
     private final Lag ownLag = new Lag();
     private final Runnable wake;
     private PartitionState state;
@@ -44,11 +46,9 @@ final class Leading implements Ticker.Busy {
         this.around = around;
         this.proposer = proposer;
         this.wake = around.mailbox().coalesced(this::step);
-        for (int node : state.replicas()) {
-            if (node != around.nodeId()) {
-                followers.add(new Follower(node, feeds.apply(node)));
-            }
-        }
+        this.feeds = feeds;
+        this.farewell = new Farewell(leader);
+        seatFollowers(state);
         leader.pushTo(batch -> around.mailbox().leave(() -> push(batch)));
     }
 
@@ -79,12 +79,32 @@ final class Leading implements Ticker.Busy {
 
     /** {@code next} is from the image that the surroundings now have. */
     void update(PartitionState next) {
+        if (next.partitionEpoch() != state.partitionEpoch()) {
+            seatFollowers(next);
+        }
         state = next;
         if (proposal != null
                 && (next.partitionEpoch() > proposal.partitionEpoch() || vouchesForAnEndedEpoch(proposal))) {
             proposal = null;
         }
         step();
+    }
+
+    private void seatFollowers(PartitionState next) {
+        // In the states that a snapshot skipped, a replica may have been dropped, emptied and added again.
+        boolean skipped = next.partitionEpoch() > state.partitionEpoch() + 1;
+        List<Integer> staying = skipped ? next.inSync() : next.replicas();
+        for (Follower follower : List.copyOf(followers)) {
+            if (!staying.contains(follower.nodeId())) {
+                followers.remove(follower);
+                follower.close(wake);
+            }
+        }
+        for (int node : next.replicas()) {
+            if (node != around.nodeId() && followers.stream().noneMatch(known -> known.nodeId() == node)) {
+                followers.add(new Follower(node, next, feeds.apply(node)));
+            }
+        }
     }
 
     private boolean vouchesForAnEndedEpoch(ChangeInSync.Change change) {
@@ -100,8 +120,7 @@ final class Leading implements Ticker.Busy {
         for (Follower follower : followers) {
             int node = follower.nodeId();
             boolean inSync = state.inSync().contains(node);
-            boolean outsider = !state.isCandidate(node) && !isProposed(node);
-            follower.connect(leader, outsider, state.isInSyncAndVerified(node), wake);
+            follower.connect(leader, state, isProposed(node), wake);
             Stream stream = follower.stream();
             if (stream != null) {
                 stream.step(isAwaited(follower));
@@ -165,9 +184,48 @@ final class Leading implements Ticker.Busy {
     }
 
     private void proposeIfDue() {
-        if (!changeIsDue() || shouldHandOver()) {
-            return;
+        boolean due = changeIsDue();
+        ChangeInSync.Change change = (due || mayBeMovedAway()) && !shouldHandOver() ? nextChange() : null;
+        if (change != null && isOutgoing() && change.endsLeadershipIn(around.image())) {
+            due = hasPassedOnEverything(change.inSync());
+        } else {
+            farewell.callOff();
         }
+        if (change != null && due) {
+            proposal = change;
+            ticksSinceProposal = 0;
+            proposer.changeInSync(change);
+        }
+    }
+
+    private boolean isOutgoing() {
+        return !state.intendedReplicas().contains(around.nodeId());
+    }
+
+    /** A cheap test that spares a long copy the exact one. */
+    private boolean mayBeMovedAway() {
+        return isOutgoing()
+                && state.assignment().adding().stream()
+                        .allMatch(node -> state.inSync().contains(node)
+                                || !state.intendedReplicas().contains(node));
+    }
+
+    /** A coordinator answers only for what every member has, and would take held appends for the end of its term. */
+    private boolean hasPassedOnEverything(List<Integer> inSync) {
+        if (leader.policy().internal()) {
+            return true;
+        }
+        if (!farewell.hold()) {
+            return false;
+        }
+        long endOffset = leader.endOffset();
+        return ownStoredOffset() >= endOffset
+                && followers.stream()
+                        .allMatch(follower ->
+                                !inSync.contains(follower.nodeId()) || follower.storedOffset() >= endOffset);
+    }
+
+    private ChangeInSync.Change nextChange() {
         List<Integer> inSync = new ArrayList<>(state.inSync());
         List<NodeEpoch> vouched = new ArrayList<>();
         for (Follower follower : followers) {
@@ -181,9 +239,7 @@ final class Leading implements Ticker.Busy {
                 }
             }
         }
-        proposal = new ChangeInSync.Change(leader.id(), leader.epoch(), state.partitionEpoch(), inSync, vouched);
-        ticksSinceProposal = 0;
-        proposer.changeInSync(proposal);
+        return new ChangeInSync.Change(leader.id(), leader.epoch(), state.partitionEpoch(), inSync, vouched);
     }
 
     private boolean changeIsDue() {
@@ -225,7 +281,9 @@ final class Leading implements Ticker.Busy {
         boolean successor = false;
         for (Follower follower : followers) {
             int node = follower.nodeId();
-            if (isAlive(node)) {
+            boolean stillCopying =
+                    !state.isCandidate(node) && state.assignment().adding().contains(node);
+            if (isAlive(node) && !stillCopying) {
                 alive++;
                 answering += follower.lag().isStuckFor(around.lagTicks()) ? 0 : 1;
                 successor |= !follower.isUnfit() && state.isCandidate(node);
@@ -243,7 +301,7 @@ final class Leading implements Ticker.Busy {
 
     private boolean isWaiting() {
         long endOffset = leader.endOffset();
-        boolean waiting = proposal != null || ownStoredOffset() < endOffset;
+        boolean waiting = proposal != null || farewell.isUnderWay() || ownStoredOffset() < endOffset;
         for (Follower follower : followers) {
             boolean counts = isAwaited(follower) || isAlive(follower.nodeId());
             waiting |= follower.isPaused() || (counts && follower.storedOffset() < endOffset);
@@ -258,6 +316,7 @@ final class Leading implements Ticker.Busy {
         }
         long endOffset = leader.endOffset();
         ownLag.tick(ownStoredOffset(), endOffset);
+        farewell.tick();
         for (Follower follower : followers) {
             follower.tick(endOffset);
             if (!isAlive(follower.nodeId()) && !isAwaited(follower)) {
@@ -283,6 +342,8 @@ final class Leading implements Ticker.Busy {
     void close() {
         if (!closed) {
             closed = true;
+            leader.pushTo(null);
+            farewell.callOff();
             followers.forEach(follower -> follower.close(wake));
         }
     }

@@ -38,6 +38,7 @@ public final class PartitionLeader {
     private final LogStore store;
     private final Watermarks marks;
     private @Nullable Consumer<ByteBuf> followers;
+    private boolean appendsHeld;
     private volatile PartitionPolicy policy;
 
     PartitionLeader(PartitionId id, PartitionState state, Log log, LogStore store, PartitionPolicy policy) {
@@ -111,6 +112,10 @@ public final class PartitionLeader {
                     Batch.producerId(batch, at) < 0 ? null : Sequencing.judge(batch, log, earlierBatchMissing);
             if (original != null) {
                 return new Placement(original.baseOffset(), original.endOffset(), original.timestampMs(), true);
+            }
+            if (appendsHeld) {
+                throw new Refusal(
+                        Errors.NOT_LEADER_OR_FOLLOWER, "The partition is moving to another leader. Try again.");
             }
             if (acks == Acks.ALL_IN_SYNC && !marks.meetsMinimum()) {
                 throw new Refusal(
@@ -257,8 +262,13 @@ public final class PartitionLeader {
     }
 
     /** From now on each batch is also handed to the consumer, in order and under the monitor. It releases them. */
-    synchronized void pushTo(Consumer<ByteBuf> consumer) {
+    synchronized void pushTo(@Nullable Consumer<ByteBuf> consumer) {
         followers = consumer;
+    }
+
+    /** While they are held, appends are refused, so the log's end stands still. */
+    synchronized void holdAppends(boolean held) {
+        appendsHeld = held;
     }
 
     /** The point from which every batch will have been handed to the consumer of {@link #pushTo}. */

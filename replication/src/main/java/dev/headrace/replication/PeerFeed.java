@@ -146,6 +146,11 @@ final class PeerFeed implements Ticker.Busy {
         }
     }
 
+    /** A partition has grown by bytes that a throttled stream will have to read. */
+    void fellBehindBy(int bytes) {
+        around.throttle().exempt(bytes);
+    }
+
     void wantsToRead(Stream stream) {
         if (stream.isUrgent()) {
             awaitingRead.addFirst(stream);

@@ -39,6 +39,7 @@ final class Replica {
     private volatile Runnable roleListener = () -> {};
     private int truncations;
     private boolean retired;
+    private volatile boolean mayHaveLapsed;
 
     Replica(PartitionId id, int nodeId, PartitionState state, PartitionPolicy policy, LogStore store, Events events) {
         this.id = id;
@@ -48,6 +49,7 @@ final class Replica {
         this.store = store;
         this.events = events;
         this.log = store.open(id, policy.log());
+        this.mayHaveLapsed = log.endOffset() > 0;
         log.onChange(this::logChanged);
     }
 
@@ -72,6 +74,15 @@ final class Replica {
         return leader;
     }
 
+    /** Whether, for all that this node has seen, the log may be from before a time when it was not a replica. */
+    boolean mayHaveLapsed() {
+        return mayHaveLapsed;
+    }
+
+    synchronized boolean isRetired() {
+        return retired;
+    }
+
     /** Sets who in replication hears, on a storage thread, that the log has changed. */
     void onLogChange(Runnable listener) {
         roleListener = listener;
@@ -82,8 +93,19 @@ final class Replica {
         if (current != null) {
             current.refresh();
         }
+        releaseTombstonesIfAlone();
         roleListener.run();
         events.logChanged(this);
+    }
+
+    /** Only as far as compaction has got, since a replica may be added that copies the values beyond. */
+    private void releaseTombstonesIfAlone() {
+        if (policy.log().compaction().enabled()) {
+            long compactedOffset = log.compactedOffset();
+            if (state.replicas().size() == 1) {
+                log.allowTombstoneRemovalBelow(compactedOffset);
+            }
+        }
     }
 
     /**
@@ -96,12 +118,11 @@ final class Replica {
             if (state.leaderEpoch() != next.leaderEpoch()) {
                 toTell.addAll(resign(noLongerLeader()));
             }
+            mayHaveLapsed |= next.partitionEpoch() > state.partitionEpoch() + 1;
             state = next;
             policy = nextPolicy;
             store.open(id, nextPolicy.log());
-            if (next.replicas().size() == 1) {
-                log.allowTombstoneRemovalBelow(Long.MAX_VALUE);
-            }
+            releaseTombstonesIfAlone();
         }
         leadIfDue();
         PartitionLeader current = leader;
@@ -134,12 +155,10 @@ final class Replica {
                 Errors.NOT_LEADER_OR_FOLLOWER, "This node no longer leads the partition. Refresh the metadata.");
     }
 
-    /** Ends the replica's part in anything, as when its topic is deleted or the node stops. */
-    void retire(Refusal reason) {
-        synchronized (this) {
-            retired = true;
-        }
-        resign(reason).forEach(Runnable::run);
+    /** Ends the replica's part in anything, as when it is dropped or the node stops. The caller runs what it gets. */
+    synchronized List<Runnable> retire(Refusal reason) {
+        retired = true;
+        return resign(reason);
     }
 
     private boolean follows(int leaderEpoch) {

@@ -4,12 +4,14 @@ import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.LocalLogs;
 import dev.headrace.cluster.LogEnd;
+import dev.headrace.cluster.NodeLoad;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.TopicChange;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.peer.Peers;
+import dev.headrace.storage.DiskSpace;
 import dev.headrace.storage.LogStore;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -42,22 +44,25 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
     private final Consumer<String> onStorageFailure;
     private final Mailbox mailbox;
     private final Replicator replicator;
+    private final Leftovers leftovers;
     private final Replica.Events events = new Events();
     private final AtomicBoolean failureReported = new AtomicBoolean();
     private final Map<PartitionId, Replica> replicas = new ConcurrentHashMap<>();
     private volatile ClusterImage image = ClusterImage.EMPTY;
     private volatile Runnable onLateLeader = () -> {};
+    private volatile @Nullable String failure;
     private boolean stopped;
 
     /**
      * @param peers those of the replication service
      * @param disk where reads for followers may block
-     * @param onStorageFailure runs once, on a storage thread, if the store stops for good
+     * @param onStorageFailure runs once, on any thread, if the store or the replicas stop for good
      */
     public Replicas(Cluster cluster, LogStore store, Peers peers, Executor disk, Consumer<String> onStorageFailure) {
         this.nodeId = cluster.localNodeId();
         this.store = store;
         this.onStorageFailure = onStorageFailure;
+        this.leftovers = new Leftovers(nodeId, store);
         var around = new Surroundings(nodeId, peers, disk);
         this.mailbox = around.mailbox();
         this.replicator = new Replicator(cluster, store, around, replicas::get);
@@ -102,17 +107,31 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         return new Status(replica.id(), replica.log().sizeBytes(), replica.log().damage());
     }
 
+    @Override
+    public NodeLoad load() {
+        Map<PartitionId, Long> sizes = new LinkedHashMap<>();
+        replicas.forEach((id, replica) -> sizes.put(id, replica.log().sizeBytes()));
+        DiskSpace space = store.space();
+        return new NodeLoad(space.totalBytes(), space.nearlyFull() ? 0 : space.usableBytes(), sizes);
+    }
+
     /** In no order. The future completes on the replication loop. */
     public CompletableFuture<List<ReplicaReport>> reports() {
         return CompletableFuture.supplyAsync(
                 () -> replicas.values().stream().map(replicator::report).toList(), mailbox::post);
     }
 
-    /** Null once every replica here whose partition has a leader is in sync. */
+    /** Why the replicas have stopped for good, or null while they work. */
+    public @Nullable String failure() {
+        return failure;
+    }
+
+    /** Null once every replica here whose partition has a leader is in sync, but for those that are being added. */
     public @Nullable String whyNotCaughtUp() {
         long behind = replicas.values().stream()
                 .map(Replica::state)
-                .filter(state -> state.hasLeader())
+                .filter(state ->
+                        state.hasLeader() && !state.assignment().adding().contains(nodeId))
                 .filter(state -> !state.isInSyncAndVerified(nodeId))
                 .count();
         return behind == 0 ? null : behind + " of this node's replicas are still catching up.";
@@ -132,33 +151,61 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // Images share whatever did not change.
     public synchronized void changed(ClusterImage before, ClusterImage after) {
-        if (stopped) {
-            return;
-        }
-        List<Replica> changed = new ArrayList<>();
-        List<Replica> dropped = new ArrayList<>();
         List<Runnable> toTell = new ArrayList<>();
-        for (TopicChange change : after.topicChangesSince(before)) {
-            if (change.after() != null) {
-                follow(change.after(), after, changed, toTell);
-            } else if (change.before() != null) {
-                drop(change.before(), after, dropped);
-            }
+        if (!stopped) {
+            orFail(() -> apply(before, after, toTell));
         }
-        if (!before.isFormed()) {
-            sweep(after);
-        } else if (before.settings() != after.settings()) {
-            after.topics().forEach(topic -> follow(topic, after, changed, toTell));
+        if (failure != null) {
+            // Clients are still told where their partitions have gone.
+            image = after;
         }
-        image = after;
-        mailbox.post(() -> replicator.see(after, changed, dropped));
         // Only now can a refusal name the new leader (KIP-951).
         toTell.forEach(Runnable::run);
     }
 
-    private void follow(Topic topic, ClusterImage next, List<Replica> changed, List<Runnable> toTell) {
+    /** A node that has applied half a change can be trusted with no partition, so it gives them all up. */
+    private void orFail(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            String why = "a change of the metadata could not be applied to this node's replicas (" + e + ")";
+            LOG.error("This node has stopped serving records; restart it", e);
+            failure = why;
+            stop();
+            report(why);
+        }
+    }
+
+    private void report(String why) {
+        if (failureReported.compareAndSet(false, true)) {
+            onStorageFailure.accept(why);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Images share whatever did not change.
+    private void apply(ClusterImage before, ClusterImage after, List<Runnable> toTell) {
+        List<Replica> changed = new ArrayList<>();
+        List<Replica> dropped = new ArrayList<>();
+        for (TopicChange change : after.topicChangesSince(before)) {
+            if (change.after() != null) {
+                follow(change.after(), after, changed, dropped, toTell);
+            } else if (change.before() != null) {
+                dropAll(change.before(), after, dropped, toTell);
+            }
+        }
+        if (!before.isFormed()) {
+            leftovers.find(after);
+        } else if (before.settings() != after.settings()) {
+            after.topics().forEach(topic -> follow(topic, after, changed, dropped, toTell));
+        }
+        leftovers.sweep(after);
+        image = after;
+        mailbox.post(() -> orFail(() -> replicator.see(after, changed, dropped)));
+    }
+
+    private void follow(
+            Topic topic, ClusterImage next, List<Replica> changed, List<Replica> dropped, List<Runnable> toTell) {
         PartitionPolicy policy = PartitionPolicy.of(topic, next);
         for (int index = 0; index < topic.partitions().size(); index++) {
             PartitionState state = topic.partitions().get(index);
@@ -167,7 +214,11 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
             boolean unchanged = known != null
                     && known.state().equals(state)
                     && known.policy().equals(policy);
-            if (state.replicas().contains(nodeId) && !unchanged) {
+            if (!state.replicas().contains(nodeId)) {
+                if (known != null) {
+                    toTell.addAll(drop(known, Replica.noLongerLeader(), next, dropped));
+                }
+            } else if (!unchanged) {
                 Replica replica = known != null ? known : new Replica(id, nodeId, state, policy, store, events);
                 replica.update(state, policy, toTell);
                 replicas.put(id, replica);
@@ -176,41 +227,29 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         }
     }
 
-    private void drop(Topic topic, ClusterImage next, List<Replica> dropped) {
-        for (int index = 0; index < topic.partitions().size(); index++) {
-            Replica replica = replicas.remove(topic.partitionId(index));
+    private void dropAll(Topic deleted, ClusterImage next, List<Replica> dropped, List<Runnable> toTell) {
+        for (int index = 0; index < deleted.partitions().size(); index++) {
+            Replica replica = replicas.get(deleted.partitionId(index));
             if (replica != null) {
-                replica.retire(new Refusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted."));
-                dropped.add(replica);
-                deleteIfKnownDeleted(replica.id(), next);
+                var reason = new Refusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted.");
+                toTell.addAll(drop(replica, reason, next, dropped));
             }
         }
     }
 
-    /** Finishes deletions that a crash interrupted, or that happened while this node was away. */
-    private void sweep(ClusterImage first) {
-        for (PartitionId id : List.copyOf(store.logIds())) {
-            if (!replicas.containsKey(id)) {
-                deleteIfKnownDeleted(id, first);
-            }
-        }
-    }
-
-    private void deleteIfKnownDeleted(PartitionId id, ClusterImage known) {
-        if (!known.wasDeleted(id.topicId())) {
-            LOG.warn("The records of partition {} are kept but not served: the metadata does not list it here.", id);
-            return;
-        }
-        CompletableFuture<Void> unused = store.delete(id).exceptionally(failure -> {
-            LOG.warn("The files of deleted partition {} stay until the next start: {}", id, failure.getMessage());
-            return null;
-        });
+    private List<Runnable> drop(Replica replica, Refusal reason, ClusterImage next, List<Replica> dropped) {
+        replicas.remove(replica.id());
+        List<Runnable> toTell = replica.retire(reason);
+        dropped.add(replica);
+        leftovers.dropped(replica.id(), next);
+        return toTell;
     }
 
     /** Ends every leadership and stream, and takes up no more. No log is changed once this returns. */
     public synchronized void stop() {
         stopped = true;
-        replicas.values().forEach(replica -> replica.retire(Replica.noLongerLeader()));
+        replicas.values()
+                .forEach(replica -> replica.retire(Replica.noLongerLeader()).forEach(Runnable::run));
         mailbox.post(replicator::stop);
     }
 
@@ -220,9 +259,9 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
             if (replica.log().damage() != null) {
                 mailbox.post(() -> replicator.reconcile(replica));
             }
-            String failure = store.failure();
-            if (failure != null && failureReported.compareAndSet(false, true)) {
-                onStorageFailure.accept(failure);
+            String why = store.failure();
+            if (why != null) {
+                report(why);
             }
         }
 

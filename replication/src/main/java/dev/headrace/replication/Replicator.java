@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -50,10 +51,16 @@ final class Replicator implements Ticker.Busy {
         }
         for (Replica replica : dropped) {
             closeLeading(replica.id());
-            inbound.forget(replica.id());
+            inbound.forget(replica);
             damaged.remove(replica);
         }
         changed.forEach(this::reconcile);
+        inbound.imageChanged();
+        for (int nodeId : List.copyOf(feeds.keySet())) {
+            if (image.node(nodeId) == null) {
+                Objects.requireNonNull(feeds.remove(nodeId)).hangUp();
+            }
+        }
         boolean peersChanged = false;
         for (ClusterNode node : image.nodes()) {
             PeerFeed feed = feeds.get(node.id());
@@ -69,17 +76,29 @@ final class Replicator implements Ticker.Busy {
 
     void reconcile(Replica replica) {
         PartitionState state = around.image().partition(replica.id());
-        if (stopped || state == null || state.replicas().size() == 1) {
+        if (stopped || state == null) {
+            return;
+        }
+        if (replica.isRetired()) {
+            // Its successor, if it has one, may already lead.
+            Leading last = leadings.get(replica.id());
+            if (last != null && last.leader().hasEnded()) {
+                closeLeading(replica.id());
+            }
             return;
         }
         PartitionLeader leader = replica.leader();
         boolean leads = leader != null && leader.epoch() == state.leaderEpoch() && !leader.hasEnded();
         Leading leading = leadings.get(replica.id());
-        if (leading != null && (!leads || !leading.leader().equals(leader))) {
+        boolean alone = state.replicas().size() == 1;
+        if (leading != null && (alone || !leads || !leading.leader().equals(leader))) {
             closeLeading(replica.id());
             leading = null;
         }
-        if (leader != null && leads && leading == null) {
+        if (leader != null && leads && alone) {
+            replica.onLogChange(() -> {});
+            leader.followersAt(Replicated.initially(state));
+        } else if (leader != null && leads && leading == null) {
             leading = new Leading(leader, state, around, proposer, this::feed);
             leadings.put(replica.id(), leading);
             replica.onLogChange(leading.wake());
@@ -116,6 +135,7 @@ final class Replicator implements Ticker.Busy {
         int self = around.nodeId();
         return state != null
                 && replica.log().damage() != null
+                && !state.isOnlyCopy(self)
                 && (state.isCandidate(self) || state.lastMembers().contains(self));
     }
 

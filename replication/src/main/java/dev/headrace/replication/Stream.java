@@ -59,10 +59,10 @@ final class Stream {
     }
 
     /** {@code trusted} says that the follower is in sync and has lost nothing. */
-    void begin(boolean outsider, boolean trusted) {
+    void begin(Note.Seat seat, boolean trusted) {
         mayHaveGaps = !trusted;
         var extent = new Note.Extent(leader.startOffset(), leader.endOffset(), new EpochHistory(leader.epochStarts()));
-        feed.ask(new Note.Begin(id, leader.id(), leader.epoch(), outsider, extent));
+        feed.ask(new Note.Begin(id, leader.id(), leader.epoch(), seat, extent));
     }
 
     long id() {
@@ -180,6 +180,9 @@ final class Stream {
         PartitionLeader.Cut cut = seam;
         long from = phase == Phase.LIVE ? nextOffset : cut == null ? Long.MAX_VALUE : cut.endOffset();
         if (Batch.baseOffset(batch, 0) < from) {
+            if (phase == Phase.CATCHING_UP && !urgent) {
+                feed.fellBehindBy(batch.readableBytes());
+            }
             return;
         }
         if (!feed.reserve(batch.readableBytes())) {

@@ -14,12 +14,14 @@ import dev.headrace.protocol.PartitionId;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.Log;
 import dev.headrace.storage.LogSlice;
+import dev.headrace.storage.LogStore;
 import dev.headrace.storage.ReadRange;
 import dev.headrace.storage.SimulatedDisk;
 import dev.headrace.storage.StoreOptions;
 import dev.headrace.storage.StoreThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -87,10 +89,13 @@ final class Trio implements AutoCloseable {
         final int id;
         final SimulatedDisk disk;
         final FakeScheduler syncer = new FakeScheduler();
+        final List<String> failures = new ArrayList<>();
         boolean stalled;
+        boolean cannotOpenLogs;
         Replicas replicas;
         private JournaledStore store;
         private Subscription subscription;
+        private final List<ClusterImage> unseen = new ArrayList<>();
 
         Node(int id) {
             this.id = id;
@@ -109,8 +114,48 @@ final class Trio implements AutoCloseable {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            replicas = new Replicas(this, store, wires.of(id), loop, failure -> {});
+            replicas = new Replicas(this, unreliable(store), wires.of(id), loop, failures::add);
             subscription = cluster.subscribe(replicas);
+        }
+
+        private LogStore unreliable(LogStore real) {
+            return (LogStore) Proxy.newProxyInstance(
+                    LogStore.class.getClassLoader(), new Class<?>[] {LogStore.class}, (proxy, method, arguments) -> {
+                        if (cannotOpenLogs && method.getName().equals("open")) {
+                            throw new IllegalStateException("no more logs");
+                        }
+                        return method.invoke(real, arguments);
+                    });
+        }
+
+        /** After {@link #stop}. */
+        void restart() {
+            cluster.restart(id);
+            start();
+            run();
+        }
+
+        /** Whether its store has a log of the partition. */
+        boolean hasFiles() {
+            return store.logIds().contains(partition);
+        }
+
+        /** Changes of the metadata wait for {@link #seeEachChange} or {@link #skipToTheLatest}. */
+        void fallBehind() {
+            subscription.close();
+            subscription = cluster.subscribe((before, after) -> unseen.add(after));
+        }
+
+        void seeEachChange() {
+            unseen.forEach(image -> replicas.changed(replicas.image(), image));
+            unseen.clear();
+            subscription.close();
+            subscription = cluster.subscribe((before, after) -> replicas.changed(replicas.image(), after));
+        }
+
+        void skipToTheLatest() {
+            unseen.clear();
+            seeEachChange();
         }
 
         void stop() {

@@ -13,10 +13,17 @@ public sealed interface Note {
 
     /**
      * Opens a stream. The follower cuts its log back to what the two share, and answers {@link Ready}.
-     *
-     * @param outsider whether the follower may not lead and is not proposed, so that it may discard a damaged log
      */
-    record Begin(long stream, PartitionId partition, int leaderEpoch, boolean outsider, Extent log) implements Note {}
+    record Begin(long stream, PartitionId partition, int leaderEpoch, Seat seat, Extent log) implements Note {}
+
+    /**
+     * The follower's place among the replicas, as the leader sees it.
+     *
+     * @param sinceEpoch the partition epoch that the follower must have seen, lest it drop the replica after filling it
+     * @param outsider it may not lead and is not proposed, so it may discard its log
+     * @param newcomer it is being added, and this leader has yet to hear from it
+     */
+    record Seat(int sinceEpoch, boolean outsider, boolean newcomer) {}
 
     /** The leader's log, its own epoch included. */
     record Extent(long startOffset, long endOffset, EpochHistory epochs) {}

@@ -57,7 +57,9 @@ public final class NoteFormat {
     private static void writeBegin(Note.Begin begin, ByteBuf table) {
         Uuid topic = begin.partition().topicId();
         table.writeLong(topic.getMostSignificantBits()).writeLong(topic.getLeastSignificantBits());
-        table.writeInt(begin.partition().index()).writeInt(begin.leaderEpoch()).writeBoolean(begin.outsider());
+        table.writeInt(begin.partition().index()).writeInt(begin.leaderEpoch());
+        Note.Seat seat = begin.seat();
+        table.writeInt(seat.sinceEpoch()).writeBoolean(seat.outsider()).writeBoolean(seat.newcomer());
         table.writeLong(begin.log().startOffset()).writeLong(begin.log().endOffset());
         List<EpochStart> starts = begin.log().epochs().starts();
         table.writeInt(starts.size());
@@ -105,7 +107,7 @@ public final class NoteFormat {
     private static Note readBegin(long stream, ByteBuf table) {
         var partition = new PartitionId(new Uuid(table.readLong(), table.readLong()), table.readInt());
         int leaderEpoch = table.readInt();
-        boolean outsider = table.readBoolean();
+        var seat = new Note.Seat(table.readInt(), table.readBoolean(), table.readBoolean());
         long startOffset = table.readLong();
         long endOffset = table.readLong();
         List<EpochStart> starts = new ArrayList<>();
@@ -116,7 +118,7 @@ public final class NoteFormat {
                 stream,
                 partition,
                 leaderEpoch,
-                outsider,
+                seat,
                 new Note.Extent(startOffset, endOffset, new EpochHistory(starts)));
     }
 
