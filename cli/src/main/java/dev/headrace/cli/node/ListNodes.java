@@ -24,7 +24,8 @@ final class ListNodes extends ApiCommand {
     }
 
     private void print(NodeList list) {
-        var table = new Table("NODE", "ADDRESS", "RACK", "ROLE", "STATE", "ANSWERS", "HEARD-MS", "REPLICAS", "LEADS");
+        var table = new Table(
+                "NODE", "ADDRESS", "RACK", "ROLE", "STATE", "STANDING", "ANSWERS", "HEARD-MS", "REPLICAS", "LEADS");
         for (NodeList.Entry node : list.nodes()) {
             String seat = node.voter() ? "voter" : "listener";
             table.add(
@@ -33,6 +34,7 @@ final class ListNodes extends ApiCommand {
                     node.rack(),
                     Objects.equals(list.controller(), node.id()) ? "controller" : seat,
                     node.state(),
+                    node.standing(),
                     node.reachable() ? "yes" : "no",
                     node.heartbeatAgeMs(),
                     node.replicas(),

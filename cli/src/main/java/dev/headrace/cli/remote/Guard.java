@@ -32,6 +32,16 @@ public final class Guard {
         return dryRun;
     }
 
+    /** Whether going ahead takes the user's consent. */
+    public boolean asks() {
+        return !yes && !dryRun;
+    }
+
+    /** For a call in which the node checks the name. */
+    public @Nullable String expectedCluster() {
+        return expectedCluster;
+    }
+
     public void checkCluster(Connection connection) {
         if (expectedCluster == null) {
             return;
@@ -49,13 +59,20 @@ public final class Guard {
      * @param action completes "This would ..."
      */
     public void confirm(Terminal terminal, Connection connection, String action) {
-        if (yes || dryRun) {
+        if (asks()) {
+            confirm(terminal, terminal.isInteractive() ? connection.clusterName() : "", action);
+        }
+    }
+
+    /** The same, where the cluster's name is known. */
+    public void confirm(Terminal terminal, String cluster, String action) {
+        if (!asks()) {
             return;
         }
         if (!terminal.isInteractive()) {
             throw Failure.of("This would " + action + ". Add --yes to go ahead.");
         }
-        terminal.prompt("In the cluster " + Text.quote(connection.clusterName()) + ", " + action + "? [y/N] ");
+        terminal.prompt("In the cluster " + Text.quote(cluster) + ", " + action + "? [y/N] ");
         String answer;
         try {
             answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();

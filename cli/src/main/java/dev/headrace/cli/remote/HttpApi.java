@@ -19,6 +19,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Calls {@code /api/v1} on the first server that can answer. A change is never sent twice. */
@@ -41,6 +42,13 @@ public final class HttpApi {
     HttpApi(List<Address> servers, Duration timeout) {
         this.servers = servers;
         this.timeoutMs = (int) timeout.toMillis();
+    }
+
+    /** The same, with further servers to try before and after the given ones. */
+    public HttpApi between(List<Address> first, List<Address> last) {
+        return new HttpApi(
+                Stream.of(first, servers, last).flatMap(List::stream).distinct().toList(),
+                Duration.ofMillis(timeoutMs));
     }
 
     /** The path of a node that a user has named. */

@@ -100,6 +100,14 @@ public final class Terminal {
         err.println("headrace: " + Text.escape(message));
     }
 
+    /** Shows a person a line that the next call overwrites; an empty one clears it. */
+    public void status(String line) {
+        if (isInteractive()) {
+            err.print("\r" + Text.escape(line) + "\u001b[K");
+            err.flush();
+        }
+    }
+
     public void prompt(String question) {
         err.print(Text.escape(question));
         err.flush();

@@ -101,7 +101,7 @@ class ClusterCommandsTest {
         assertNames(status, "name id answeredBy quorum controller nodes failuresTolerated partitions troubled");
         assertNames(
                 status.at("/nodes/0"),
-                "id state reachable voter address peerAddress rack replicas leaders heartbeatAgeMs");
+                "id state standing reachable voter address peerAddress rack replicas leaders heartbeatAgeMs");
         assertNames(status.at("/failuresTolerated"), "metadata writes records weakestTopic");
         assertNames(status.at("/partitions"), "total leaderless belowMinimum underReplicated");
         assertNames(run(1, "node list --json").json(), "answeredBy quorum controller nodes");

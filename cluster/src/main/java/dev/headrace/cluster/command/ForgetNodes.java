@@ -27,6 +27,13 @@ public record ForgetNodes(List<NodeEpoch> nodes, long atMs, boolean force, boole
         nodes = List.copyOf(nodes);
     }
 
+    public static Outcome alive(int nodeId) {
+        return new Outcome(
+                Errors.POLICY_VIOLATION,
+                "Node " + nodeId + " is alive, and only a dead node can be forgotten. To take it out with its data, run"
+                        + " 'headrace node remove " + nodeId + "'");
+    }
+
     @Override
     public boolean isAdministrative() {
         return true;
@@ -59,7 +66,8 @@ public record ForgetNodes(List<NodeEpoch> nodes, long atMs, boolean force, boole
         if (next.nodes().stream().noneMatch(ClusterNode::isAlive)) {
             return new Applied<>(
                     image,
-                    new Outcome(Errors.POLICY_VIOLATION, "No node is alive to take over; start one, then try again"));
+                    new Outcome(
+                            Errors.BROKER_NOT_AVAILABLE, "No node is alive to take over; start one, then try again"));
         }
         var lost = new LostNodes(gone);
         List<String> atRisk = lost.partitionsAtRisk(image);
@@ -71,10 +79,7 @@ public record ForgetNodes(List<NodeEpoch> nodes, long atMs, boolean force, boole
 
     private Outcome check(ClusterNode node, long checkedEpoch, long lastSeenAtMs) {
         if (!node.isDead()) {
-            return new Outcome(
-                    Errors.POLICY_VIOLATION,
-                    "Node " + node.id() + " is alive, and only a dead node can be forgotten. To take it out with its"
-                            + " data, run 'headrace node remove " + node.id() + "'");
+            return alive(node.id());
         }
         if (node.epoch() != checkedEpoch) {
             return new Outcome(
@@ -86,7 +91,7 @@ public record ForgetNodes(List<NodeEpoch> nodes, long atMs, boolean force, boole
         long quietMs = lastSeenAtMs == 0 ? 0 : Math.max(0, atMs - lastSeenAtMs);
         if (quietMs < QUIET_MS && !force) {
             return new Outcome(
-                    Errors.POLICY_VIOLATION,
+                    Errors.OPERATION_NOT_ATTEMPTED,
                     "Node " + node.id() + " was seen " + quietMs / 1000 + " s ago, and may only be restarting. Wait"
                             + " until a minute has passed, or give --force to 'headrace node forget'");
         }
@@ -95,7 +100,7 @@ public record ForgetNodes(List<NodeEpoch> nodes, long atMs, boolean force, boole
 
     private static Outcome lastCopies(List<String> partitions) {
         return new Outcome(
-                Errors.POLICY_VIOLATION,
+                Errors.NOT_ENOUGH_REPLICAS,
                 "That would give up the last good copy of " + Nodes.some(partitions) + ". Bring the node back; or, to"
                         + " go on without those records, give --accept-data-loss to 'headrace node forget', at first"
                         + " with --dry-run, which lists every partition");

@@ -1,12 +1,16 @@
 package dev.headrace.cluster.member;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.RemoteLogs;
 import dev.headrace.protocol.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.TreeMap;
 
@@ -29,6 +33,7 @@ final class Controller {
     private final long term;
     private final Map<Integer, Session> sessions = new TreeMap<>();
     private final Comparisons comparisons;
+    private final NodeCare nodeCare;
     private final PreferredLeaders preferredLeaders;
 
     /** Bounded by what the nodes can have waiting. */
@@ -43,6 +48,7 @@ final class Controller {
         this.term = term;
         comparisons = new Comparisons(log, loop, logs);
         preferredLeaders = new PreferredLeaders(log, loop, this::isSteady);
+        nodeCare = new NodeCare(log, loop, this::heardAtMs);
         tickedAtMs = loop.monotonicMs();
     }
 
@@ -69,9 +75,11 @@ final class Controller {
             sessions.values().stream()
                     .sorted(Comparator.comparing(Session::seemsToBeStarting))
                     .forEachOrdered(Session::judge);
-            comparisons.tick();
             preferredLeaders.tick();
+            nodeCare.tick();
         }
+        // Even alone: the nodes that were forgotten last may have left partitions without a leader.
+        comparisons.tick();
         releaseReplies();
     }
 
@@ -119,10 +127,21 @@ final class Controller {
     }
 
     private void updateSessions() {
-        for (ClusterNode node : log.image().nodes()) {
+        ClusterImage image = log.image();
+        for (int nodeId : List.copyOf(sessions.keySet())) {
+            if (image.node(nodeId) == null) {
+                Objects.requireNonNull(sessions.remove(nodeId)).close();
+            }
+        }
+        for (ClusterNode node : image.nodes()) {
             sessions.computeIfAbsent(node.id(), id -> new Session(node, log, loop, channels))
                     .update(node);
         }
+    }
+
+    private OptionalLong heardAtMs(int nodeId) {
+        Session session = sessions.get(nodeId);
+        return session == null ? OptionalLong.empty() : session.heardAtMs();
     }
 
     private boolean isSteady(int nodeId) {

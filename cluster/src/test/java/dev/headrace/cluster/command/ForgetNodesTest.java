@@ -24,7 +24,7 @@ class ForgetNodesTest extends NodeStory {
     }
 
     private void refusedAsLastCopy(int... nodeIds) {
-        refused(forget(nodeIds), Errors.POLICY_VIOLATION, "last good copy of 'orders-0'", "--accept-data-loss");
+        refused(forget(nodeIds), Errors.NOT_ENOUGH_REPLICAS, "last good copy of 'orders-0'", "--accept-data-loss");
     }
 
     @Test
@@ -69,8 +69,8 @@ class ForgetNodesTest extends NodeStory {
         done(new MarkDead(2, now(2).epoch()));
         die(1);
 
-        refused(forget(2), Errors.POLICY_VIOLATION, "seen 0 s ago", "--force");
-        refused(new ForgetNodes(allNow(1), LATER_MS - 1, false, true), Errors.POLICY_VIOLATION, "seen 59 s ago");
+        refused(forget(2), Errors.OPERATION_NOT_ATTEMPTED, "seen 0 s ago", "--force");
+        refused(new ForgetNodes(allNow(1), LATER_MS - 1, false, true), Errors.OPERATION_NOT_ATTEMPTED, "seen 59 s ago");
 
         done(new ForgetNodes(allNow(1, 2), DIED_AT_MS, true, false));
     }
@@ -87,7 +87,7 @@ class ForgetNodesTest extends NodeStory {
     void someNodeMustBeAlive() {
         die(1, 2, 3, 4, 5);
 
-        refused(forgetWhateverItCosts(1), Errors.POLICY_VIOLATION, "No node is alive");
+        refused(forgetWhateverItCosts(1), Errors.BROKER_NOT_AVAILABLE, "No node is alive");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.headrace.server.report;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.Holdings;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
@@ -11,7 +12,6 @@ import dev.headrace.server.report.ClusterStatus.Partition;
 import dev.headrace.server.report.ClusterStatus.PartitionCounts;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -67,27 +67,21 @@ record Census(
     }
 
     NodeList nodes() {
-        Map<Integer, Integer> replicas = new HashMap<>();
-        Map<Integer, Integer> leaders = new HashMap<>();
-        for (Topic topic : image.topics()) {
-            for (PartitionState state : topic.partitions()) {
-                state.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
-                leaders.merge(state.leader(), 1, Integer::sum);
-            }
-        }
+        Holdings holdings = Holdings.of(image);
         List<NodeList.Entry> entries = new ArrayList<>();
         for (ClusterNode node : image.nodes()) {
             Endpoint address = node.clientEndpoint(NodeAddresses.DEFAULT_LISTENER);
             entries.add(new NodeList.Entry(
                     node.id(),
                     node.liveness().name().toLowerCase(Locale.ROOT),
+                    StandingNames.of(node.id(), image),
                     reachable.contains(node.id()),
                     voters.contains(node.id()),
                     address == null ? null : address.toString(),
                     node.addresses().peer().toString(),
                     node.rack(),
-                    replicas.getOrDefault(node.id(), 0),
-                    leaders.getOrDefault(node.id(), 0),
+                    holdings.replicas(node.id()),
+                    holdings.leaderships(node.id()),
                     heartbeatAgesMs.get(node.id())));
         }
         return new NodeList(localId, controller != null, controller, entries);

@@ -10,12 +10,14 @@ public record NodeList(
      * One node.
      *
      * @param state alive, stopping or dead, as last committed
+     * @param standing see {@link StandingNames}
      * @param reachable it has just answered the node that was asked
      * @param leaders how many partitions it leads
      */
     public record Entry(
             int id,
             String state,
+            String standing,
             boolean reachable,
             boolean voter,
             @Nullable String address,
