@@ -26,20 +26,28 @@ public final class ClusterImage {
     private final TopicTable topics;
     private final Settings settings;
     private final long nextProducerId;
+    private final AuditLog audit;
 
     private ClusterImage(
-            Identity identity, NodeTable nodes, TopicTable topics, Settings settings, long nextProducerId) {
+            Identity identity,
+            NodeTable nodes,
+            TopicTable topics,
+            Settings settings,
+            long nextProducerId,
+            AuditLog audit) {
         this.identity = identity;
         this.nodes = nodes;
         this.topics = topics;
         this.settings = settings;
         this.nextProducerId = nextProducerId;
+        this.audit = audit;
     }
 
     /** A cluster with no nodes, topics or settings yet. */
     public static ClusterImage unpopulated(String clusterId, String clusterName, int formatLevel) {
         var identity = new Identity(clusterId, clusterName, formatLevel);
-        return new ClusterImage(identity, NodeTable.EMPTY, TopicTable.EMPTY, Settings.ofCluster(Map.of()), 0);
+        return new ClusterImage(
+                identity, NodeTable.EMPTY, TopicTable.EMPTY, Settings.ofCluster(Map.of()), 0, AuditLog.EMPTY);
     }
 
     public boolean isFormed() {
@@ -182,20 +190,28 @@ public final class ClusterImage {
         return nextProducerId;
     }
 
+    public AuditLog audit() {
+        return audit;
+    }
+
+    public ClusterImage withAudit(AuditLog next) {
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, next);
+    }
+
     public ClusterImage withNode(ClusterNode node) {
-        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId);
+        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId, audit);
     }
 
     /** If the standing is unchanged, so is the image. */
     public ClusterImage withStanding(int nodeId, Standing standing) {
         return standing.equals(standing(nodeId))
                 ? this
-                : new ClusterImage(identity, nodes.with(nodeId, standing), topics, settings, nextProducerId);
+                : new ClusterImage(identity, nodes.with(nodeId, standing), topics, settings, nextProducerId, audit);
     }
 
     /** Removes the node and its standing. The caller takes it out of the partitions. */
     public ClusterImage withDeparture(Departure departure) {
-        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId);
+        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId, audit);
     }
 
     /** Adds the topic, or replaces the one with its id. If that is the same object, so is the image. */
@@ -204,7 +220,7 @@ public final class ClusterImage {
         if (topic(topic.id()) == topic) {
             return this;
         }
-        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId);
+        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId, audit);
     }
 
     /** Removes the topic with this id, if it is there, and remembers that it was deleted. */
@@ -214,14 +230,14 @@ public final class ClusterImage {
         }
         Topic topic = topic(id);
         TopicTable remaining = topic == null ? topics : topics.without(topic);
-        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId);
+        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId, audit);
     }
 
     public ClusterImage withSettings(Map<String, String> values) {
-        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId);
+        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId, audit);
     }
 
     public ClusterImage withNextProducerId(long id) {
-        return new ClusterImage(identity, nodes, topics, settings, id);
+        return new ClusterImage(identity, nodes, topics, settings, id, audit);
     }
 }

@@ -1,5 +1,7 @@
 package dev.headrace.cluster;
 
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.controller.Forming;
@@ -10,6 +12,7 @@ import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicRequest;
 import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.cluster.format.FormatException;
+import dev.headrace.protocol.FakeScheduler;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 
@@ -25,10 +29,15 @@ import org.apache.kafka.common.Uuid;
  * same in every run.
  */
 public final class InMemoryCluster implements Cluster {
+    public static final Actor OPERATOR = new Actor("User:ada", "127.0.0.1", "test");
+
+    private static final AtomicLong AUDITED_COMMANDS = new AtomicLong();
+
     private final ImageFeed feed = new ImageFeed();
     private final Random random = new Random(1);
     private final Queue<Runnable> uncommitted = new ArrayDeque<>();
     private final TopicAdmin topics = new TopicAdmin(this, new RoundRobinPlacement(), this::freshId);
+    private final Audit audit = auditOf(this);
     private boolean holding;
 
     public InMemoryCluster() {
@@ -55,6 +64,23 @@ public final class InMemoryCluster implements Cluster {
         return new Uuid(random.nextLong(), random.nextLong());
     }
 
+    /** One whose clock stands still, so that it records changes to the metadata and nothing else. */
+    public static Audit auditOf(Cluster cluster) {
+        return new Audit(cluster, new FakeScheduler(), () -> new Uuid(1, AUDITED_COMMANDS.incrementAndGet()));
+    }
+
+    public static Auditor operatorOf(Cluster cluster) {
+        return auditOf(cluster).as(OPERATOR, false);
+    }
+
+    public Audit audit() {
+        return audit;
+    }
+
+    public Auditor operator() {
+        return audit.as(OPERATOR, false);
+    }
+
     public TopicAdmin topics() {
         return topics;
     }
@@ -65,24 +91,22 @@ public final class InMemoryCluster implements Cluster {
 
     public Topic createTopic(String name, int partitions, Map<String, String> settings) {
         var request = new TopicRequest(name, partitions, TopicRequest.DEFAULT, List.of(), edits(settings));
-        topics.create(List.of(request), false).join().get(0).outcome().require();
+        topics.create(List.of(request), operator()).join().get(0).outcome().require();
         return image().topic(name);
     }
 
     public void deleteTopic(String name) {
-        topics.delete(List.of(image().topic(name).id())).join().forEach(Outcome::require);
+        topics.delete(List.of(image().topic(name).id()), operator()).join().forEach(Outcome::require);
     }
 
     public void alterTopic(String name, Map<String, String> settings) {
-        new SettingsAdmin(this)
-                .alterTopic(name, edits(settings), SettingsAdmin.Others.KEEP, false)
+        SettingsAdmin.alterTopic(name, edits(settings), SettingsAdmin.Others.KEEP, operator())
                 .join()
                 .require();
     }
 
     public void alterCluster(Map<String, String> settings) {
-        new SettingsAdmin(this)
-                .alterCluster(edits(settings), SettingsAdmin.Others.KEEP, false)
+        SettingsAdmin.alterCluster(edits(settings), SettingsAdmin.Others.KEEP, operator())
                 .join()
                 .require();
     }

@@ -1,5 +1,7 @@
 package dev.headrace.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.jspecify.annotations.Nullable;
 
 /** Makes users' text safe to put in a log line, an error message or a terminal. */
@@ -17,6 +19,20 @@ public final class Text {
             return "'" + escape(text) + "'";
         }
         return "'" + escape(text.substring(0, MAX_QUOTED_CHARS)) + "...'";
+    }
+
+    /** The text if it takes at most so many bytes of UTF-8; otherwise its beginning and three dots, within that size. */
+    public static String cut(String text, int maxBytes) {
+        // No character takes less than a byte, so the rest of a huge text need not be looked at.
+        byte[] bytes = text.substring(0, Math.min(text.length(), maxBytes + 1)).getBytes(UTF_8);
+        if (bytes.length <= maxBytes) {
+            return text;
+        }
+        int end = maxBytes - "...".length();
+        while ((bytes[end] & 0xc0) == 0x80) {
+            end--;
+        }
+        return new String(bytes, 0, end, UTF_8) + "...";
     }
 
     /** The text with every character that could end a line, move a cursor or reorder a display spelled out. */

@@ -2,6 +2,7 @@ package dev.headrace.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.QuorumStatus;
 import dev.headrace.cluster.settings.Settings;
@@ -48,7 +49,7 @@ final class KafkaApis {
         this.teardown = teardown;
     }
 
-    ApiTable start(Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum, Metrics metrics) {
+    ApiTable start(Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum, Metrics metrics, Audit audit) {
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
@@ -60,13 +61,13 @@ final class KafkaApis {
                         settings.get(NodeSettings.FETCH_MAX_BYTES)),
                 new ListOffsetsHandler(replicas, disk),
                 new OffsetForLeaderEpochHandler(replicas),
-                new DeleteRecordsHandler(replicas),
+                new DeleteRecordsHandler(replicas, audit),
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
                 new DescribeQuorumHandler(quorum)));
         Groups groups = startGroups(disk);
         metrics.add(new GroupMetrics(groups.coordinator()));
-        handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image));
-        handlers.addAll(AdminHandlers.all(cluster, cluster, NodeSettings.CATALOGUE, settings));
+        handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image, audit));
+        handlers.addAll(AdminHandlers.all(cluster, cluster, audit, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
     }

@@ -133,7 +133,7 @@ final class Startup {
         metrics.add(new StorageMetrics(store, replicas));
 
         var apis = new KafkaApis(config, member, replicas, store, teardown);
-        network.serve(apis.start(directory.records(), disk, log::status, metrics));
+        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting.audit()));
         teardown.add("the connections", network::drain);
         teardown.add("the leaderships", () -> handOver(member, log));
         health.serving(replicas::whyNotCaughtUp);
@@ -174,7 +174,7 @@ final class Startup {
         var httpWorker = new Workers("http", 1);
         teardown.add("the HTTP worker", httpWorker);
         HttpService http = HttpService.forClientPort(
-                health::whyUnhealthy, health::whyUnready, metrics, reporting.routes(), httpWorker);
+                health::whyUnhealthy, health::whyUnready, metrics, reporting.routes(), httpWorker, reporting::audit);
         int client = bind(
                 "--port",
                 wanted.client(),

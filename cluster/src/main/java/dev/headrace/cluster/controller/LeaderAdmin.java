@@ -1,15 +1,16 @@
 package dev.headrace.cluster.controller;
 
-import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.ElectLeaders;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,9 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Holds the elections that an operator asks for. Any thread may call it, and nothing blocks. */
 public final class LeaderAdmin {
+    public static final String ELECT_PREFERRED = "partition.elect-preferred";
+    public static final String ELECT_UNCLEAN = "partition.elect-unclean";
+
     /** An attempt is lost only if the partition changed meanwhile. */
     private static final int MAX_ATTEMPTS = 5;
 
@@ -41,31 +45,32 @@ public final class LeaderAdmin {
                 ClusterImage image, List<PartitionId> partitions, Map<PartitionId, Outcome> outcomes);
     }
 
-    private final Cluster cluster;
+    /** One request's elections: of what kind they are, and for whom. */
+    private record Poll(String action, Rule rule, Auditor by) {}
+
     private final RemoteLogs logs;
 
-    public LeaderAdmin(Cluster cluster, RemoteLogs logs) {
-        this.cluster = cluster;
+    public LeaderAdmin(RemoteLogs logs) {
         this.logs = logs;
     }
 
     /** Gives each partition to its first replica, if that is in sync. Nothing can be lost. */
-    public CompletableFuture<Map<PartitionId, Outcome>> electPreferred(Collection<PartitionId> partitions) {
-        return elect(partitions, LeaderAdmin::decidePreferred);
+    public CompletableFuture<Map<PartitionId, Outcome>> electPreferred(Collection<PartitionId> partitions, Auditor by) {
+        return elect(partitions, new Poll(ELECT_PREFERRED, LeaderAdmin::decidePreferred, by));
     }
 
     /** Gives each partition that has no leader to the best log within reach, even if that lacks acknowledged records. */
-    public CompletableFuture<Map<PartitionId, Outcome>> electUnclean(Collection<PartitionId> partitions) {
-        return elect(partitions, this::decideUnclean);
+    public CompletableFuture<Map<PartitionId, Outcome>> electUnclean(Collection<PartitionId> partitions, Auditor by) {
+        return elect(partitions, new Poll(ELECT_UNCLEAN, this::decideUnclean, by));
     }
 
-    private CompletableFuture<Map<PartitionId, Outcome>> elect(Collection<PartitionId> partitions, Rule rule) {
+    private static CompletableFuture<Map<PartitionId, Outcome>> elect(Collection<PartitionId> partitions, Poll poll) {
         List<PartitionId> distinct = partitions.stream().distinct().toList();
         CompletableFuture<Map<PartitionId, Outcome>> all = CompletableFuture.completedFuture(new LinkedHashMap<>());
         for (int from = 0; from < distinct.size(); from += PER_COMMAND) {
             List<PartitionId> batch = distinct.subList(from, Math.min(distinct.size(), from + PER_COMMAND));
             Map<PartitionId, Outcome> outcomes = new LinkedHashMap<>();
-            all = all.thenCombine(attempt(batch, rule, outcomes, MAX_ATTEMPTS), (earlier, done) -> {
+            all = all.thenCombine(attempt(batch, poll, outcomes, MAX_ATTEMPTS), (earlier, done) -> {
                 earlier.putAll(outcomes);
                 return earlier;
             });
@@ -73,36 +78,53 @@ public final class LeaderAdmin {
         return all;
     }
 
-    private CompletableFuture<Void> attempt(
-            List<PartitionId> partitions, Rule rule, Map<PartitionId, Outcome> outcomes, int attemptsLeft) {
+    private static CompletableFuture<Void> attempt(
+            List<PartitionId> partitions, Poll poll, Map<PartitionId, Outcome> outcomes, int attemptsLeft) {
         if (partitions.isEmpty() || attemptsLeft == 0) {
-            partitions.forEach(partition -> outcomes.put(partition, CONTENDED));
+            partitions.forEach(partition -> outcomes.put(partition, refused(poll, partition, CONTENDED)));
             return CompletableFuture.allOf();
         }
-        return rule.decide(cluster.image(), partitions, outcomes)
-                .thenCompose(elections -> commit(elections, outcomes))
-                .thenCompose(stale -> attempt(stale, rule, outcomes, attemptsLeft - 1));
+        Map<PartitionId, Outcome> declined = new LinkedHashMap<>();
+        return poll.rule()
+                .decide(poll.by().image(), partitions, declined)
+                .thenCompose(elections -> {
+                    declined.forEach(
+                            (partition, outcome) -> outcomes.put(partition, refused(poll, partition, outcome)));
+                    return commit(elections, poll, outcomes);
+                })
+                .thenCompose(stale -> attempt(stale, poll, outcomes, attemptsLeft - 1));
     }
 
     /** Gives the partitions that must be decided again. */
-    private CompletableFuture<List<PartitionId>> commit(
-            List<ElectLeaders.Election> elections, Map<PartitionId, Outcome> outcomes) {
+    private static CompletableFuture<List<PartitionId>> commit(
+            List<ElectLeaders.Election> elections, Poll poll, Map<PartitionId, Outcome> outcomes) {
         if (elections.isEmpty()) {
             return CompletableFuture.completedFuture(List.of());
         }
-        return cluster.submit(new ElectLeaders(elections))
-                .exceptionally(failure -> Collections.nCopies(elections.size(), Outcome.of(failure)))
-                .thenApply(replies -> {
-                    List<PartitionId> stale = new ArrayList<>();
-                    for (int i = 0; i < elections.size(); i++) {
-                        if (replies.get(i).equals(Outcome.STALE)) {
-                            stale.add(elections.get(i).partition());
-                        } else {
-                            outcomes.put(elections.get(i).partition(), replies.get(i));
-                        }
-                    }
-                    return stale;
-                });
+        List<Deed> deeds = elections.stream()
+                .map(election -> deed(poll, election.partition(), " to node " + election.leader()))
+                .toList();
+        return poll.by().submit(deeds, new ElectLeaders(elections)).thenApply(replies -> {
+            List<PartitionId> stale = new ArrayList<>();
+            for (int i = 0; i < elections.size(); i++) {
+                if (replies.get(i).equals(Outcome.STALE)) {
+                    stale.add(elections.get(i).partition());
+                } else {
+                    outcomes.put(elections.get(i).partition(), replies.get(i));
+                }
+            }
+            return stale;
+        });
+    }
+
+    /** Tools ask for every partition, and that most need no election is no refusal. */
+    private static Outcome refused(Poll poll, PartitionId partition, Outcome outcome) {
+        return outcome.equals(NOT_NEEDED) ? outcome : poll.by().refused(deed(poll, partition, ""), outcome);
+    }
+
+    private static Deed deed(Poll poll, PartitionId partition, String more) {
+        Topic topic = poll.by().image().topic(partition.topicId());
+        return new Deed(poll.action(), topic == null ? "" : topic.name(), "partition " + partition.index() + more);
     }
 
     private static CompletableFuture<List<ElectLeaders.Election>> decidePreferred(

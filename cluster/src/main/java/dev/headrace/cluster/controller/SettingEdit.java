@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,37 @@ public record SettingEdit(
 
     public static SettingEdit set(String name, @Nullable String value) {
         return new SettingEdit(name, Operation.SET, value);
+    }
+
+    /** Refuses a setting of those that each node has for itself. */
+    public void requireNotIn(Catalogue nodeCatalogue) {
+        if (nodeCatalogue.find(name) != null) {
+            throw new Refusal(
+                    Errors.INVALID_REQUEST,
+                    name + " belongs to each node and cannot change while it runs; start the node with --set");
+        }
+    }
+
+    /** For the audit log. The value of a setting that is not in the catalogue is left out: it may be a password. */
+    static String describe(List<SettingEdit> edits, Catalogue catalogue) {
+        return edits.stream()
+                .map(edit -> edit.describe(catalogue.find(edit.name())))
+                .collect(Collectors.joining(", "));
+    }
+
+    private String describe(@Nullable Setting<?> setting) {
+        String shown = setting == null
+                ? "(not shown)"
+                // With no default, so that a type for secrets cannot be added without deciding this.
+                : switch (setting.type()) {
+                    case BOOLEAN, STRING, INT, LONG, DOUBLE, LIST -> String.valueOf(value);
+                };
+        return switch (operation) {
+            case SET -> name + "=" + shown;
+            case UNSET -> "unset " + name;
+            case APPEND -> name + "+=" + shown;
+            case SUBTRACT -> name + "-=" + shown;
+        };
     }
 
     /** The values given in {@code current} after the edits, checked and normalized, or a {@link Refusal}. */

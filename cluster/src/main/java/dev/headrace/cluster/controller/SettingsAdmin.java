@@ -1,11 +1,13 @@
 package dev.headrace.cluster.controller;
 
-import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterTopicSettings;
 import dev.headrace.cluster.command.Outcome;
+import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
@@ -26,18 +28,28 @@ public final class SettingsAdmin {
         UNSET
     }
 
-    private final Cluster cluster;
+    public static final String ALTER_TOPIC = "topic.alter";
+    public static final String ALTER_CLUSTER = "cluster.alter";
 
-    public SettingsAdmin(Cluster cluster) {
-        this.cluster = cluster;
+    private SettingsAdmin() {}
+
+    public static CompletableFuture<Outcome> alterTopic(
+            String name, List<SettingEdit> edits, Others others, Auditor by) {
+        var deed = new Deed(ALTER_TOPIC, name, describe(edits, TopicSettings.CATALOGUE, others));
+        return by.carryOut(deed, image -> decideTopic(image, name, edits, others));
     }
 
-    public CompletableFuture<Outcome> alterTopic(String name, List<SettingEdit> edits, Others others, boolean dryRun) {
-        return Decisions.carryOut(cluster, dryRun, image -> decideTopic(image, name, edits, others));
+    public static CompletableFuture<Outcome> alterCluster(List<SettingEdit> edits, Others others, Auditor by) {
+        var deed = new Deed(ALTER_CLUSTER, "", describe(edits, ClusterSettings.CATALOGUE, others));
+        return by.carryOut(deed, image -> decideCluster(image, edits, others));
     }
 
-    public CompletableFuture<Outcome> alterCluster(List<SettingEdit> edits, Others others, boolean dryRun) {
-        return Decisions.carryOut(cluster, dryRun, image -> decideCluster(image, edits, others));
+    private static String describe(List<SettingEdit> edits, Catalogue catalogue, Others others) {
+        String described = SettingEdit.describe(edits, catalogue);
+        if (others == Others.KEEP) {
+            return described;
+        }
+        return edits.isEmpty() ? "unset all" : "unset all but " + described;
     }
 
     private static AlterTopicSettings decideTopic(

@@ -3,16 +3,18 @@ package dev.headrace.cluster.controller;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DeleteTopics;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.TopicSettings;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -23,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates, grows and deletes topics. Any thread may call it; nothing blocks, and refusals come back as outcomes. */
 public final class TopicAdmin {
-    /** So many topics with the longest names and every setting still fit in one Raft entry. */
+    public static final String CREATE = "topic.create";
+    public static final String AUTO_CREATE = "topic.auto-create";
+    public static final String GROW = "topic.add-partitions";
+    public static final String DELETE = "topic.delete";
+
+    /** So many topics with the longest names, every setting and their audit entries still fit in one Raft entry. */
     private static final int TOPICS_PER_COMMAND = 200;
 
     /** What became of a request, with the topic if it was, or in a dry run would be, created. */
@@ -39,30 +46,41 @@ public final class TopicAdmin {
     }
 
     /** Gives a result for each request, in order. */
-    public CompletableFuture<List<Creation>> create(List<TopicRequest> requests, boolean dryRun) {
+    public CompletableFuture<List<Creation>> create(List<TopicRequest> requests, Auditor by) {
+        return create(CREATE, requests, by);
+    }
+
+    /** Creates topics with the defaults, because a client has asked after them. */
+    public CompletableFuture<List<Creation>> createOnFirstUse(List<String> names, Auditor by) {
+        return create(
+                AUTO_CREATE, names.stream().map(TopicRequest::withDefaults).toList(), by);
+    }
+
+    private CompletableFuture<List<Creation>> create(String action, List<TopicRequest> requests, Auditor by) {
         ClusterImage image = cluster.image();
         long partitions = requests.stream()
                 .mapToLong(request -> TopicPlanner.partitionsOf(request, image))
                 .sum();
         List<Outcome> checks = new ArrayList<>();
         List<NewTopic> planned = new ArrayList<>();
+        List<Deed> deeds = new ArrayList<>();
         int placed = 0;
         for (TopicRequest request : requests) {
+            var deed = new Deed(action, request.name(), describe(request, image));
             try {
                 TopicPlanner.checkRequestSize(partitions);
                 NewTopic topic = planner.planTopic(request, image, placed);
                 placed += topic.replicas().size();
                 planned.add(topic);
+                deeds.add(deed);
                 checks.add(Outcome.DONE);
             } catch (Refusal refusal) {
-                checks.add(Outcome.of(refusal));
+                checks.add(Outcome.of(by.refused(deed, refusal)));
             }
         }
         int maxPartitions = image.settings().get(ClusterSettings.MAX_PARTITIONS);
-        CompletableFuture<List<Outcome>> committed = dryRun
-                ? CompletableFuture.completedFuture(
-                        new CreateTopics(planned, maxPartitions).applyTo(image).reply())
-                : submitInParts(planned, part -> new CreateTopics(part, maxPartitions));
+        CompletableFuture<List<Outcome>> committed =
+                submitInParts(planned, deeds, part -> new CreateTopics(part, maxPartitions), by);
         return committed.thenApply(outcomes -> {
             List<Creation> results = new ArrayList<>();
             int next = 0;
@@ -80,18 +98,22 @@ public final class TopicAdmin {
      *
      * @param assigned the node ids for each new partition, or null to leave the choice to the cluster
      */
-    public CompletableFuture<Outcome> grow(
-            String name, int total, @Nullable List<List<Integer>> assigned, boolean dryRun) {
-        return Decisions.carryOut(
-                cluster, dryRun, image -> planner.planGrowth(existing(image, name), total, assigned, image));
+    public CompletableFuture<Outcome> grow(String name, int total, @Nullable List<List<Integer>> assigned, Auditor by) {
+        return by.carryOut(
+                new Deed(GROW, name, "partitions=" + total),
+                image -> planner.planGrowth(existing(image, name), total, assigned, image));
     }
 
     /** Gives an outcome for each id, in order. */
-    public CompletableFuture<List<Outcome>> delete(List<Uuid> topicIds) {
+    public CompletableFuture<List<Outcome>> delete(List<Uuid> topicIds, Auditor by) {
+        ClusterImage image = cluster.image();
+        List<Deed> deeds =
+                topicIds.stream().map(id -> deletion(image.topic(id), id)).toList();
         Outcome allowed = deletionAllowed();
         return allowed.isDone()
-                ? submitInParts(topicIds, DeleteTopics::new)
-                : CompletableFuture.completedFuture(Collections.nCopies(topicIds.size(), allowed));
+                ? submitInParts(topicIds, deeds, DeleteTopics::new, by)
+                : CompletableFuture.completedFuture(
+                        deeds.stream().map(deed -> by.refused(deed, allowed)).toList());
     }
 
     public Outcome deletionAllowed() {
@@ -110,13 +132,30 @@ public final class TopicAdmin {
         return topic;
     }
 
-    private <T> CompletableFuture<List<Outcome>> submitInParts(
-            List<T> items, Function<List<T>, Command<List<Outcome>>> command) {
+    private static String describe(TopicRequest request, ClusterImage image) {
+        return "partitions=" + TopicPlanner.partitionsOf(request, image)
+                + (request.replicationFactor() == TopicRequest.DEFAULT
+                        ? ""
+                        : ", replicas=" + request.replicationFactor())
+                + (request.assignments().isEmpty() ? "" : ", placed by hand")
+                + (request.settings().isEmpty()
+                        ? ""
+                        : ", " + SettingEdit.describe(request.settings(), TopicSettings.CATALOGUE));
+    }
+
+    private static Deed deletion(@Nullable Topic topic, Uuid id) {
+        return new Deed(DELETE, topic == null ? "" : topic.name(), "id=" + id);
+    }
+
+    /** A dry run is one part, since each part would be tried without the ones before it. */
+    private static <T> CompletableFuture<List<Outcome>> submitInParts(
+            List<T> items, List<Deed> deeds, Function<List<T>, Command<List<Outcome>>> command, Auditor by) {
+        int partSize = by.isDryRun() ? items.size() : TOPICS_PER_COMMAND;
         CompletableFuture<List<Outcome>> all = CompletableFuture.completedFuture(new ArrayList<>());
-        for (int from = 0; from < items.size(); from += TOPICS_PER_COMMAND) {
-            List<T> part = List.copyOf(items.subList(from, Math.min(items.size(), from + TOPICS_PER_COMMAND)));
-            CompletableFuture<List<Outcome>> submitted = cluster.submit(command.apply(part))
-                    .exceptionally(failure -> Collections.nCopies(part.size(), Outcome.of(failure)));
+        for (int from = 0; from < items.size(); from += partSize) {
+            int to = Math.min(items.size(), from + partSize);
+            CompletableFuture<List<Outcome>> submitted = by.submit(
+                    List.copyOf(deeds.subList(from, to)), command.apply(List.copyOf(items.subList(from, to))));
             all = all.thenCombine(submitted, (earlier, outcomes) -> {
                 earlier.addAll(outcomes);
                 return earlier;

@@ -35,7 +35,7 @@ public final class ImageFormat {
     private ImageFormat() {}
 
     public static byte[] encode(ClusterImage image) {
-        return new Encoder(MAGIC, VERSION)
+        Encoder fields = new Encoder(MAGIC, VERSION)
                 .string(image.clusterId())
                 .string(image.clusterName())
                 .int32(image.formatLevel())
@@ -47,8 +47,9 @@ public final class ImageFormat {
                 })
                 .list(image.departures(), ImageFormat::writeDeparture)
                 .list(image.topics(), ImageFormat::writeTopic)
-                .list(image.deletedTopicIds(), Encoder::uuid)
-                .finish();
+                .list(image.deletedTopicIds(), Encoder::uuid);
+        AuditForms.writeLog(fields, image.audit());
+        return fields.finish();
     }
 
     public static ClusterImage decode(byte[] bytes) throws FormatException {
@@ -71,7 +72,7 @@ public final class ImageFormat {
         for (Uuid deleted : in.list(Decoder::uuid)) {
             image = image.withTopicDeleted(deleted);
         }
-        return image;
+        return image.withAudit(AuditForms.readLog(in));
     }
 
     static int readFormatLevel(Decoder in) throws FormatException {

@@ -20,11 +20,10 @@ import org.junit.jupiter.api.Test;
 class DecisionsTest {
     private final InMemoryCluster cluster =
             new InMemoryCluster(1, Map.of("max.partitions", "20", "offsets.topic.num.partitions", "10"));
-    private final SettingsAdmin settings = new SettingsAdmin(cluster);
 
     private CompletableFuture<Errors> create(String name, int partitions) {
         return cluster.topics()
-                .create(List.of(new TopicRequest(name, partitions, 1, List.of(), List.of())), false)
+                .create(List.of(new TopicRequest(name, partitions, 1, List.of(), List.of())), cluster.operator())
                 .thenApply(results -> results.get(0).outcome().error());
     }
 
@@ -43,7 +42,10 @@ class DecisionsTest {
                         Errors.INVALID_TOPIC_EXCEPTION,
                         Errors.POLICY_VIOLATION,
                         Errors.NONE);
-        assertThat(cluster.topics().grow("small", 5, null, false).join().message())
+        assertThat(cluster.topics()
+                        .grow("small", 5, null, cluster.operator())
+                        .join()
+                        .message())
                 .contains("max.partitions (20)");
     }
 
@@ -55,7 +57,7 @@ class DecisionsTest {
                         SettingEdit.set("min.compaction.lag.ms", "10"),
                         SettingEdit.set("max.compaction.lag.ms", "5"),
                         SettingEdit.set("retention.ms", "7"))
-                .map(edit -> settings.alterTopic("orders", List.of(edit), Others.KEEP, false))
+                .map(edit -> SettingsAdmin.alterTopic("orders", List.of(edit), Others.KEEP, cluster.operator()))
                 .toList();
         cluster.releaseCommits();
 
@@ -71,7 +73,7 @@ class DecisionsTest {
         cluster.createTopic("orders", 1);
         cluster.holdCommits();
         var replies = Stream.of(3, 3, 4)
-                .map(total -> cluster.topics().grow("orders", total, null, false))
+                .map(total -> cluster.topics().grow("orders", total, null, cluster.operator()))
                 .toList();
         cluster.releaseCommits();
 
@@ -86,7 +88,9 @@ class DecisionsTest {
         assertThatThrownBy(() -> cluster.alterCluster(Map.of("offsets.topic.num.partitions", "11")))
                 .hasMessageContaining("fixed at 10");
 
-        assertThat(settings.alterCluster(List.of(), Others.UNSET, false).join()).isEqualTo(Outcome.DONE);
+        assertThat(SettingsAdmin.alterCluster(List.of(), Others.UNSET, cluster.operator())
+                        .join())
+                .isEqualTo(Outcome.DONE);
 
         assertThat(cluster.image().settings().given()).isEqualTo(Map.of("offsets.topic.num.partitions", "10"));
     }
@@ -105,7 +109,7 @@ class DecisionsTest {
         var requests =
                 List.of(TopicRequest.withDefaults("elastic"), new TopicRequest("fixed", 1, 1, List.of(), List.of()));
 
-        pair.topics().create(requests, false).join();
+        pair.topics().create(requests, pair.operator()).join();
 
         Topic elastic = pair.image().topic("elastic");
         Topic fixed = pair.image().topic("fixed");

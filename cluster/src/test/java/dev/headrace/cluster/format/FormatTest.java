@@ -3,9 +3,12 @@ package dev.headrace.cluster.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.headrace.cluster.Actor;
+import dev.headrace.cluster.AuditEntry;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.NodeAddresses;
@@ -14,6 +17,7 @@ import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.CancelRemoval;
 import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.CreateTopics;
@@ -29,6 +33,7 @@ import dev.headrace.cluster.command.HealNodes;
 import dev.headrace.cluster.command.MarkDead;
 import dev.headrace.cluster.command.MarkReturned;
 import dev.headrace.cluster.command.NewTopic;
+import dev.headrace.cluster.command.RecordAudit;
 import dev.headrace.cluster.command.RecordLastSeen;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.command.RemoveNodes;
@@ -93,7 +98,18 @@ class FormatTest {
             new RecordLastSeen(new NodeEpoch(1, 4), 6000),
             new HealNodes(List.of(new NodeEpoch(1, 4)), true),
             new ForgetNodes(List.of(new NodeEpoch(1, 4)), 7000, false, true),
-            new AllocateProducerIds(1000));
+            new Audited<>(
+                    new Uuid(7, 1),
+                    1234,
+                    new Actor("User:ada", "::1", "tool"),
+                    List.of(new Deed("cluster.reserve", "ids", "1000")),
+                    new AllocateProducerIds(1000)),
+            new RecordAudit(
+                    new Uuid(7, 2),
+                    List.of(
+                            AuditEntry.done(1235, Actor.SYSTEM, new Deed("topic.trim", "kept", "", true)),
+                            AuditEntry.refused(
+                                    1236, Actor.SYSTEM, new Deed("topic.create", "kept", ""), "NO", "Why"))));
 
     private static ClusterNode node(int id, long epoch, String rack) {
         var addresses = new NodeAddresses(
@@ -145,6 +161,8 @@ class FormatTest {
         assertThat(read.topics()).containsExactlyElementsOf(image.topics());
         assertThat(read.deletedTopicIds()).containsExactly(DELETED);
         assertThat(read.settings().given()).isEqualTo(Map.of("num.partitions", "3"));
+        assertThat(read.audit().entries()).hasSize(3).isEqualTo(image.audit().entries());
+        assertThat(read.audit().commandIds()).containsExactly(new Uuid(7, 1), new Uuid(7, 2));
         assertThat(read.nextProducerId()).isEqualTo(1000);
     }
 

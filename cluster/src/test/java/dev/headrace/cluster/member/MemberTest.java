@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.Liveness;
 import dev.headrace.cluster.LogEnd;
 import dev.headrace.cluster.NodeEpoch;
@@ -334,7 +335,7 @@ class MemberTest {
         PartitionId orders = loseTheOtherCandidateInAPowerCut();
 
         Member asked = stage.node(3).member;
-        var elected = new LeaderAdmin(asked, asked).electUnclean(List.of(orders));
+        var elected = new LeaderAdmin(asked).electUnclean(List.of(orders), InMemoryCluster.operatorOf(asked));
         pass(0);
 
         assertThat(elected).isCompletedWithValue(Map.of(orders, Outcome.DONE));
@@ -375,7 +376,7 @@ class MemberTest {
         assertThat(orders().hasLeader()).isFalse();
 
         Member asked = stage.node(2).member;
-        var elected = new LeaderAdmin(asked, asked).electUnclean(List.of(orders));
+        var elected = new LeaderAdmin(asked).electUnclean(List.of(orders), InMemoryCluster.operatorOf(asked));
         pass(0);
 
         assertThat(elected).isCompletedWithValue(Map.of(orders, Outcome.DONE));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.DeleteTopics;
@@ -42,7 +43,9 @@ class RatisLogTest {
         try (var node = RunningNode.start(root)) {
             node.create("orders");
             deleted = node.create("gone").id();
-            node.topics().delete(List.of(deleted)).join();
+            node.topics()
+                    .delete(List.of(deleted), InMemoryCluster.operatorOf(node))
+                    .join();
             before = node.image();
         }
 

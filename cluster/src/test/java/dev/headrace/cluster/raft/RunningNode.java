@@ -8,6 +8,7 @@ import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.Topic;
@@ -99,7 +100,7 @@ record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, Au
     }
 
     Topic create(String name) {
-        topics().create(List.of(TopicRequest.withDefaults(name)), false)
+        topics().create(List.of(TopicRequest.withDefaults(name)), InMemoryCluster.operatorOf(this))
                 .join()
                 .get(0)
                 .outcome()

@@ -1,5 +1,7 @@
 package dev.headrace.server.api;
 
+import dev.headrace.cluster.Actor;
+import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
@@ -8,4 +10,8 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
  *
  * @param listener the name of the listener that accepted it; replies name other nodes by their address on that one
  */
-public record Caller(KafkaPrincipal principal, InetAddress address, String listener) {}
+public record Caller(KafkaPrincipal principal, InetAddress address, String listener) {
+    public Actor using(String client) {
+        return new Actor(principal.toString(), NetUtil.toAddressString(address), client);
+    }
+}

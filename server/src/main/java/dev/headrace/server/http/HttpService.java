@@ -3,6 +3,7 @@ package dev.headrace.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.metrics.Metrics;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
@@ -23,27 +25,35 @@ public final class HttpService {
     private final RouteTable table;
     private final Semaphore roomForBodies = new Semaphore(Bodies.MAX_HELD_BYTES);
 
-    HttpService(List<Route> routes, Executor worker) {
-        this.table = new RouteTable(routes, worker);
+    /** For a port whose routes administer nothing. */
+    HttpService(List<Route> routes) {
+        this(routes, Runnable::run, () -> {
+            throw Problem.notReady();
+        });
+    }
+
+    HttpService(List<Route> routes, Executor worker, Supplier<Audit> audit) {
+        this.table = new RouteTable(routes, worker, audit);
     }
 
     /**
      * Everything, for a port that is shared with the Kafka protocol.
      *
      * @param worker calls the API's routes and reads and writes their JSON. A connection has one task there at a time
+     * @param audit throws {@link Problem#notReady} while the node cannot make changes
      */
     public static HttpService forClientPort(
-            Probe health, Probe readiness, Metrics metrics, List<Route> api, Executor worker) {
+            Probe health, Probe readiness, Metrics metrics, List<Route> api, Executor worker, Supplier<Audit> audit) {
         var listed = new ArrayList<>(operations(health, readiness, metrics));
         listed.addAll(api);
         var routes = new ArrayList<>(listed);
         routes.add(0, Route.get("/", Permission.ANYONE, "This index", request -> completedFuture(index(listed))));
-        return new HttpService(routes, worker);
+        return new HttpService(routes, worker, audit);
     }
 
     /** Only what an orchestrator and a metrics scraper need. */
     public static HttpService forOpsPort(Probe health, Probe readiness, Metrics metrics) {
-        return new HttpService(operations(health, readiness, metrics), Runnable::run);
+        return new HttpService(operations(health, readiness, metrics));
     }
 
     public List<Route> routes() {

@@ -1,5 +1,9 @@
 package dev.headrace.server.http;
 
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.api.Caller;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -9,16 +13,24 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A call, as its route sees it. Whatever reads a part of it throws a {@link Problem} if that part is wrong. */
 public final class Request {
+    private static final Logger LOG = LoggerFactory.getLogger(Request.class);
+
     private final Received received;
     private final Route route;
     private final Map<String, String> encodedArguments;
     private final QueryStringDecoder target;
+    private final Supplier<Audit> audit;
+    private volatile @Nullable Auditor auditor;
 
-    Request(Received received, Route route, Map<String, String> encodedArguments) {
+    Request(Received received, Route route, Map<String, String> encodedArguments, Supplier<Audit> audit) {
+        this.audit = audit;
         this.received = received;
         this.route = route;
         this.encodedArguments = encodedArguments;
@@ -88,6 +100,41 @@ public final class Request {
      */
     public <T extends Record> T body(Class<T> type) {
         return JsonRecords.read(Json.parse(received.body()), type);
+    }
+
+    /**
+     * What a route that declares an action makes its change through; it takes this once, as soon as it knows whether
+     * this is a dry run. A refusal that ends the call is recorded under that action, unless the auditor has seen one.
+     */
+    public Auditor auditor(boolean dryRun) {
+        if (route.action() == null) {
+            throw new IllegalStateException(route.path() + " declares no action for the audit log");
+        }
+        Auditor taken = audit.get().as(caller().using(userAgent()), dryRun);
+        auditor = taken;
+        return taken;
+    }
+
+    /** A route that went round the audit log must fail its first test. */
+    Reply answered(Reply reply) {
+        if (route.action() != null && auditor == null) {
+            throw new IllegalStateException(route.path() + " made its change without its auditor");
+        }
+        return reply;
+    }
+
+    void refused(Refusal refusal) {
+        String action = route.action();
+        Auditor taken = auditor;
+        if (action == null || (taken != null && taken.hasRefused())) {
+            return;
+        }
+        var deed = new Deed(action, String.join(" ", encodedArguments.values()), "");
+        try {
+            (taken == null ? auditor(false) : taken).refused(deed, refusal);
+        } catch (Problem notReady) {
+            LOG.debug("A refusal of {} came while this node had no audit log", action, notReady);
+        }
     }
 
     /** Refuses what no route may be called with. A misspelled {@code ?dryRun} must not be passed over. */

@@ -2,6 +2,7 @@ package dev.headrace.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import io.netty.handler.codec.http.HttpMethod;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,8 +25,10 @@ final class RouteTable {
 
     private final List<Route> routes;
     private final Executor worker;
+    private final Supplier<Audit> audit;
 
-    RouteTable(List<Route> routes, Executor worker) {
+    RouteTable(List<Route> routes, Executor worker, Supplier<Audit> audit) {
+        this.audit = audit;
         this.worker = worker;
         this.routes = List.copyOf(routes);
     }
@@ -45,7 +49,7 @@ final class RouteTable {
                 continue;
             }
             if (route.method().equals(wanted)) {
-                return call(route, new Request(received, route, arguments));
+                return call(route, new Request(received, route, arguments, audit));
             }
             allowed.add(
                     route.method().equals(HttpMethod.GET)
@@ -76,14 +80,16 @@ final class RouteTable {
                             return route.resource().answer(request);
                         },
                         thread)
-                .exceptionally(RouteTable::refusal)
+                .thenApply(request::answered)
+                .exceptionally(failure -> refusal(request, failure))
                 .thenApplyAsync(Reply::written, thread)
                 .exceptionally(bug -> failed(route, bug));
     }
 
-    private static Reply refusal(Throwable failure) {
+    private static Reply refusal(Request request, Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         if (cause instanceof Refusal refusal) {
+            request.refused(refusal);
             return Reply.problem(Problem.of(refusal));
         }
         throw new CompletionException(cause);

@@ -1,12 +1,14 @@
 package dev.headrace.server.report;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.peer.Peers;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Route;
 import dev.headrace.server.metrics.Metrics;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -18,6 +20,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Reporting implements AutoCloseable {
     private static final long STOP_SECONDS = 2;
+    private static final long AUDIT_FLUSH_MS = 500;
 
     /** One thread, so that reports take a core at most. After the stop nobody is left to read a result. */
     private final ScheduledThreadPoolExecutor worker = new ScheduledThreadPoolExecutor(
@@ -35,6 +39,7 @@ public final class Reporting implements AutoCloseable {
     private final ClusterApi api;
     private final Metrics metrics;
     private @Nullable Reports reports;
+    private volatile @Nullable Audit audit;
 
     public Reporting(Catalogue nodeCatalogue, Settings nodeSettings, Metrics metrics) {
         this.api = new ClusterApi(nodeCatalogue, nodeSettings);
@@ -47,9 +52,19 @@ public final class Reporting implements AutoCloseable {
         return api.routes();
     }
 
+    /** It throws {@link Problem#notReady} unless this node has its cluster. */
+    public Audit audit() {
+        Audit open = audit;
+        if (open == null || !Objects.requireNonNull(reports).image().isFormed()) {
+            throw Problem.notReady();
+        }
+        return open;
+    }
+
     /** As soon as the metadata log is open. */
     public void watch(RatisLog log, Member member, Peers peers) {
         reports = new Reports(log, member, peers, worker);
+        audit = new Audit(member, peers.loop(), Uuid::randomUuid);
         reports.answerOtherNodes();
         api.answerFrom(reports);
         metrics.add(new ReplicationMetrics(log));
@@ -77,6 +92,14 @@ public final class Reporting implements AutoCloseable {
     @Override
     public void close() throws InterruptedException, TimeoutException {
         api.answerFrom(null);
+        Audit open = audit;
+        audit = null;
+        if (open != null) {
+            open.close()
+                    .copy()
+                    .completeOnTimeout(null, AUDIT_FLUSH_MS, TimeUnit.MILLISECONDS)
+                    .join();
+        }
         while (!undo.isEmpty()) {
             undo.pop().run();
         }

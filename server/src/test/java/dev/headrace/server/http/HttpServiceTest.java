@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.metrics.Metrics;
 import io.netty.buffer.ByteBuf;
@@ -162,12 +163,18 @@ class HttpServiceTest {
     }
 
     private void serveClientPort() {
-        HttpService.forClientPort(Optional::empty, () -> notReady, metrics, List.of(), Runnable::run)
+        HttpService.forClientPort(
+                        Optional::empty,
+                        () -> notReady,
+                        metrics,
+                        List.of(),
+                        Runnable::run,
+                        new InMemoryCluster()::audit)
                 .install(channel.pipeline());
     }
 
     private void serve(Route... routes) {
-        new HttpService(List.of(routes), Runnable::run).install(channel.pipeline());
+        new HttpService(List.of(routes)).install(channel.pipeline());
     }
 
     private static Route route(String path, Supplier<CompletableFuture<Reply>> answer) {

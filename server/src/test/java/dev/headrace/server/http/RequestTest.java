@@ -38,23 +38,20 @@ class RequestTest {
 
     private final List<Order> carriedOut = new ArrayList<>();
     private final List<EmbeddedChannel> channels = new ArrayList<>();
-    private final HttpService service = new HttpService(
-            List.of(
-                    post("/api/v1/things/{name}", request -> {
-                                var echo = new Echo(
-                                        request.argument("name"),
-                                        request.queryNumber("limit", 7, 1, 100),
-                                        request.body(Order.class));
-                                carriedOut.add(echo.order());
-                                return completedFuture(Reply.json(echo));
-                            })
-                            .withQuery("limit"),
-                    post("/api/v1/late", request -> failedFuture(new Refusal(Errors.REQUEST_TIMED_OUT, "Unknown"))),
-                    post("/api/v1/alive", request -> {
-                        throw new Problem(HttpResponseStatus.CONFLICT, "NODE_ALIVE", "Stop it")
-                                .with("nodes", List.of(2));
-                    })),
-            Runnable::run);
+    private final HttpService service = new HttpService(List.of(
+            post("/api/v1/things/{name}", request -> {
+                        var echo = new Echo(
+                                request.argument("name"),
+                                request.queryNumber("limit", 7, 1, 100),
+                                request.body(Order.class));
+                        carriedOut.add(echo.order());
+                        return completedFuture(Reply.json(echo));
+                    })
+                    .withQuery("limit"),
+            post("/api/v1/late", request -> failedFuture(new Refusal(Errors.REQUEST_TIMED_OUT, "Unknown"))),
+            post("/api/v1/alive", request -> {
+                throw new Problem(HttpResponseStatus.CONFLICT, "NODE_ALIVE", "Stop it").with("nodes", List.of(2));
+            })));
 
     @AfterEach
     void close() {

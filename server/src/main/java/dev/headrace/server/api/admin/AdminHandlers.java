@@ -2,6 +2,7 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.cluster.controller.ProducerIds;
 import dev.headrace.cluster.controller.RoundRobinPlacement;
@@ -18,21 +19,21 @@ public final class AdminHandlers {
 
     /** The node's own settings are shown, read-only, beside the cluster-wide ones. */
     public static List<Handler<?, ?>> all(
-            Cluster cluster, RemoteLogs logs, Catalogue nodeCatalogue, Settings nodeSettings) {
+            Cluster cluster, RemoteLogs logs, Audit audit, Catalogue nodeCatalogue, Settings nodeSettings) {
         var topics = new TopicAdmin(cluster, new RoundRobinPlacement(), Uuid::randomUuid);
-        var alterations = new Alterations(cluster, nodeCatalogue);
+        var alterations = new Alterations(nodeCatalogue);
         return List.of(
-                new MetadataHandler(cluster, topics),
-                new CreateTopicsHandler(cluster, topics),
-                new DeleteTopicsHandler(cluster, topics),
-                new CreatePartitionsHandler(topics),
+                new MetadataHandler(cluster, topics, audit),
+                new CreateTopicsHandler(cluster, topics, audit),
+                new DeleteTopicsHandler(cluster, topics, audit),
+                new CreatePartitionsHandler(topics, audit),
                 new DescribeConfigsHandler(cluster, nodeCatalogue, nodeSettings),
-                new AlterConfigsHandler(alterations),
-                new IncrementalAlterConfigsHandler(alterations),
+                new AlterConfigsHandler(alterations, audit),
+                new IncrementalAlterConfigsHandler(alterations, audit),
                 new ListConfigResourcesHandler(cluster),
                 new DescribeClusterHandler(cluster),
                 new DescribeTopicPartitionsHandler(cluster),
-                new ElectLeadersHandler(cluster, new LeaderAdmin(cluster, logs)),
+                new ElectLeadersHandler(cluster, new LeaderAdmin(logs), audit),
                 new InitProducerIdHandler(new ProducerIds(cluster)));
     }
 }

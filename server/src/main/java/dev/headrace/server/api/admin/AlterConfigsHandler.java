@@ -1,5 +1,6 @@
 package dev.headrace.server.api.admin;
 
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.SettingEdit;
 import dev.headrace.cluster.controller.SettingsAdmin;
 import dev.headrace.server.api.Api;
@@ -20,12 +21,19 @@ import org.apache.kafka.common.protocol.ApiKeys;
 /** AlterConfigs, which replaces all of a resource's settings: those that it leaves out go back to their defaults. */
 final class AlterConfigsHandler implements Handler<AlterConfigsRequestData, AlterConfigsResponseData> {
     private static final Api<AlterConfigsRequestData> API = Api.of(
-            ApiKeys.ALTER_CONFIGS, AlterConfigsRequestData.class, 0, 2, Permission.onTopic(AclOperation.ALTER_CONFIGS));
+                    ApiKeys.ALTER_CONFIGS,
+                    AlterConfigsRequestData.class,
+                    0,
+                    2,
+                    Permission.onTopic(AclOperation.ALTER_CONFIGS))
+            .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_CLUSTER);
 
     private final Alterations alterations;
+    private final Audit audit;
 
-    AlterConfigsHandler(Alterations alterations) {
+    AlterConfigsHandler(Alterations alterations, Audit audit) {
         this.alterations = alterations;
+        this.audit = audit;
     }
 
     @Override
@@ -41,7 +49,7 @@ final class AlterConfigsHandler implements Handler<AlterConfigsRequestData, Alte
                         () -> editsOf(resource)))
                 .toList();
         return alterations
-                .apply(asked, SettingsAdmin.Others.UNSET, request.validateOnly())
+                .apply(asked, SettingsAdmin.Others.UNSET, audit.as(call.actor(), request.validateOnly()))
                 .thenApply(results -> new AlterConfigsResponseData()
                         .setResponses(results.stream()
                                 .map(AlterConfigsHandler::toResponse)

@@ -1,6 +1,7 @@
 package dev.headrace.server.api.admin;
 
-import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.SettingEdit;
 import dev.headrace.cluster.controller.SettingsAdmin;
@@ -18,7 +19,12 @@ import org.apache.kafka.common.protocol.Errors;
 /** What AlterConfigs and IncrementalAlterConfigs share. Each resource is changed as a whole or not at all. */
 final class Alterations {
     /** A topic or a broker, as a request names it. */
-    record Resource(byte type, String name) {}
+    record Resource(byte type, String name) {
+        Deed deed() {
+            boolean topic = type == ConfigResource.Type.TOPIC.id();
+            return new Deed(topic ? SettingsAdmin.ALTER_TOPIC : SettingsAdmin.ALTER_CLUSTER, name, "");
+        }
+    }
 
     /** The edits to one resource; reading them may throw a {@link Refusal}. */
     record Alteration(Resource resource, Supplier<List<SettingEdit>> edits) {}
@@ -26,15 +32,13 @@ final class Alterations {
     /** What became of one alteration. */
     record Altered(Resource resource, Outcome outcome) {}
 
-    private final SettingsAdmin settings;
     private final Catalogue nodeCatalogue;
 
-    Alterations(Cluster cluster, Catalogue nodeCatalogue) {
-        this.settings = new SettingsAdmin(cluster);
+    Alterations(Catalogue nodeCatalogue) {
         this.nodeCatalogue = nodeCatalogue;
     }
 
-    CompletableFuture<List<Altered>> apply(List<Alteration> alterations, SettingsAdmin.Others others, boolean dryRun) {
+    CompletableFuture<List<Altered>> apply(List<Alteration> alterations, SettingsAdmin.Others others, Auditor by) {
         Set<Resource> repeated = RequestItems.repeated(alterations, Alteration::resource);
         return RequestItems.each(alterations, alteration -> {
             Resource resource = alteration.resource();
@@ -43,38 +47,34 @@ final class Alterations {
                 if (repeated.contains(resource)) {
                     throw invalid("The request names this resource more than once");
                 }
-                return alter(resource, wellFormed(alteration.edits().get()), others, dryRun)
+                return alter(resource, wellFormed(alteration.edits().get()), others, by)
                         .thenApply(altered);
             } catch (Refusal refusal) {
-                return CompletableFuture.completedFuture(altered.apply(Outcome.of(refusal)));
+                return CompletableFuture.completedFuture(
+                        altered.apply(Outcome.of(by.refused(resource.deed(), refusal))));
             }
         });
     }
 
     private CompletableFuture<Outcome> alter(
-            Resource resource, List<SettingEdit> edits, SettingsAdmin.Others others, boolean dryRun) {
+            Resource resource, List<SettingEdit> edits, SettingsAdmin.Others others, Auditor by) {
         if (resource.type() == ConfigResource.Type.TOPIC.id()) {
             if (resource.name().isEmpty()) {
                 throw invalid(
                         "Name a topic; the defaults for all topics are settings of the broker with the empty name");
             }
-            return settings.alterTopic(resource.name(), edits, others, dryRun);
+            return SettingsAdmin.alterTopic(resource.name(), edits, others, by);
         }
         if (resource.type() != ConfigResource.Type.BROKER.id()) {
             throw ConfigCodes.unsupportedResource(resource.type());
         }
-        for (SettingEdit edit : edits) {
-            if (nodeCatalogue.find(edit.name()) != null) {
-                throw invalid(edit.name()
-                        + " belongs to each node and cannot change while it runs; start the node with --set");
-            }
-        }
+        edits.forEach(edit -> edit.requireNotIn(nodeCatalogue));
         if (!resource.name().isEmpty()) {
             throw invalid("Cluster-wide settings cannot be changed for one node; use the broker with the empty name"
                     + " (--entity-default in Kafka's tools)");
         }
         // Kafka reports a bad value for a topic as INVALID_CONFIG, but one for a broker as INVALID_REQUEST.
-        return settings.alterCluster(edits, others, dryRun)
+        return SettingsAdmin.alterCluster(edits, others, by)
                 .thenApply(outcome -> outcome.error() == Errors.INVALID_CONFIG
                         ? new Outcome(Errors.INVALID_REQUEST, outcome.message())
                         : outcome);

@@ -1,5 +1,8 @@
 package dev.headrace.server.api.admin;
 
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.server.api.Api;
@@ -21,15 +24,22 @@ import org.apache.kafka.common.protocol.Errors;
 /** CreatePartitions. The reply waits until the partitions are usable. */
 final class CreatePartitionsHandler implements Handler<CreatePartitionsRequestData, CreatePartitionsResponseData> {
     private static final Api<CreatePartitionsRequestData> API = Api.of(
-            ApiKeys.CREATE_PARTITIONS, CreatePartitionsRequestData.class, 0, 3, Permission.onTopic(AclOperation.ALTER));
+                    ApiKeys.CREATE_PARTITIONS,
+                    CreatePartitionsRequestData.class,
+                    0,
+                    3,
+                    Permission.onTopic(AclOperation.ALTER))
+            .auditedAs(TopicAdmin.GROW);
 
     private static final Outcome REPEATED =
             new Outcome(Errors.INVALID_REQUEST, "The request names this topic more than once");
 
     private final TopicAdmin topics;
+    private final Audit audit;
 
-    CreatePartitionsHandler(TopicAdmin topics) {
+    CreatePartitionsHandler(TopicAdmin topics, Audit audit) {
         this.topics = topics;
+        this.audit = audit;
     }
 
     @Override
@@ -39,26 +49,27 @@ final class CreatePartitionsHandler implements Handler<CreatePartitionsRequestDa
 
     @Override
     public CompletableFuture<CreatePartitionsResponseData> handle(CreatePartitionsRequestData request, Call call) {
+        Auditor by = audit.as(call.actor(), request.validateOnly());
         Set<String> repeated = RequestItems.repeated(request.topics(), CreatePartitionsTopic::name);
+        repeated.forEach(name -> by.refused(new Deed(TopicAdmin.GROW, name, ""), REPEATED));
         List<CreatePartitionsTopic> single = request.topics().stream()
                 .filter(topic -> !repeated.contains(topic.name()))
                 .toList();
-        return RequestItems.each(single, topic -> grow(topic, request.validateOnly()))
-                .thenApply(results -> {
-                    var reply = new CreatePartitionsResponseData();
-                    repeated.forEach(name -> reply.results().add(result(name, REPEATED)));
-                    reply.results().addAll(results);
-                    return reply;
-                });
+        return RequestItems.each(single, topic -> grow(topic, by)).thenApply(results -> {
+            var reply = new CreatePartitionsResponseData();
+            repeated.forEach(name -> reply.results().add(result(name, REPEATED)));
+            reply.results().addAll(results);
+            return reply;
+        });
     }
 
-    private CompletableFuture<CreatePartitionsTopicResult> grow(CreatePartitionsTopic topic, boolean dryRun) {
+    private CompletableFuture<CreatePartitionsTopicResult> grow(CreatePartitionsTopic topic, Auditor by) {
         List<List<Integer>> assigned = topic.assignments() == null
                 ? null
                 : topic.assignments().stream()
                         .map(CreatePartitionsAssignment::brokerIds)
                         .toList();
-        return topics.grow(topic.name(), topic.count(), assigned, dryRun)
+        return topics.grow(topic.name(), topic.count(), assigned, by)
                 .thenApply(outcome -> result(topic.name(), outcome));
     }
 

@@ -1,7 +1,11 @@
 package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.SettingEdit;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicRequest;
@@ -26,15 +30,21 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** CreateTopics. The reply waits until the topics are usable, whatever timeout the request gives. */
 final class CreateTopicsHandler implements Handler<CreateTopicsRequestData, CreateTopicsResponseData> {
-    private static final Api<CreateTopicsRequestData> API =
-            Api.of(ApiKeys.CREATE_TOPICS, CreateTopicsRequestData.class, 2, 7, Permission.onTopic(AclOperation.CREATE));
+    private static final Api<CreateTopicsRequestData> API = Api.of(
+                    ApiKeys.CREATE_TOPICS, CreateTopicsRequestData.class, 2, 7, Permission.onTopic(AclOperation.CREATE))
+            .auditedAs(TopicAdmin.CREATE);
+
+    private static final Outcome REPEATED =
+            new Outcome(Errors.INVALID_REQUEST, "The request names this topic more than once");
 
     private final Cluster cluster;
     private final TopicAdmin topics;
+    private final Audit audit;
 
-    CreateTopicsHandler(Cluster cluster, TopicAdmin topics) {
+    CreateTopicsHandler(Cluster cluster, TopicAdmin topics, Audit audit) {
         this.cluster = cluster;
         this.topics = topics;
+        this.audit = audit;
     }
 
     @Override
@@ -49,15 +59,13 @@ final class CreateTopicsHandler implements Handler<CreateTopicsRequestData, Crea
                 .filter(topic -> !repeated.contains(topic.name()))
                 .map(CreateTopicsHandler::toRequest)
                 .toList();
-        return topics.create(requests, request.validateOnly()).thenApply(creations -> {
+        Auditor by = audit.as(call.actor(), request.validateOnly());
+        return topics.create(requests, by).thenApply(creations -> {
             var reply = new CreateTopicsResponseData();
             creations.forEach(creation -> reply.topics().add(toResult(creation)));
             for (String name : repeated) {
-                reply.topics()
-                        .add(new CreatableTopicResult()
-                                .setName(name)
-                                .setErrorCode(Errors.INVALID_REQUEST.code())
-                                .setErrorMessage("The request names this topic more than once"));
+                Outcome outcome = by.refused(new Deed(TopicAdmin.CREATE, name, ""), REPEATED);
+                reply.topics().add(toResult(new TopicAdmin.Creation(name, outcome, null)));
             }
             return reply;
         });

@@ -2,7 +2,10 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.server.api.Api;
@@ -25,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** DeleteTopics, by name or by id. A topic that the request names twice, in either way, is not deleted. */
 final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, DeleteTopicsResponseData> {
-    private static final Api<DeleteTopicsRequestData> API =
-            Api.of(ApiKeys.DELETE_TOPICS, DeleteTopicsRequestData.class, 1, 6, Permission.onTopic(AclOperation.DELETE));
+    private static final Api<DeleteTopicsRequestData> API = Api.of(
+                    ApiKeys.DELETE_TOPICS, DeleteTopicsRequestData.class, 1, 6, Permission.onTopic(AclOperation.DELETE))
+            .auditedAs(TopicAdmin.DELETE);
 
     private static final int FIRST_VERSION_WITH_DELETION_DISABLED = 3;
     private static final Outcome AMBIGUOUS =
@@ -51,10 +55,12 @@ final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, Dele
 
     private final Cluster cluster;
     private final TopicAdmin topics;
+    private final Audit audit;
 
-    DeleteTopicsHandler(Cluster cluster, TopicAdmin topics) {
+    DeleteTopicsHandler(Cluster cluster, TopicAdmin topics, Audit audit) {
         this.cluster = cluster;
         this.topics = topics;
+        this.audit = audit;
     }
 
     @Override
@@ -68,20 +74,32 @@ final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, Dele
         request.topicNames().forEach(name -> targets.add(new Target(name, Uuid.ZERO_UUID)));
         request.topics().forEach(topic -> targets.add(new Target(topic.name(), topic.topicId())));
         var reply = new DeleteTopicsResponseData();
+        Auditor by = audit.as(call.actor(), false);
         Outcome allowed = topics.deletionAllowed();
         if (!allowed.isDone()) {
             Errors error =
                     call.version() < FIRST_VERSION_WITH_DELETION_DISABLED ? Errors.INVALID_REQUEST : allowed.error();
             targets.forEach(target -> reply.responses().add(target.result(new Outcome(error, allowed.message()))));
+            recordRefusals(reply, by);
             return CompletableFuture.completedFuture(reply);
         }
         List<Target> found = resolve(targets, reply);
-        return topics.delete(found.stream().map(Target::id).toList()).thenApply(outcomes -> {
+        recordRefusals(reply, by);
+        return topics.delete(found.stream().map(Target::id).toList(), by).thenApply(outcomes -> {
             for (int i = 0; i < found.size(); i++) {
                 reply.responses().add(found.get(i).result(outcomes.get(i)));
             }
             return reply;
         });
+    }
+
+    private static void recordRefusals(DeleteTopicsResponseData soFar, Auditor by) {
+        for (DeletableTopicResult result : soFar.responses()) {
+            String target = result.name() == null ? result.topicId().toString() : result.name();
+            by.refused(
+                    new Deed(TopicAdmin.DELETE, target, ""),
+                    new Outcome(Errors.forCode(result.errorCode()), result.errorMessage()));
+        }
     }
 
     /** The topics to delete, each with its name and id. The other targets are answered in the reply. */

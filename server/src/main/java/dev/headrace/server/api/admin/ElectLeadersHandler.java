@@ -2,7 +2,10 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.protocol.PartitionId;
@@ -30,14 +33,21 @@ import org.apache.kafka.common.protocol.Errors;
 /** ElectLeaders. A request that names no topics is for all partitions, and leaves out those that needed no election. */
 final class ElectLeadersHandler implements Handler<ElectLeadersRequestData, ElectLeadersResponseData> {
     private static final Api<ElectLeadersRequestData> API = Api.of(
-            ApiKeys.ELECT_LEADERS, ElectLeadersRequestData.class, 0, 2, Permission.onCluster(AclOperation.ALTER));
+                    ApiKeys.ELECT_LEADERS,
+                    ElectLeadersRequestData.class,
+                    0,
+                    2,
+                    Permission.onCluster(AclOperation.ALTER))
+            .auditedAs(LeaderAdmin.ELECT_PREFERRED, LeaderAdmin.ELECT_UNCLEAN);
 
     private final Cluster cluster;
     private final LeaderAdmin leaders;
+    private final Audit audit;
 
-    ElectLeadersHandler(Cluster cluster, LeaderAdmin leaders) {
+    ElectLeadersHandler(Cluster cluster, LeaderAdmin leaders, Audit audit) {
         this.cluster = cluster;
         this.leaders = leaders;
+        this.audit = audit;
     }
 
     @Override
@@ -51,23 +61,30 @@ final class ElectLeadersHandler implements Handler<ElectLeadersRequestData, Elec
         boolean all = request.topicPartitions() == null;
         List<TopicPartitions> asked = all ? everyPartition(image) : List.copyOf(request.topicPartitions());
         boolean preferred = request.electionType() == ElectionType.PREFERRED.value;
+        Auditor by = audit.as(call.actor(), false);
+        String action = preferred ? LeaderAdmin.ELECT_PREFERRED : LeaderAdmin.ELECT_UNCLEAN;
         if (!preferred && request.electionType() != ElectionType.UNCLEAN.value) {
             var invalid = new Outcome(
                     Errors.INVALID_REQUEST,
                     "The election type is 0 (preferred) or 1 (unclean), not " + request.electionType());
+            by.refused(new Deed(action, "", ""), invalid);
             return CompletableFuture.completedFuture(reply(all ? List.of() : asked, false, (name, index) -> invalid)
                     .setErrorCode(invalid.error().code()));
         }
         List<PartitionId> partitions = new ArrayList<>();
         for (TopicPartitions named : asked) {
             Topic topic = image.topic(named.topic());
-            if (topic != null) {
-                named.partitions().stream()
-                        .filter(index -> topic.partition(index) != null)
-                        .forEach(index -> partitions.add(topic.partitionId(index)));
+            for (int index : named.partitions()) {
+                if (topic != null && topic.partition(index) != null) {
+                    partitions.add(topic.partitionId(index));
+                } else {
+                    by.refused(
+                            new Deed(action, named.topic(), "partition " + index),
+                            outcomeOf(named.topic(), index, image, Map.of()));
+                }
             }
         }
-        return (preferred ? leaders.electPreferred(partitions) : leaders.electUnclean(partitions))
+        return (preferred ? leaders.electPreferred(partitions, by) : leaders.electUnclean(partitions, by))
                 .thenApply(outcomes -> reply(asked, all, (name, index) -> outcomeOf(name, index, image, outcomes)));
     }
 

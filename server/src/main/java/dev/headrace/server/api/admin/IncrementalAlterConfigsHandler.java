@@ -1,5 +1,6 @@
 package dev.headrace.server.api.admin;
 
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.SettingEdit;
 import dev.headrace.cluster.controller.SettingsAdmin;
 import dev.headrace.protocol.Refusal;
@@ -24,16 +25,19 @@ import org.apache.kafka.common.protocol.Errors;
 final class IncrementalAlterConfigsHandler
         implements Handler<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> {
     private static final Api<IncrementalAlterConfigsRequestData> API = Api.of(
-            ApiKeys.INCREMENTAL_ALTER_CONFIGS,
-            IncrementalAlterConfigsRequestData.class,
-            0,
-            1,
-            Permission.onTopic(AclOperation.ALTER_CONFIGS));
+                    ApiKeys.INCREMENTAL_ALTER_CONFIGS,
+                    IncrementalAlterConfigsRequestData.class,
+                    0,
+                    1,
+                    Permission.onTopic(AclOperation.ALTER_CONFIGS))
+            .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_CLUSTER);
 
     private final Alterations alterations;
+    private final Audit audit;
 
-    IncrementalAlterConfigsHandler(Alterations alterations) {
+    IncrementalAlterConfigsHandler(Alterations alterations, Audit audit) {
         this.alterations = alterations;
+        this.audit = audit;
     }
 
     @Override
@@ -50,7 +54,7 @@ final class IncrementalAlterConfigsHandler
                         () -> editsOf(resource)))
                 .toList();
         return alterations
-                .apply(asked, SettingsAdmin.Others.KEEP, request.validateOnly())
+                .apply(asked, SettingsAdmin.Others.KEEP, audit.as(call.actor(), request.validateOnly()))
                 .thenApply(results -> new IncrementalAlterConfigsResponseData()
                         .setResponses(results.stream()
                                 .map(IncrementalAlterConfigsHandler::toResponse)

@@ -4,9 +4,9 @@ import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicNames;
-import dev.headrace.cluster.controller.TopicRequest;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
@@ -32,8 +32,9 @@ import org.apache.kafka.common.protocol.Errors;
  * ready.
  */
 final class MetadataHandler implements Handler<MetadataRequestData, MetadataResponseData> {
-    private static final Api<MetadataRequestData> API =
-            Api.of(ApiKeys.METADATA, MetadataRequestData.class, 0, 13, Permission.onTopic(AclOperation.DESCRIBE));
+    private static final Api<MetadataRequestData> API = Api.of(
+                    ApiKeys.METADATA, MetadataRequestData.class, 0, 13, Permission.onTopic(AclOperation.DESCRIBE))
+            .auditedAs(TopicAdmin.AUTO_CREATE);
 
     /** Versions 10 and 11 have the field, but Kafka never served it there. */
     private static final int FIRST_VERSION_WITH_IDS = 12;
@@ -42,10 +43,12 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
 
     private final Cluster cluster;
     private final TopicAdmin topics;
+    private final Audit audit;
 
-    MetadataHandler(Cluster cluster, TopicAdmin topics) {
+    MetadataHandler(Cluster cluster, TopicAdmin topics, Audit audit) {
         this.cluster = cluster;
         this.topics = topics;
+        this.audit = audit;
     }
 
     @Override
@@ -84,7 +87,7 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
         }
         List<String> names =
                 asked.stream().map(MetadataRequestTopic::name).distinct().toList();
-        return createMissing(names, request)
+        return createMissing(names, request, call)
                 .thenApply(unused -> reply(
                         request,
                         call,
@@ -95,16 +98,16 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
 
     /** A topic that cannot be created is reported as unknown, as in Kafka. */
     private CompletableFuture<List<TopicAdmin.Creation>> createMissing(
-            List<String> names, MetadataRequestData request) {
+            List<String> names, MetadataRequestData request, Call call) {
         ClusterImage image = cluster.image();
         if (!request.allowAutoTopicCreation() || !image.settings().get(ClusterSettings.AUTO_CREATE_TOPICS_ENABLE)) {
             return CompletableFuture.completedFuture(List.of());
         }
-        List<TopicRequest> missing = names.stream()
-                .filter(name -> image.topic(name) == null)
-                .map(TopicRequest::withDefaults)
-                .toList();
-        return topics.create(missing, false);
+        List<String> missing =
+                names.stream().filter(name -> image.topic(name) == null).toList();
+        return missing.isEmpty()
+                ? CompletableFuture.completedFuture(List.of())
+                : topics.createOnFirstUse(missing, audit.as(call.actor(), false));
     }
 
     private MetadataResponseData reply(

@@ -1,5 +1,8 @@
 package dev.headrace.server.api.groups;
 
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
@@ -13,26 +16,39 @@ import org.apache.kafka.common.protocol.ApiKeys;
 
 /** DeleteGroups. A group goes with its offsets, and only when it has no members. */
 final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData, DeleteGroupsResponseData> {
-    private final GroupCoordinator coordinator;
+    private static final String ACTION = "group.delete";
 
-    DeleteGroupsHandler(GroupCoordinator coordinator) {
+    private final GroupCoordinator coordinator;
+    private final Audit audit;
+
+    DeleteGroupsHandler(GroupCoordinator coordinator, Audit audit) {
         this.coordinator = coordinator;
+        this.audit = audit;
     }
 
     @Override
     public Api<DeleteGroupsRequestData> api() {
         return Api.of(
-                ApiKeys.DELETE_GROUPS, DeleteGroupsRequestData.class, 0, 3, Permission.onGroup(AclOperation.DELETE));
+                        ApiKeys.DELETE_GROUPS,
+                        DeleteGroupsRequestData.class,
+                        0,
+                        3,
+                        Permission.onGroup(AclOperation.DELETE))
+                .auditedAs(ACTION);
     }
 
     @Override
     public CompletableFuture<DeleteGroupsResponseData> handle(DeleteGroupsRequestData request, Call call) {
-
         return PerGroup.ask(request.groupsNames().stream().distinct().toList(), coordinator::delete)
-                .thenApply(results -> {
+                .thenCompose(results -> {
                     var reply = new DeleteGroupsResponseData();
                     reply.results().addAll(results);
-                    return reply;
+                    return audit.as(call.actor(), false)
+                            .record(results.stream()
+                                    .map(result -> new Auditor.Result(
+                                            new Deed(ACTION, result.groupId(), ""), result.errorCode()))
+                                    .toList())
+                            .thenApply(recorded -> reply);
                 });
     }
 }

@@ -1,6 +1,7 @@
 package dev.headrace.server.api.groups;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.server.api.Handler;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.function.Supplier;
 public final class GroupHandlers {
     private GroupHandlers() {}
 
-    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Supplier<ClusterImage> images) {
+    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Supplier<ClusterImage> images, Audit audit) {
         return List.of(
                 new FindCoordinatorHandler(images),
                 new JoinGroupHandler(coordinator),
@@ -19,9 +20,9 @@ public final class GroupHandlers {
                 new LeaveGroupHandler(coordinator),
                 new OffsetCommitHandler(coordinator),
                 new OffsetFetchHandler(coordinator),
-                new OffsetDeleteHandler(coordinator),
+                new OffsetDeleteHandler(coordinator, audit),
                 new ListGroupsHandler(coordinator),
                 new DescribeGroupsHandler(coordinator),
-                new DeleteGroupsHandler(coordinator));
+                new DeleteGroupsHandler(coordinator, audit));
     }
 }

@@ -1,5 +1,8 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.replication.PartitionLeader;
@@ -8,7 +11,9 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -24,8 +29,14 @@ import org.slf4j.LoggerFactory;
 
 /** Moves the start of partitions forward, and replies once that is durable. */
 public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestData, DeleteRecordsResponseData> {
+    private static final String ACTION = "topic.delete-records";
     private static final Api<DeleteRecordsRequestData> API = Api.of(
-            ApiKeys.DELETE_RECORDS, DeleteRecordsRequestData.class, 0, 2, Permission.onTopic(AclOperation.DELETE));
+                    ApiKeys.DELETE_RECORDS,
+                    DeleteRecordsRequestData.class,
+                    0,
+                    2,
+                    Permission.onTopic(AclOperation.DELETE))
+            .auditedAs(ACTION);
 
     /** Kafka does not count its own disk against the request's timeout, so some clients send 0. */
     private static final long MIN_TIMEOUT_MS = 10_000;
@@ -33,9 +44,11 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
     private static final Logger LOG = LoggerFactory.getLogger(DeleteRecordsHandler.class);
 
     private final Leaders leaders;
+    private final Audit audit;
 
-    public DeleteRecordsHandler(Replicas replicas) {
+    public DeleteRecordsHandler(Replicas replicas, Audit audit) {
         this.leaders = new Leaders(replicas);
+        this.audit = audit;
     }
 
     @Override
@@ -59,9 +72,12 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
                         Math.max(request.timeoutMs(), MIN_TIMEOUT_MS),
                         () -> results.values().forEach(result -> result.complete(failed(Errors.REQUEST_TIMED_OUT))));
         return CompletableFuture.allOf(results.values().toArray(CompletableFuture<?>[]::new))
-                .thenApply(finished -> {
+                .thenCompose(finished -> {
                     timeout.cancel();
-                    return reply(results);
+                    DeleteRecordsResponseData reply = reply(results);
+                    return audit.as(call.actor(), false)
+                            .record(deeds(reply, offsets))
+                            .thenApply(recorded -> reply);
                 });
     }
 
@@ -83,6 +99,21 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
         } catch (Refusal refusal) {
             return CompletableFuture.completedFuture(failed(refusal.error()));
         }
+    }
+
+    /** They are routine, because Kafka Streams trims its repartition topics twice a minute. */
+    private static List<Auditor.Result> deeds(DeleteRecordsResponseData reply, Map<PartitionRef, Long> asked) {
+        List<Auditor.Result> deeds = new ArrayList<>();
+        for (DeleteRecordsTopicResult topic : reply.topics()) {
+            for (DeleteRecordsPartitionResult result : topic.partitions()) {
+                Long offset = result.errorCode() == Errors.NONE.code()
+                        ? Long.valueOf(result.lowWatermark())
+                        : asked.get(PartitionRef.named(topic.name(), result.partitionIndex()));
+                String detail = "partition " + result.partitionIndex() + " before offset " + offset;
+                deeds.add(new Auditor.Result(new Deed(ACTION, topic.name(), detail, true), result.errorCode()));
+            }
+        }
+        return deeds;
     }
 
     private static DeleteRecordsPartitionResult failed(Errors error) {

@@ -43,7 +43,7 @@ class DeadNodeTest {
     private final InMemoryCluster cluster = new InMemoryCluster(3, Map.of());
     private final Map<Integer, LogEnd> logEnds = new HashMap<>();
     private final List<Handler<?, ?>> handlers =
-            AdminHandlers.all(cluster, this::ends, NodeSettings.CATALOGUE, Settings.ofNode(Map.of()));
+            AdminHandlers.all(cluster, this::ends, cluster.audit(), NodeSettings.CATALOGUE, Settings.ofNode(Map.of()));
     private final PartitionId id = new PartitionId(cluster.freshId(), 0);
 
     DeadNodeTest() {

@@ -46,6 +46,7 @@ class RawRequestsTest {
     private final List<Handler<?, ?>> handlers = AdminHandlers.all(
             cluster,
             (node, asked) -> CompletableFuture.completedFuture(Map.of()),
+            cluster.audit(),
             NodeSettings.CATALOGUE,
             Settings.ofNode(Map.of()));
     private String listener = "default";
