@@ -10,8 +10,6 @@ import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.forming.Founding;
 import dev.headrace.protocol.Refusal;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +19,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.protocol.Errors;
 import org.awaitility.core.ConditionFactory;
@@ -42,7 +39,7 @@ class QuorumTest {
     void form() throws IOException {
         List<ClusterNode> founders = new ArrayList<>();
         for (int id = 1; id <= 3; id++) {
-            ports.put(id, freePort());
+            ports.put(id, RealGroup.freePort(ports));
             try (var directory = DataDirectory.open(path(id))) {
                 founders.add(RunningNode.founder(id, directory.identity().directoryId(), ports.get(id)));
             }
@@ -194,18 +191,5 @@ class QuorumTest {
 
     private Path path(int id) {
         return root.resolve("node-" + id);
-    }
-
-    /** Below the range that the kernel gives to connections, so that none takes it while its node is down. */
-    private int freePort() {
-        return patiently()
-                .ignoreExceptions()
-                .until(
-                        () -> {
-                            int port = ThreadLocalRandom.current().nextInt(12_000, 19_000);
-                            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-                            return port;
-                        },
-                        port -> !ports.containsValue(port));
     }
 }
