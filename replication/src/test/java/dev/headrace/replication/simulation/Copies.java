@@ -19,7 +19,7 @@ final class Copies {
     private final boolean syncs;
     private final IntFunction<Machine> machines;
 
-    /** For each leader epoch, the replicas that the state before it counted on. */
+    /** For each leader epoch, the replicas that were counted on before it, back to the last leader. */
     private final Map<Integer, List<Integer>> reliedOnBefore = new HashMap<>();
 
     /** Machines whose copy a fault may have destroyed in part, and that have not been vouched for since. */
@@ -49,9 +49,14 @@ final class Copies {
         image = next;
         PartitionState after = state();
         if (after.leaderEpoch() != before.leaderEpoch()) {
+            // Nothing is acknowledged without a leader, so whoever held everything when the last one went still does.
+            List<Integer> earlier =
+                    before.hasLeader() ? List.of() : reliedOnBefore.getOrDefault(before.leaderEpoch(), List.of());
             reliedOnBefore.put(
                     after.leaderEpoch(),
-                    Stream.concat(before.candidates().stream(), before.lastMembers().stream())
+                    Stream.of(before.candidates(), before.lastMembers(), earlier)
+                            .flatMap(List::stream)
+                            .distinct()
                             .toList());
         }
         if (before.lastMembers().contains(after.leader())) {
