@@ -1,5 +1,6 @@
 package dev.headrace.server;
 
+import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
@@ -9,8 +10,11 @@ import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.directory.Identity;
 import dev.headrace.cluster.forming.Candidate;
 import dev.headrace.cluster.forming.Formation;
+import dev.headrace.cluster.forming.Insider;
+import dev.headrace.cluster.forming.Removal;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
+import dev.headrace.cluster.raft.StoredMetadata;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.protocol.Text;
@@ -32,6 +36,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Admission {
     private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+    private static final long OUT_OF_TOUCH_MS = 2_000;
 
     private final NodeConfig config;
     private final DataDirectory directory;
@@ -39,8 +44,10 @@ final class Admission {
     private final Candidate candidate;
     private final Formation formation;
     private final CompletableFuture<String> givenUp = new CompletableFuture<>();
+    private int nodeId;
 
-    Admission(NodeConfig config, Ports bound, DataDirectory directory, PeerNetwork peers, CompletableFuture<?> stop) {
+    Admission(NodeConfig config, Ports bound, DataDirectory directory, PeerNetwork peers, CompletableFuture<?> stop)
+            throws IOException {
         this.config = config;
         this.directory = directory;
         this.peers = peers;
@@ -49,11 +56,21 @@ final class Admission {
                 orBound(addresses.advertised(), bound.client()),
                 orBound(addresses.peerAdvertised(), bound.peer()),
                 new Endpoint(addresses.peerAdvertised().host(), bound.raft()));
-        var terms = new Candidate.Terms(config.clusterName(), addresses.seeds(), config.formingSettings());
-        this.candidate =
-                new Candidate(directory.identity().directoryId(), config.rack(), told, FormatLevels.SUPPORTED, terms);
-        this.formation = new Formation(candidate, directory, peers.peers(Service.FORMING), Uuid::randomUuid);
+        var terms = new Candidate.Terms(
+                config.clusterName(), addresses.seeds(), addresses.join(), config.formingSettings());
+        this.candidate = new Candidate(
+                directory.identity().directoryId(),
+                Uuid.randomUuid(),
+                config.rack(),
+                told,
+                FormatLevels.SUPPORTED,
+                terms);
+        ClusterImage stored = directory.founding() == null
+                ? ClusterImage.EMPTY
+                : StoredMetadata.read(directory).image();
+        this.formation = new Formation(candidate, directory, stored, peers.peers(Service.FORMING), Uuid::randomUuid);
         giveUpOn(formation.refusal());
+        giveUpOn(formation.removal().thenApply(removal -> "This node has been removed from its cluster"));
         giveUpOn(stop.thenApply(signal -> "The node was told to stop before it had started"));
     }
 
@@ -67,27 +84,68 @@ final class Admission {
                 config.addresses().ports().raft());
     }
 
-    /** Forms the cluster, or checks that the directory belongs to the seeds'. A refused directory is left untouched. */
-    Formation.Result findCluster() throws IOException {
-        Formation.Result found = await(formation.start());
-        peers.identify(found.founding().clusterId(), nodeId());
-        return found;
+    /** Whether no other node can yet show that the directory must be left alone. */
+    boolean isOnItsOwn() {
+        return formation.isOnItsOwn();
     }
 
-    private int nodeId() {
-        ClusterNode founder = Objects.requireNonNull(directory.founding()).founderWith(candidate.directoryId());
-        return Objects.requireNonNull(founder).id();
+    /** Completes, at any time, with why this node must not run. */
+    CompletableFuture<String> refusal() {
+        return formation.refusal();
+    }
+
+    /** Completes, at any time, if this node turns out to have been removed. */
+    CompletableFuture<Removal> removal() {
+        return formation.removal();
+    }
+
+    /** Forms or joins the cluster, or checks that the directory is a member's. A refused one is left untouched. */
+    Formation.Result findCluster() throws IOException {
+        Formation.Result found = await(formation.start());
+        nodeId = found.nodeId();
+        peers.identify(found.founding().clusterId(), nodeId);
+        return found;
     }
 
     RatisLog openLog(Formation.Result found) throws IOException {
         Map<Uuid, Endpoint> addresses = new HashMap<>();
-        found.reached()
-                .forEach(seed ->
-                        addresses.put(seed.directoryId(), seed.addresses().raft()));
+        found.reached().stream()
+                .filter(other -> isFixed(other.addresses().raft()))
+                .forEach(other ->
+                        addresses.put(other.directoryId(), other.addresses().raft()));
         addresses.put(candidate.directoryId(), candidate.addresses().raft());
         RatisLog log = RatisLog.start(directory, raftBind(config), addresses);
         giveUpOn(log.whenFailed());
         return log;
+    }
+
+    /** A founder that takes any free port gives it only as it registers. */
+    private static boolean isFixed(Endpoint raft) {
+        return raft.port() != 0;
+    }
+
+    /** Lets others join through this node and follows who has departed, until what it returns is closed. */
+    AutoCloseable attend(RatisLog log, Member member) {
+        formation.enter(new Insider(member, member::controllerId, () -> isInTouch(member), (directoryId, raft) -> {
+            if (isFixed(raft)) {
+                log.locate(directoryId, raft);
+            }
+        }));
+        Cluster.Subscription departures = log.subscribe((before, after) -> {
+            if (after.departures().size() != before.departures().size()) {
+                peers.exclude(id -> after.departure(id) != null);
+                formation.checkForDeparture();
+            }
+        });
+        return () -> {
+            departures.close();
+            formation.leave();
+            peers.exclude(id -> true);
+        };
+    }
+
+    private boolean isInTouch(Member member) {
+        return member.heartbeatAgesMs().getOrDefault(nodeId, Long.MAX_VALUE) < OUT_OF_TOUCH_MS;
     }
 
     Member member(RatisLog log) {
@@ -95,7 +153,7 @@ final class Admission {
         var addresses = new NodeAddresses(
                 told.clients(), told.peer(), new Endpoint(told.raft().host(), log.port()));
         var self = new ClusterNode(
-                nodeId(), 0, candidate.directoryId(), candidate.rack(), addresses, candidate.formatLevels());
+                nodeId, 0, candidate.directoryId(), candidate.rack(), addresses, candidate.formatLevels());
         return new Member(log, peers.peers(Service.CONTROL), self);
     }
 
@@ -103,10 +161,14 @@ final class Admission {
     ClusterNode register(RatisLog log, Member member, long cleanIncarnation) throws IOException {
         ClusterImage formed = await(log.whenFormed());
         if (directory.identity().membership() == null) {
-            directory.join(new Identity.Membership(formed.clusterId(), nodeId()));
+            directory.join(new Identity.Membership(formed.clusterId(), nodeId));
         }
-        ClusterNode self = await(member.register(cleanIncarnation));
-        formation.stopAsking();
+        ClusterNode self = await(member.register(cleanIncarnation)
+                // The departure is about to be explained, which says more than the rejection.
+                .exceptionallyCompose(failure -> log.image().departure(nodeId) != null
+                        ? new CompletableFuture<>()
+                        : CompletableFuture.failedFuture(failure)));
+        formation.registered(self.incarnation());
         warnOfIgnored(log.image());
         return self;
     }

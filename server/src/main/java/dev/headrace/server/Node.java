@@ -1,9 +1,13 @@
 package dev.headrace.server;
 
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
+import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.storage.JournaledStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,16 +18,25 @@ public final class Node implements AutoCloseable {
         JournaledStore open(Path directory) throws IOException;
     }
 
-    private final int id;
-    private final Endpoint clientAddress;
+    private final ClusterNode self;
+    private final String clusterName;
+    private final int nextClientPort;
     private final Ports ports;
     private final Teardown teardown;
+    private final CompletableFuture<String> dismissed;
 
-    Node(int id, Endpoint clientAddress, Ports ports, Teardown teardown) {
-        this.id = id;
-        this.clientAddress = clientAddress;
+    Node(ClusterNode self, ClusterImage atStart, Ports ports, Teardown teardown, CompletableFuture<String> dismissed) {
+        this.self = self;
         this.ports = ports;
         this.teardown = teardown;
+        this.dismissed = dismissed;
+        clusterName = atStart.clusterName();
+        nextClientPort = atStart.nodes().stream()
+                        .flatMap(node -> node.addresses().clients().values().stream())
+                        .mapToInt(Endpoint::port)
+                        .max()
+                        .orElse(0)
+                + 1;
     }
 
     /** Returns once the node serves Kafka clients. */
@@ -34,20 +47,52 @@ public final class Node implements AutoCloseable {
     /** The same, but once {@code stop} completes, a start that waits for other nodes is undone and fails. */
     public static Node start(NodeConfig config, CompletableFuture<?> stop) throws StartupException {
         StoreOpener stores = directory -> JournaledStore.open(directory, NodeSettings.storeOptions(config.settings()));
-        return new Startup(config, stores, stop).run();
+        return start(config, stores, stop);
     }
 
     static Node start(NodeConfig config, StoreOpener stores) throws StartupException {
-        return new Startup(config, stores, new CompletableFuture<Void>()).run();
+        return start(config, stores, new CompletableFuture<Void>());
+    }
+
+    private static Node start(NodeConfig config, StoreOpener stores, CompletableFuture<?> stop)
+            throws StartupException {
+        while (true) {
+            Node node = new Startup(config, stores, stop).run();
+            if (node != null) {
+                return node;
+            }
+        }
     }
 
     public int id() {
-        return id;
+        return self.id();
     }
 
     /** What clients are told to connect to. It serves HTTP too. */
     public Endpoint clientAddress() {
-        return clientAddress;
+        return Objects.requireNonNull(self.clientEndpoint(NodeAddresses.DEFAULT_LISTENER));
+    }
+
+    /** What another node gives to {@code --join}. */
+    public Endpoint peerAddress() {
+        return self.addresses().peer();
+    }
+
+    public String clusterName() {
+        return clusterName;
+    }
+
+    /** A client port that no member had when this node started. */
+    public int nextClientPort() {
+        return nextClientPort;
+    }
+
+    /**
+     * Completes, with the cause and the remedy, once the node has closed itself because it must not run: its cluster
+     * has forgotten or replaced it, say. A node that is removed does not close.
+     */
+    public CompletableFuture<String> whenDismissed() {
+        return dismissed.copy();
     }
 
     /** The ports that were bound. */

@@ -32,13 +32,21 @@ public record NodeConfig(
         Settings settings,
         Map<String, String> formingSettings) {
 
+    public static final String DEFAULT_CLUSTER_NAME = "headrace";
+
     /**
      * Where a node listens, and what it tells clients and peers. An advertised port of 0 stands for the bound one.
      *
      * @param seeds the peer addresses of the nodes that form the cluster; none for a node that forms one alone
+     * @param join the peer addresses of members of the cluster to join; none if there are seeds
      */
     public record Addresses(
-            InetAddress bind, Ports ports, Endpoint advertised, Endpoint peerAdvertised, List<Endpoint> seeds) {}
+            InetAddress bind,
+            Ports ports,
+            Endpoint advertised,
+            Endpoint peerAdvertised,
+            List<Endpoint> seeds,
+            List<Endpoint> join) {}
 
     public static Builder builder() {
         return new Builder();
@@ -64,7 +72,8 @@ public record NodeConfig(
         private @Nullable Endpoint advertise;
         private @Nullable Endpoint peerAdvertise;
         private List<Endpoint> seeds = List.of();
-        private String clusterName = "headrace";
+        private List<Endpoint> join = List.of();
+        private String clusterName = DEFAULT_CLUSTER_NAME;
         private @Nullable String rack;
 
         private Builder() {}
@@ -121,6 +130,12 @@ public record NodeConfig(
             return this;
         }
 
+        /** As {@link #seeds}, but the node never forms a cluster. */
+        public Builder join(List<Endpoint> members) {
+            this.join = List.copyOf(members);
+            return this;
+        }
+
         public Builder clusterName(String clusterName) {
             this.clusterName = clusterName;
             return this;
@@ -147,12 +162,20 @@ public record NodeConfig(
             for (Endpoint seed : seeds) {
                 checkReachable("--seeds", seed);
             }
+            for (Endpoint member : join) {
+                checkReachable("--join", member);
+            }
+            if (!seeds.isEmpty() && !join.isEmpty()) {
+                throw new StartupException("Both --seeds and --join are given; keep --seeds if this node may form a"
+                        + " cluster with those listed, or --join if it must only join one");
+            }
             var addresses = new Addresses(
                     bound,
                     ports,
                     advertised("--advertise", advertise, bound),
                     advertised("--peer-advertise", peerAdvertise, bound),
-                    SeedList.complete(seeds, ports));
+                    SeedList.complete("--seeds", seeds, ports),
+                    SeedList.complete("--join", join, ports));
             try {
                 Map<String, String> own = new HashMap<>();
                 Map<String, String> clusterWide = new HashMap<>();

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class NodeHealth {
     private final List<Supplier<@Nullable String>> failures = new CopyOnWriteArrayList<>();
     private volatile @Nullable String notServing = "The node is starting.";
+    private volatile boolean removed;
     private volatile Supplier<@Nullable String> whyBehind = () -> null;
 
     /** Adds a part that says why it has stopped for good, or null while it works. */
@@ -21,6 +22,12 @@ final class NodeHealth {
     void serving(Supplier<@Nullable String> whyBehind) {
         this.whyBehind = whyBehind;
         notServing = null;
+    }
+
+    /** The node runs on with none of its parts, so that a supervisor does not start it again. */
+    void removed() {
+        removed = true;
+        failures.clear();
     }
 
     void stopping() {
@@ -38,6 +45,9 @@ final class NodeHealth {
     }
 
     Optional<String> whyUnready() {
+        if (removed) {
+            return Optional.of("The node has been removed from its cluster. Started again, it joins as a new node.");
+        }
         return whyUnhealthy().or(() -> Optional.ofNullable(notServing)).or(this::whyNeverCaughtUp);
     }
 

@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** The checks of {@code --seeds} that need no other node, and so come before anything is written. */
+/** The checks of {@code --seeds} and {@code --join} that need no other node, and so come before anything is written. */
 final class SeedList {
     /** Each asks every other several times a second while they wait. */
     private static final int MAX_SEEDS = 32;
@@ -20,21 +20,22 @@ final class SeedList {
     private SeedList() {}
 
     /** Gives each seed a port. */
-    static List<Endpoint> complete(List<Endpoint> given, Ports own) throws StartupException {
+    static List<Endpoint> complete(String option, List<Endpoint> given, Ports own) throws StartupException {
         if (given.size() > MAX_SEEDS) {
-            throw new StartupException("--seeds lists " + given.size() + " nodes; list at most " + MAX_SEEDS);
+            throw new StartupException(option + " lists " + given.size() + " nodes; list at most " + MAX_SEEDS);
         }
         List<Endpoint> seeds = new ArrayList<>();
         for (Endpoint each : given) {
             var seed = new Endpoint(each.host().toLowerCase(Locale.ROOT), each.port() == 0 ? own.peer() : each.port());
             if (seeds.contains(seed)) {
-                throw new StartupException("--seeds lists " + seed + " twice; list each node once");
+                throw new StartupException(option + " lists " + seed + " twice; list each node once");
             }
             seeds.add(seed);
         }
         if (!seeds.isEmpty() && (own.peer() == 0 || own.raft() == 0)) {
-            throw new StartupException("With --seeds, other nodes must find this one at the same ports after a restart;"
-                    + " give --peer-port and --raft-port numbers other than 0");
+            throw new StartupException(
+                    "With " + option + ", other nodes must find this one at the same ports after a restart;"
+                            + " give --peer-port and --raft-port numbers other than 0");
         }
         return List.copyOf(seeds);
     }

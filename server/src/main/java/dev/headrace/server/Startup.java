@@ -6,6 +6,7 @@ import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.directory.CleanStop;
 import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.forming.Formation;
+import dev.headrace.cluster.forming.Removal;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
 import dev.headrace.cluster.settings.Settings;
@@ -41,7 +42,11 @@ final class Startup {
     private final Node.StoreOpener stores;
     private final CompletableFuture<?> stop;
     private final Teardown teardown = new Teardown();
+    /** The parts that a removed node does without. */
+    private final Teardown membership = new Teardown();
+
     private final NodeHealth health = new NodeHealth();
+    private final Parting parting = new Parting(teardown, membership, health);
     private final Traffic traffic = new Traffic();
     private final Metrics metrics = new Metrics();
     private final Reporting reporting;
@@ -57,11 +62,13 @@ final class Startup {
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
     }
 
+    /** Returns null, with everything undone, if the node turns out to have been removed and is to start afresh. */
+    @Nullable
     Node run() throws StartupException {
         boolean started = false;
         try {
             Node node = startParts();
-            started = true;
+            started = node != null;
             return node;
         } catch (IOException e) {
             throw new StartupException(e.getMessage(), e);
@@ -72,7 +79,7 @@ final class Startup {
         }
     }
 
-    private Node startParts() throws IOException, StartupException {
+    private @Nullable Node startParts() throws IOException, StartupException {
         teardown.add("metrics", metrics);
         Network network = network(config.settings());
         teardown.add("the network", network);
@@ -87,19 +94,39 @@ final class Startup {
 
         DataDirectory directory = DataDirectory.open(config.dataDir());
         teardown.add("the data directory's lock", directory);
-        // Recovery and Raft each take most of the start's time, and neither needs the other. But recovery writes, and
-        // seeds may yet show that the directory is another cluster's.
-        CompletableFuture<JournaledStore> early = seeds.isEmpty() ? recoverRecords(directory) : null;
+        teardown.add("the membership", membership::run);
+        membership.add("the metrics' sources", metrics::clear);
         var admission = new Admission(config, ports, directory, peers, stop);
+        try {
+            return takePlace(admission, network, peers, directory, ports);
+        } catch (IOException e) {
+            Removal removal = admission.removal().getNow(null);
+            if (removal == null) {
+                throw e;
+            }
+            LOG.info("This node has been removed from its cluster; it empties its directory and joins as a new node");
+            membership.run();
+            directory.vacate(removal);
+            return null;
+        }
+    }
+
+    private Node takePlace(
+            Admission admission, Network network, PeerNetwork peers, DataDirectory directory, Ports ports)
+            throws IOException {
+        // Recovery and Raft each take most of the start's time, and neither needs the other. But recovery writes, and
+        // other nodes may yet show that the directory must be left alone.
+        CompletableFuture<JournaledStore> early = admission.isOnItsOwn() ? recoverRecords(directory) : null;
         Formation.Result found = admission.findCluster();
         CompletableFuture<JournaledStore> recovery = early != null ? early : recoverRecords(directory);
         RatisLog log = admission.openLog(found);
-        teardown.add("the metadata log", log);
+        membership.add("the metadata log", log);
         health.watch(log::failure);
         Member member = admission.member(log);
-        teardown.add("the control links", member::close);
+        membership.add("the control links", member::close);
         member.start();
-        teardown.add("the reports", reporting);
+        membership.add("the admission of others", admission.attend(log, member));
+        membership.add("the reports", reporting);
         reporting.watch(log, member, peers.peers(Service.REPORTS));
 
         JournaledStore store = await(recovery);
@@ -107,43 +134,46 @@ final class Startup {
         ClusterNode self =
                 admission.register(log, member, store.wasClosedCleanly() ? CleanStop.read(directory) : Member.UNCLEAN);
         // Now also before the metadata log: if time runs out, records are what must have been synced.
-        teardown.add("the records", () -> closeRecords(store, directory, self));
+        membership.add("the records", () -> closeRecords(store, directory, self));
         serve(network, peers, log, member, store, directory);
 
         var bound = new Ports(ports.client(), ports.peer(), log.port(), ports.ops());
-        return new Node(
-                self.id(),
-                Objects.requireNonNull(self.clientEndpoint(NodeAddresses.DEFAULT_LISTENER)),
-                bound,
-                teardown);
+        return new Node(self, log.image(), bound, teardown, parting.watch(admission, directory));
     }
 
     private void serve(
             Network network, PeerNetwork peers, RatisLog log, Member member, LogStore store, DataDirectory directory) {
         var disk = new Workers("disk", config.settings().get(NodeSettings.NUM_IO_THREADS));
-        teardown.add("the disk readers", disk);
+        membership.add("the disk readers", disk);
         var catchUp = new Workers("catch-up", 2);
-        teardown.add("the readers for followers", catchUp);
+        membership.add("the readers for followers", catchUp);
         var replicas = new Replicas(
                 member, store, peers.peers(Service.REPLICATION), catchUp, failure -> stepDown(member, failure));
-        teardown.add("the replicas", replicas::stop);
-        teardown.add("the replicas' subscription", member.subscribe(replicas));
+        membership.add("the replicas", replicas::stop);
+        membership.add("the replicas' subscription", member.subscribe(replicas));
         member.serve(replicas);
+        health.watch(replicas::failure);
         CompletableFuture<Void> unused = log.whenFailed().thenRun(() -> withdraw(member, replicas));
         metrics.add(new StorageMetrics(store, replicas));
 
-        var apis = new KafkaApis(config, member, replicas, store, teardown);
+        var apis = new KafkaApis(config, member, replicas, store, membership);
         network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting.audit()));
-        teardown.add("the connections", network::drain);
-        teardown.add("the leaderships", () -> handOver(member, log));
+        membership.add("the connections", () -> {
+            if (parting.hasBegun()) {
+                network.endKafka();
+            } else {
+                network.drain();
+            }
+        });
+        membership.add("the leaderships", () -> handOver(member, log));
         health.serving(replicas::whyNotCaughtUp);
-        teardown.add("readiness", health::stopping);
+        membership.add("readiness", health::stopping);
         reporting.ready(log, replicas);
     }
 
     /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */
-    private static void handOver(Member member, RatisLog log) {
-        if (member.image().nodes().size() > 1) {
+    private void handOver(Member member, RatisLog log) {
+        if (member.image().nodes().size() > 1 && !parting.hasBegun()) {
             if (!member.retire().join()) {
                 LOG.warn("No controller took over this node's leaderships; stopping all the same");
             }
@@ -218,7 +248,7 @@ final class Startup {
                 },
                 task -> new Thread(task, "headrace-recovery").start());
         // A recovery that failed has nothing to close, and is reported by whoever awaits it.
-        teardown.add(
+        membership.add(
                 "the recovery",
                 () -> recovery.handle((store, failure) -> store)
                         .thenAccept(Startup::closeIfOpened)

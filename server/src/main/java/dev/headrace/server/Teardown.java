@@ -28,6 +28,13 @@ final class Teardown {
         return failure;
     }
 
+    /** Runs the task unless everything has been undone, and keeps that from beginning meanwhile. */
+    synchronized void unlessDone(Runnable task) {
+        if (!steps.isEmpty()) {
+            task.run();
+        }
+    }
+
     /** A step that fails does not keep the others from running. */
     synchronized void run() {
         while (!steps.isEmpty()) {

@@ -19,10 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -84,22 +82,18 @@ class ClusterTest {
             assertThat(consume(cluster, 3)).containsExactly("before", "without the controller", "after");
             assertThat(admin.describeCluster().clusterId().get()).isEqualTo(clusterId);
 
-            refusesAnEmptiedAndAForeignDirectory(cluster, quorum.leaderId());
+            refusesAForeignDirectory(cluster, quorum.leaderId());
             cluster.start(quorum.leaderId());
         }
     }
 
-    private void refusesAnEmptiedAndAForeignDirectory(TestCluster cluster, int id) throws IOException {
-        cluster.launch(id, options -> options.dataDir(root.resolve("emptied")));
-        assertThat(cluster.awaitRefusal(id)).contains("already belongs to", "emptied directory", "--data-dir");
-        assertThat(root.resolve("emptied/metadata")).isEmptyDirectory();
-
+    private void refusesAForeignDirectory(TestCluster cluster, int id) throws IOException {
         Path foreign = root.resolve("foreign");
         TestNode.start(foreign).close();
-        Map<Path, String> before = contents(foreign);
+        Map<Path, String> before = TestCluster.contents(foreign);
         cluster.launch(id, options -> options.dataDir(foreign));
         assertThat(cluster.awaitRefusal(id)).contains("The data directory belongs to", "but the seed");
-        assertThat(contents(foreign)).isEqualTo(before);
+        assertThat(TestCluster.contents(foreign)).isEqualTo(before);
     }
 
     @Test
@@ -249,15 +243,5 @@ class ClusterTest {
             });
         }
         return values;
-    }
-
-    private static Map<Path, String> contents(Path directory) throws IOException {
-        Map<Path, String> contents = new TreeMap<>();
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                contents.put(file, Files.getLastModifiedTime(file) + " " + Arrays.hashCode(Files.readAllBytes(file)));
-            }
-        }
-        return contents;
     }
 }

@@ -12,12 +12,15 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,6 +28,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -32,8 +36,9 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * Real nodes inside the test's JVM, each a seed, on loopback ports that they keep across restarts. Nodes are numbered
- * from 1, which are also their ids. The test closes the clients.
+ * Real nodes inside the test's JVM, on loopback ports that they keep across restarts. Those that it is made with are
+ * seeds, and later ones join. Nodes are numbered from 1; the numbers are also their ids, until one starts empty a second
+ * time. The test closes the clients.
  */
 public final class TestCluster implements AutoCloseable {
     public static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -46,12 +51,17 @@ public final class TestCluster implements AutoCloseable {
     private final Map<String, String> settings;
     private final List<DatagramSocket> claims = new ArrayList<>();
     private final List<Ports> ports = new ArrayList<>();
+    private final int seeds;
+    /** For each node that is no seed, the one that it joins through. */
+    private final Map<Integer, Integer> sponsors = new HashMap<>();
+
     private final Map<Integer, Run> runs = new HashMap<>();
 
     /** Reserves ports, and starts nothing. */
     public TestCluster(Path root, int size, Map<String, String> settings) {
         this.root = root;
         this.settings = settings;
+        this.seeds = size;
         for (int i = 0; i < size; i++) {
             ports.add(new Ports(reservePort(), reservePort(), reservePort(), null));
         }
@@ -84,6 +94,46 @@ public final class TestCluster implements AutoCloseable {
         throw new AssertionError("No free port");
     }
 
+    /** Starts a new node that joins through the first one that runs, and returns its number once it is ready. */
+    public int add() {
+        int id = reserve(runs.keySet().stream().min(Integer::compare).orElseThrow());
+        start(id);
+        return id;
+    }
+
+    /** Makes room for a node that joins through the given one, and returns its number. It starts nothing. */
+    public int reserve(int through) {
+        ports.add(new Ports(reservePort(), reservePort(), reservePort(), null));
+        sponsors.put(ports.size(), through);
+        return ports.size();
+    }
+
+    /** Stops a node and takes its directory away, so that it next starts empty. Returns where the files are now. */
+    public Path loseDisk(int id) throws IOException {
+        stop(id);
+        return Files.move(directory(id), Files.createTempDirectory(root, "lost").resolve("data"));
+    }
+
+    /** Waits for a running node to close itself, and returns the reason that it gave. */
+    public String awaitDismissal(int id) {
+        return runs.get(id)
+                .node()
+                .thenCompose(Node::whenDismissed)
+                .orTimeout(PATIENCE.toSeconds(), SECONDS)
+                .join();
+    }
+
+    /** Something for each file that differs once the file has been written. */
+    public static Map<Path, String> contents(Path directory) throws IOException {
+        Map<Path, String> contents = new TreeMap<>();
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                contents.put(file, Files.getLastModifiedTime(file) + " " + Arrays.hashCode(Files.readAllBytes(file)));
+            }
+        }
+        return contents;
+    }
+
     /** Starts these nodes together, and returns once they are ready. */
     public void start(int... ids) {
         IntStream.of(ids).forEach(id -> launch(id, options -> {}));
@@ -97,10 +147,12 @@ public final class TestCluster implements AutoCloseable {
                 .dataDir(directory(id))
                 .port(ports(id).client())
                 .peerPort(ports(id).peer())
-                .raftPort(ports(id).raft())
-                .seeds(IntStream.rangeClosed(1, ports.size())
-                        .mapToObj(this::seed)
-                        .toList());
+                .raftPort(ports(id).raft());
+        if (id > seeds) {
+            options.join(List.of(seed(sponsors.get(id))));
+        } else if (seeds > 1) {
+            options.seeds(IntStream.rangeClosed(1, seeds).mapToObj(this::seed).toList());
+        }
         settings.forEach(options::set);
         changes.accept(options);
         var run = new Run(new CompletableFuture<>(), new CompletableFuture<>());

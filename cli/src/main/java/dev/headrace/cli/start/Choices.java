@@ -52,6 +52,7 @@ final class Choices {
             case ADVERTISE -> builder.advertise(value.asEndpoint());
             case PEER_ADVERTISE -> builder.peerAdvertise(value.asEndpoint());
             case SEEDS -> builder.seeds(value.asEndpoints());
+            case JOIN -> builder.join(value.asEndpoints());
             case CLUSTER_NAME -> builder.clusterName(value.text());
             case RACK -> builder.rack(value.text());
             case CONFIG -> builder;

@@ -55,6 +55,7 @@ public final class StartCommand implements Callable<Integer> {
                         "the config file (data-dir, num.partitions). The command line wins, then the variables.",
                         "%nExamples:",
                         "  headrace start",
+                        "  headrace start --data-dir data2 --port 9093 --join 127.0.0.1:10092",
                         "  headrace start --data-dir /var/lib/headrace --set log.retention.hours=24",
                         "  headrace start --bind 0.0.0.0 --advertise broker1.internal --insecure");
         return new CommandLine(spec);
@@ -77,9 +78,12 @@ public final class StartCommand implements Callable<Integer> {
                         .unrelated()
                         .forEach(name ->
                                 LOG.warn("Ignoring the variable {}, which is no option of start", Text.quote(name)));
-                announce(node);
+                announce(node, config);
             }
-            stop.join();
+            CompletableFuture.anyOf(stop, node.whenDismissed()).join();
+            if (node.whenDismissed().isDone()) {
+                throw Failure.of(node.whenDismissed().join());
+            }
             LOG.info("Stopping");
             node.close();
             if (node.stopFailure() != null) {
@@ -115,12 +119,12 @@ public final class StartCommand implements Callable<Integer> {
         return choices;
     }
 
-    private void announce(Node node) {
+    private void announce(Node node, NodeConfig config) {
         if (node.ports().ops() != null) {
             LOG.info("Health and metrics are also on port {}", node.ports().ops());
         }
         String ready = "Headrace ready: clients connect to " + node.clientAddress() + ", HTTP at http://"
-                + node.clientAddress() + "/";
+                + node.clientAddress() + "/, add a node with: " + JoinHint.of(node, config);
         try {
             terminal.println(ready);
             terminal.flush();

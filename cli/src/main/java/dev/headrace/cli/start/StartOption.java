@@ -13,8 +13,9 @@ enum StartOption {
     INSECURE("BOOLEAN", "Accept that whoever reaches the ports can read and change everything."),
     ADVERTISE("HOST[:PORT]", "What clients are told to connect to. Default: the bound address, or the host's name."),
     PEER_ADVERTISE("HOST[:PORT]", "The same, for other nodes."),
-    SEEDS("HOST[:PORT],...", "The peer addresses of the nodes that form a cluster together. Default: form one alone."),
-    CLUSTER_NAME("NAME", "What --cluster is checked against. Default: headrace."),
+    SEEDS("HOST[:PORT],...", "Peer addresses: join their cluster, or form it with them. Default: form one alone."),
+    JOIN("HOST[:PORT],...", "The peer addresses of any members of a cluster to join. Never forms one."),
+    CLUSTER_NAME("NAME", "What --cluster and joining nodes are checked against. Default: headrace."),
     RACK("NAME", "The rack or zone that this node is in. Default: none."),
     CONFIG("FILE", "A properties file of options and settings.");
 

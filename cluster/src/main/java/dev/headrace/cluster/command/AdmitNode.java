@@ -12,12 +12,11 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a data directory a place in the cluster, at these addresses. The id is chosen as the command is applied and
+ * Gives a data directory a place in the cluster. The id is chosen as the command is applied and
  * belongs to the directory from then on, so no number of repeats wastes or duplicates one; {@link
  * ClusterImage#nodeWithDirectory} tells which it is. Like a founder, the newcomer registers afterwards.
  *
- * <p>A newcomer at the peer address of dead members succeeds them. A dead member only has its addresses changed, which
- * lets the metadata log reach it again.
+ * <p>A newcomer at the peer address of dead members succeeds them.
  */
 public record AdmitNode(Uuid directoryId, @Nullable String rack, NodeAddresses addresses, FormatLevels formatLevels)
         implements Command<Outcome> {
@@ -26,12 +25,11 @@ public record AdmitNode(Uuid directoryId, @Nullable String rack, NodeAddresses a
     /** {@link Errors#DUPLICATE_BROKER_REGISTRATION} ends once the node in the way is dead; other refusals stand. */
     @Override
     public Applied<Outcome> applyTo(ClusterImage image) {
-        Outcome objection = objection(image);
-        if (objection != null) {
-            return new Applied<>(image, objection);
+        if (image.nodeWithDirectory(directoryId) != null) {
+            return new Applied<>(image, Outcome.DONE);
         }
-        ClusterNode known = image.nodeWithDirectory(directoryId);
-        return new Applied<>(known == null ? admit(image) : readdress(image, known), Outcome.DONE);
+        Outcome objection = objection(image);
+        return objection == null ? new Applied<>(admit(image), Outcome.DONE) : new Applied<>(image, objection);
     }
 
     private @Nullable Outcome objection(ClusterImage image) {
@@ -45,20 +43,12 @@ public record AdmitNode(Uuid directoryId, @Nullable String rack, NodeAddresses a
                             + formatLevels.lowest() + " to " + formatLevels.highest()
                             + "; run a release that supports the cluster's");
         }
-        ClusterNode known = image.nodeWithDirectory(directoryId);
-        if (known != null) {
-            return known.addresses().equals(addresses) ? null : unlessDead(List.of(known));
-        }
         if (image.nodes().size() >= MAX_NODES) {
             return new Outcome(
                     Errors.POLICY_VIOLATION,
                     "The cluster has " + MAX_NODES + " nodes, which is the limit; remove or forget one first");
         }
-        return unlessDead(atThisAddress(image));
-    }
-
-    private static @Nullable Outcome unlessDead(List<ClusterNode> nodes) {
-        return nodes.stream()
+        return atThisAddress(image).stream()
                 .filter(node -> !node.isDead())
                 .findFirst()
                 .map(node -> new Outcome(
@@ -82,13 +72,5 @@ public record AdmitNode(Uuid directoryId, @Nullable String rack, NodeAddresses a
             next = next.withStanding(dead.id(), image.standing(dead.id()).succeededBy(id));
         }
         return next;
-    }
-
-    private ClusterImage readdress(ClusterImage image, ClusterNode known) {
-        if (known.addresses().equals(addresses)) {
-            return image;
-        }
-        return image.withNode(new ClusterNode(
-                known.id(), known.epoch(), directoryId, known.rack(), addresses, known.formatLevels(), known.run()));
     }
 }

@@ -39,7 +39,7 @@ public final class CleanStop {
                 file(directory), new Encoder(MAGIC, VERSION).int64(incarnation).finish());
     }
 
-    private static Path file(DataDirectory directory) {
+    static Path file(DataDirectory directory) {
         return directory.root().resolve("clean-stop");
     }
 }

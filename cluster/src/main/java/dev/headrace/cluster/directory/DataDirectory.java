@@ -3,6 +3,7 @@ package dev.headrace.cluster.directory;
 import dev.headrace.cluster.format.FormatException;
 import dev.headrace.cluster.forming.Formation;
 import dev.headrace.cluster.forming.Founding;
+import dev.headrace.cluster.forming.Removal;
 import dev.headrace.cluster.forming.Ticket;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
@@ -15,13 +16,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A node's data directory, locked for as long as this is open. It holds {@code identity}, {@code lock}, {@code
- * founding}, {@code clean-stop}, {@code metadata/} for the Raft log and {@code records/} for the partitions' logs. Every exception from here has a message of
- * one line with the cause and the remedy, and a directory that is refused is left as it was.
+ * founding}, {@code clean-stop}, {@code metadata/} for the Raft log and {@code records/} for the partitions' logs; also
+ * {@code ticket} if the node joined its cluster, and {@code removed} after it was removed. Every exception from here has
+ * a message of one line with the cause and the remedy, and a directory that is refused is left as it was.
  */
 public final class DataDirectory implements Closeable, Formation.Store {
     private static final String IDENTITY = "identity";
@@ -40,6 +41,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
     private volatile Identity identity;
     private volatile @Nullable Founding founding;
     private volatile @Nullable Ticket ticket;
+    private volatile @Nullable Removal removal;
 
     private DataDirectory(Path root, DirectoryLock lock, Identity identity) {
         this.root = root;
@@ -78,9 +80,12 @@ public final class DataDirectory implements Closeable, Formation.Store {
         try {
             Path file = root.resolve(IDENTITY);
             if (!readOnly && Files.notExists(file)) {
-                DurableFiles.replace(file, new Identity(Uuid.randomUuid(), null).encode());
+                DurableFiles.replace(file, Identity.fresh().encode());
             }
             var directory = new DataDirectory(root, lock, readIdentity(file));
+            if (!readOnly) {
+                directory.renewIfRemoved();
+            }
             directory.readFounding();
             if (!readOnly) {
                 directory.prepareSubdirectories();
@@ -98,6 +103,43 @@ public final class DataDirectory implements Closeable, Formation.Store {
         } catch (FormatException e) {
             throw e.in(quoted(file));
         }
+    }
+
+    /** A removed node is a new one from its next start on. */
+    private void renewIfRemoved() throws IOException {
+        Removal stored = new RemovalMark(root).read();
+        if (stored != null && stored.directoryId().equals(identity.directoryId())) {
+            deleteData();
+            Files.deleteIfExists(root.resolve(FOUNDING));
+            Files.deleteIfExists(root.resolve(TICKET));
+            DurableFiles.sync(root);
+            Identity fresh = Identity.fresh();
+            DurableFiles.replace(root.resolve(IDENTITY), fresh.encode());
+            identity = fresh;
+        }
+        removal = hasCluster(root) ? null : stored;
+    }
+
+    private void deleteData() throws IOException {
+        RemovalMark.empty(records());
+        RemovalMark.empty(metadata());
+        Files.deleteIfExists(CleanStop.file(this));
+    }
+
+    /** Empties the directory of a node that its cluster has removed. Its logs must be closed. */
+    public void vacate(Removal decided) throws IOException {
+        new RemovalMark(root).write(decided);
+        deleteData();
+    }
+
+    @Override
+    public @Nullable Removal removal() {
+        return removal;
+    }
+
+    @Override
+    public long formattedAtMs() {
+        return identity.formattedAtMs();
     }
 
     private void readFounding() throws IOException {
@@ -236,17 +278,21 @@ public final class DataDirectory implements Closeable, Formation.Store {
     }
 
     /** Null unless this node joined a cluster that others had formed. */
+    @Override
     public @Nullable Ticket ticket() {
         return ticket;
     }
 
     /** The founding comes last, since a ticket counts only beside one. */
+    @Override
     public void admit(Founding cluster, Ticket given) throws IOException {
         if (founding == null) {
             DurableFiles.replace(root.resolve(TICKET), given.encode());
             ticket = given;
         }
         found(cluster);
+        new RemovalMark(root).delete();
+        removal = null;
     }
 
     /** Records, once, the cluster that this node has become part of. */
@@ -254,7 +300,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
         if (identity.membership() != null) {
             throw new IllegalStateException(root + " already belongs to " + identity.membership());
         }
-        var joined = new Identity(identity.directoryId(), membership);
+        var joined = new Identity(identity.directoryId(), identity.formattedAtMs(), membership);
         DurableFiles.replace(root.resolve(IDENTITY), joined.encode());
         identity = joined;
     }

@@ -10,9 +10,11 @@ import org.jspecify.annotations.Nullable;
  * Whose a data directory is. The format version of this file is that of the directory's layout.
  *
  * @param directoryId random, chosen when the directory was formatted
+ * @param formattedAtMs when that was
  * @param membership null until the node has first become part of a cluster, and so before it has stored any record
  */
-public record Identity(Uuid directoryId, @Nullable Membership membership) {
+public record Identity(
+        Uuid directoryId, long formattedAtMs, @Nullable Membership membership) {
     /** "HRID". */
     private static final int MAGIC = 0x48524944;
 
@@ -21,8 +23,15 @@ public record Identity(Uuid directoryId, @Nullable Membership membership) {
     /** A place in a cluster. It never changes. */
     public record Membership(String clusterId, int nodeId) {}
 
+    static Identity fresh() {
+        return new Identity(Uuid.randomUuid(), System.currentTimeMillis(), null);
+    }
+
     byte[] encode() {
-        var out = new Encoder(MAGIC, VERSION).uuid(directoryId).bool(membership != null);
+        var out = new Encoder(MAGIC, VERSION)
+                .uuid(directoryId)
+                .int64(formattedAtMs)
+                .bool(membership != null);
         if (membership != null) {
             out.string(membership.clusterId()).int32(membership.nodeId());
         }
@@ -34,6 +43,6 @@ public record Identity(Uuid directoryId, @Nullable Membership membership) {
                 bytes,
                 MAGIC,
                 VERSION,
-                in -> new Identity(in.uuid(), in.bool() ? new Membership(in.string(), in.int32()) : null));
+                in -> new Identity(in.uuid(), in.int64(), in.bool() ? new Membership(in.string(), in.int32()) : null));
     }
 }

@@ -7,31 +7,24 @@ import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** What the seeds have last said, and what follows from it for this node. */
+/** What the seeds have last said, and what follows from it for forming a cluster. */
 final class Survey {
     private final Candidate self;
-    private final List<Seed> seeds;
-    private final Map<Endpoint, Introduction> answers = new LinkedHashMap<>();
+    private final List<Contact> seeds;
+    private final Map<Endpoint, Introduction> answers;
 
-    Survey(Candidate self, List<Seed> seeds) {
+    Survey(Candidate self, List<Contact> seeds) {
         this.self = self;
         this.seeds = seeds;
-        for (Seed seed : seeds) {
-            Introduction answer = seed.answer();
-            if (answer != null) {
-                answers.put(seed.address(), answer);
-            }
-        }
+        answers = Contact.answers(seeds);
     }
 
     /** In the order of the list. */
@@ -85,13 +78,9 @@ final class Survey {
                 return "--seeds lists one node twice, as " + twin + " and " + each.getKey()
                         + " (or one data directory is a copy of the other); list each node once";
             }
-            Founding founding = each.getValue().founding();
-            if (founding != null) {
-                return cannotJoin(each.getKey(), founding);
-            }
         }
         if (!isListed()) {
-            return answers.size() == seeds.size() ? notListed() : null;
+            return null;
         }
         for (Map.Entry<Endpoint, Introduction> each : answers.entrySet()) {
             String mismatch = mismatch(each.getKey(), each.getValue());
@@ -102,21 +91,6 @@ final class Survey {
         return null;
     }
 
-    private String cannotJoin(Endpoint seed, Founding founding) {
-        String cluster = "The seed " + seed + " already belongs to " + describe(founding);
-        return isListed()
-                ? cluster + ", which was formed without this data directory. An emptied directory is a new node: it"
-                        + " neither forms a second cluster nor votes in the old node's name, and this release cannot add"
-                        + " a node. Start this node with the --data-dir that it had, or leave it stopped"
-                : cluster + ". " + notListed();
-    }
-
-    private String notListed() {
-        return "This node (" + self.addresses().peer() + ") is not in --seeds " + spelled(self)
-                + ", so it never forms a cluster, and this release cannot add a node to one. Give every node the same"
-                + " --seeds, with the peer address of each";
-    }
-
     private @Nullable String mismatch(Endpoint seed, Introduction answer) {
         Candidate other = answer.candidate();
         if (!self.terms().clusterName().equals(other.terms().clusterName())) {
@@ -125,6 +99,10 @@ final class Survey {
                     seed,
                     other.terms().clusterName(),
                     self.terms().clusterName());
+        }
+        if (!other.terms().join().isEmpty()) {
+            return "The seed " + seed + " was started with --join, so it forms no cluster; give every seed the same"
+                    + " --seeds";
         }
         if (listsOtherNodes(answer)) {
             return differs("--seeds", seed, spelled(other), spelled(self));
@@ -175,46 +153,9 @@ final class Survey {
                 + " on this node; give every seed the same";
     }
 
-    /** Why this node's directory is not one of the seeds' cluster, or null. The odd one out is the one that is wrong. */
-    @Nullable
-    String whyForeign(Founding own) {
-        for (Map.Entry<Endpoint, Introduction> each : answers.entrySet()) {
-            Founding other = each.getValue().founding();
-            if (other != null
-                    && !other.clusterId().equals(own.clusterId())
-                    && othersIn(other) > othersIn(own) + (isListed() ? 1 : 0)) {
-                return "The data directory belongs to " + describe(own) + ", but the seed " + each.getKey()
-                        + " belongs to " + describe(other) + ". Check --data-dir and --seeds";
-            }
-        }
-        int founders = own.command().founders().size();
-        return seeds.size() <= founders
-                ? null
-                : "The data directory belongs to another cluster, " + describe(own) + ", which has " + founders
-                        + (founders == 1 ? " node" : " nodes") + " where --seeds lists " + seeds.size()
-                        + ". This release cannot add nodes to a cluster; check --data-dir and --seeds";
-    }
-
-    private long othersIn(Founding cluster) {
-        return answers.values().stream()
-                .filter(answer -> !answer.directoryId().equals(self.directoryId()))
-                .map(Introduction::founding)
-                .filter(Objects::nonNull)
-                .filter(founding -> founding.clusterId().equals(cluster.clusterId()))
-                .count();
-    }
-
-    /** The seeds that give no answer, each with the reason. */
-    List<String> silent() {
-        return seeds.stream()
-                .filter(seed -> !answers.containsKey(seed.address()))
-                .map(seed -> seed.address() + " (" + Text.escape(seed.silence()) + ")")
-                .toList();
-    }
-
     /** Whom forming waits for. */
     String waiting() {
-        List<String> awaited = new ArrayList<>(silent());
+        List<String> awaited = new ArrayList<>(Contact.silent(seeds));
         if (awaited.isEmpty()) {
             answers.forEach((address, answer) -> {
                 if (!answer.foundAll() && !answer.directoryId().equals(self.directoryId())) {
@@ -229,14 +170,14 @@ final class Survey {
                 ? line
                 : line + ". This node (" + self.addresses().peer()
                         + ") has not found itself among them, and a node that"
-                        + " is not in --seeds never forms a cluster";
+                        + " is not in --seeds only joins a cluster that they have formed";
     }
 
     private static String spelled(Candidate node) {
         return Text.escape(node.terms().seeds().stream().map(Endpoint::toString).collect(Collectors.joining(",")));
     }
 
-    private static String describe(Founding founding) {
+    static String describe(Founding founding) {
         return "the cluster " + Text.quote(founding.command().clusterName()) + " (id "
                 + Text.escape(founding.clusterId()) + ")";
     }

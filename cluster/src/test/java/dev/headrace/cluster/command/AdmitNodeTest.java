@@ -39,7 +39,7 @@ class AdmitNodeTest {
         apply(admit(1, "a"));
         apply(admit(2, "b"));
         ClusterImage before = image;
-        assertThat(apply(admit(2, "b"))).isEqualTo(Outcome.DONE);
+        assertThat(apply(admit(2, "moved"))).isEqualTo(Outcome.DONE);
         assertThat(image).isSameAs(before);
 
         image = image.withDeparture(new Departure(2, new Uuid(7, 2), Departure.Reason.FORGOTTEN, 0));
@@ -64,18 +64,6 @@ class AdmitNodeTest {
 
         apply(new RegisterNode(image.node(1).startedAt(2, 0), true));
         assertThat(image.standing(1)).isEqualTo(Standing.ORDINARY);
-    }
-
-    @Test
-    void aMemberChangesItsAddressOnlyWhileItIsDead() {
-        apply(admit(1, "a"));
-        assertThat(apply(admit(1, "b")).error()).isEqualTo(Errors.DUPLICATE_BROKER_REGISTRATION);
-
-        kill(1);
-        apply(admit(1, "b"));
-        assertThat(image.node(1).addresses().raft().host()).isEqualTo("b");
-        assertThat(image.node(1).isDead()).isTrue();
-        assertThat(image.nextNodeId()).isEqualTo(2);
     }
 
     @Test

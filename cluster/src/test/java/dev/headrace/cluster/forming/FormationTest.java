@@ -116,7 +116,7 @@ class FormationTest {
         world.start("b", b, terms("a,b"));
         settle();
 
-        assertThat(outsider.refusal.getNow("")).contains("is not in --seeds a:1,b:1");
+        assertThat(outsider.result).isNotDone();
         assertThat(c.founding()).isNull();
         assertThat(a.founding().command().founders()).hasSize(2);
     }
@@ -133,8 +133,7 @@ class FormationTest {
         var survivor = world.start("a", a, ABC);
         settle();
 
-        assertThat(List.of(second, third))
-                .allSatisfy(emptied -> assertThat(emptied.refusal.getNow("")).contains("emptied directory"));
+        assertThat(List.of(second, third)).noneMatch(emptied -> emptied.result.isDone());
         assertThat(survivor.result).isCompleted();
         assertThat(survivor.refusal).isNotDone();
     }
@@ -158,7 +157,11 @@ class FormationTest {
 
         var grown = world.start("l", lone, terms("l,m,n"));
         settle();
-        assertThat(grown.refusal.getNow("")).contains("has 1 node where --seeds lists 3");
+        assertThat(grown.result).isNotDone();
+        world.start("m", world.emptyDisk(), terms(""));
+        world.start("n", world.emptyDisk(), terms("l,m,n"));
+        settle();
+        assertThat(grown.refusal.getNow("")).contains("The data directory belongs to", "the seed m:1");
         assertThat(grown.result).isNotDone();
     }
 
@@ -182,7 +185,7 @@ class FormationTest {
             }
             // One that was refused has ended, even if the decision that it saw was then erased.
             hosts.forEach(host -> stormy.start(host, disks.get(host), ABC));
-            stormy.clock.advanceMs(3_000);
+            stormy.clock.advanceMs(6_000);
             assertThat(clusterIds(disks).distinct()).as("seed %d", seed).hasSize(1);
             assertThat(clusterIds(disks)).as("seed %d", seed).hasSizeGreaterThanOrEqualTo(emptying ? 1 : 3);
         }

@@ -1,5 +1,6 @@
 package dev.headrace.cluster.forming;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.NodeAddresses;
@@ -33,7 +34,33 @@ final class SeedWorld {
     /** A data directory. */
     final class Disk implements Formation.Store {
         final Uuid id = freshId();
+        final long formattedAtMs = clock.wallClockMs();
+        ClusterImage image = ClusterImage.EMPTY;
+        Removal removal;
         private Founding founding;
+        private Ticket ticket;
+
+        @Override
+        public long formattedAtMs() {
+            return formattedAtMs;
+        }
+
+        @Override
+        public Ticket ticket() {
+            return ticket;
+        }
+
+        @Override
+        public Removal removal() {
+            return removal;
+        }
+
+        @Override
+        public void admit(Founding cluster, Ticket given) {
+            founding = cluster;
+            ticket = given;
+            removal = null;
+        }
 
         @Override
         public Founding founding() {
@@ -59,11 +86,18 @@ final class SeedWorld {
     }
 
     static Candidate.Terms terms(String name, String seeds, Map<String, String> settings) {
-        List<Endpoint> list = Stream.of(seeds.split(","))
+        return new Candidate.Terms(name, addresses(seeds), List.of(), settings);
+    }
+
+    static Candidate.Terms joining(String members) {
+        return new Candidate.Terms("headrace", List.of(), addresses(members), Map.of());
+    }
+
+    private static List<Endpoint> addresses(String hosts) {
+        return Stream.of(hosts.split(","))
                 .filter(host -> !host.isEmpty())
                 .map(host -> new Endpoint(host, 1))
                 .toList();
-        return new Candidate.Terms(name, list, settings);
     }
 
     Run start(String host, Disk disk, Candidate.Terms terms) {
@@ -72,11 +106,16 @@ final class SeedWorld {
 
     /** Kills whatever ran on that host. */
     Run start(String host, Disk disk, Candidate.Terms terms, FormatLevels levels) {
-        kill(host);
         var address = new Endpoint(host, 1);
+        return start(host, disk, terms, levels, NodeAddresses.of(address, address, address));
+    }
+
+    Run start(String host, Disk disk, Candidate.Terms terms, FormatLevels levels, NodeAddresses told) {
+        kill(host);
         var process = new Run();
-        var self = new Candidate(disk.id, null, NodeAddresses.of(address, address, address), levels, terms);
-        var formation = new Formation(self, disk, process, this::freshId);
+        var self = new Candidate(disk.id, freshId(), null, told, levels, terms);
+        var formation = new Formation(self, disk, disk.image, process, this::freshId);
+        process.formation = formation;
         running.put(host.charAt(0), process);
         process.result = formation.start();
         process.refusal = formation.refusal();
@@ -92,6 +131,7 @@ final class SeedWorld {
 
     /** One run of a node. Once it is dead none of its tasks run. */
     final class Run implements Peers, Scheduler {
+        Formation formation;
         CompletableFuture<Formation.Result> result;
         CompletableFuture<String> refusal;
         private Supplier<Link.Listener> listeners;
@@ -114,9 +154,12 @@ final class SeedWorld {
                 if (callee == null || callee.listeners == null) {
                     caller.closed(Link.End.BROKEN, "its name does not resolve");
                 } else {
-                    var link = new OneAnswer(this, caller);
-                    caller.opened(link, new Hello("", -1, (short) 1));
-                    callee.listeners.get().opened(link, new Hello("", -1, (short) 1));
+                    var near = new Side(this, caller);
+                    var far = new Side(callee, callee.listeners.get());
+                    near.other = far;
+                    far.other = near;
+                    far.listener.opened(far, new Hello("", -1, (short) 1));
+                    caller.opened(near, new Hello("", -1, (short) 1));
                 }
             });
         }
@@ -146,20 +189,21 @@ final class SeedWorld {
         }
     }
 
-    /** An answer takes a while, and arrives even if its sender has died meanwhile. */
-    private final class OneAnswer implements Link {
+    /** One end of a link. A message takes a while, and arrives even if its sender has died meanwhile. */
+    private final class Side implements Link {
         private final Run process;
-        private final Listener caller;
+        private final Listener listener;
+        private Side other;
         private boolean closed;
 
-        OneAnswer(Run process, Listener caller) {
+        Side(Run process, Listener listener) {
             this.process = process;
-            this.caller = caller;
+            this.listener = listener;
         }
 
         @Override
         public void send(ByteBuf... parts) {
-            process.schedule(random.nextInt(200), () -> caller.received(Unpooled.wrappedBuffer(parts)));
+            other.process.schedule(random.nextInt(100), () -> other.listener.received(Unpooled.wrappedBuffer(parts)));
         }
 
         @Override
@@ -169,7 +213,7 @@ final class SeedWorld {
         public void close() {
             if (!closed) {
                 closed = true;
-                process.execute(() -> caller.closed(End.BROKEN, "closed"));
+                process.execute(() -> listener.closed(End.BROKEN, "closed"));
             }
         }
     }

@@ -34,6 +34,11 @@ public final class Metrics implements AutoCloseable {
         sources.add(source);
     }
 
+    /** Drops every source that has been added. */
+    public void clear() {
+        sources.clear();
+    }
+
     /** The metrics in Prometheus's text format, all read after this call. Does not block. */
     public synchronized CompletableFuture<String> scrape() {
         if (thread.isShutdown()) {

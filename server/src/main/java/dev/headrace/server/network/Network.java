@@ -48,6 +48,7 @@ public final class Network implements AutoCloseable {
     private final ConnectionLimit clients = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 2);
     private final ConnectionLimit others = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 8);
     private final CompletableFuture<ApiTable> apis = new CompletableFuture<>();
+    private volatile boolean kafkaEnded;
 
     public Network(int threads, NetworkLimits limits, Traffic traffic) {
         this.limits = limits;
@@ -118,6 +119,9 @@ public final class Network implements AutoCloseable {
         channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
         kafkaConnections.add(channel);
         pipeline.addLast(connection);
+        if (kafkaEnded) {
+            pipeline.fireUserEventTriggered(new Drain());
+        }
     }
 
     /** Starts answering Kafka clients. */
@@ -133,6 +137,17 @@ public final class Network implements AutoCloseable {
     /** Takes no more connections or requests, and gives the records already taken a moment to be acknowledged. */
     public void drain() {
         stopAccepting();
+        awaitRequests();
+    }
+
+    /** As {@link #drain}, but for Kafka alone: the ports stay open for HTTP. */
+    public void endKafka() {
+        kafkaEnded = true;
+        kafkaConnections.forEach(channel -> channel.pipeline().fireUserEventTriggered(new Drain()));
+        awaitRequests();
+    }
+
+    private void awaitRequests() {
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(DRAIN_TIMEOUT_MS);
         while (bytesInFlight() > 0 && System.nanoTime() - deadlineNanos < 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));

@@ -1,6 +1,7 @@
 package dev.headrace.server.network;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
@@ -46,6 +47,8 @@ final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
         byte first = bytes.getByte(bytes.readerIndex());
         if (first >= 'A' && first <= 'Z') {
             makeWay(context, http);
+        } else if (WrongPort.isPeerGreeting(bytes)) {
+            context.writeAndFlush(WrongPort.answer()).addListener(ChannelFutureListener.CLOSE);
         } else if (kafka.isDone()) {
             makeWay(context, kafka.join());
         } else {

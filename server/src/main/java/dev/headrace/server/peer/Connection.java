@@ -3,6 +3,7 @@ package dev.headrace.server.peer;
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.server.network.ConnectionErrors;
+import dev.headrace.server.network.WrongPort;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -37,6 +38,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     private State state = State.AWAITING_GREETING;
     private @Nullable Listener listener;
     private @Nullable Future<?> deadline;
+    private volatile @Nullable Greeting theirs;
     private End end = End.BROKEN;
     private String detail = "the other end closed the connection";
 
@@ -49,6 +51,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     Channel channel() {
         return channel;
+    }
+
+    /** Null until the other end has greeted. Any thread may ask. */
+    @Nullable
+    Greeting theirs() {
+        return theirs;
     }
 
     /** From now on the listener hears of the end. */
@@ -147,15 +155,22 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
             if (state == State.GREETED) {
                 throw new CorruptedFrameException("it did not wait for the answer to its greeting");
             }
-            if (state == State.AWAITING_GREETING) {
+            if (state == State.AWAITING_GREETING && isWrongPort(message)) {
+                end(End.REJECTED, "it is a client port; give that node's peer port, by default 1000 higher");
+            } else if (state == State.AWAITING_GREETING) {
                 Greeting greeting = Greeting.read(message);
                 state = State.GREETED;
+                theirs = greeting;
                 cancelDeadline();
                 onGreeting.accept(this, greeting);
             }
         } finally {
             message.release();
         }
+    }
+
+    private static boolean isWrongPort(ByteBuf message) {
+        return message.readableBytes() == Integer.BYTES && message.getInt(message.readerIndex()) == WrongPort.ANSWER;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.headrace.server.peer;
 import dev.headrace.protocol.Text;
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Service;
+import dev.headrace.server.network.WrongPort;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.CorruptedFrameException;
@@ -20,9 +21,7 @@ record Greeting(byte service, short lowestVersion, short highestVersion, int nod
     static final short LOWEST_VERSION = 1;
     static final short HIGHEST_VERSION = 1;
 
-    /** "HRPL". */
-    private static final int MAGIC = 0x4852504c;
-
+    private static final int MAGIC = WrongPort.PEER_GREETING;
     private static final int FIXED_BYTES = 14;
 
     static Greeting read(ByteBuf in) {
@@ -65,7 +64,7 @@ record Greeting(byte service, short lowestVersion, short highestVersion, int nod
         // Forming is how a node finds out whose the other is.
         if (service != Service.FORMING.code() && !clusterId.equals(other.clusterId)) {
             return "it belongs to " + other.cluster() + ", and this node to " + cluster()
-                    + "; check --seeds and --data-dir on both";
+                    + "; check --seeds, --join and --data-dir on both";
         }
         return null;
     }

@@ -29,6 +29,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The peer port and every link of a node. Records and reports share an event loop with clients, which saves a hand-over
@@ -58,6 +60,7 @@ public final class PeerNetwork implements AutoCloseable {
     private final Complaints complaints = new Complaints();
     private final Names names = new Names();
     private volatile Self self = new Self("", -1);
+    private volatile IntPredicate excluded = nodeId -> false;
 
     /**
      * @param clientLoop one of the loops that serve clients; it must outlive this
@@ -88,6 +91,19 @@ public final class PeerNetwork implements AutoCloseable {
         self = new Self(clusterId, nodeId);
     }
 
+    /** Ends the links of these nodes and takes no more, except those for forming, on which they can learn why. */
+    public void exclude(IntPredicate nodeIds) {
+        excluded = nodeIds;
+        var unused = channels.close(channel -> {
+            Connection connection = channel.pipeline().get(Connection.class);
+            return connection != null && isExcluded(connection.theirs());
+        });
+    }
+
+    private boolean isExcluded(@Nullable Greeting theirs) {
+        return theirs != null && theirs.service() != Service.FORMING.code() && excluded.test(theirs.nodeId());
+    }
+
     /** Binds the peer port, and returns its address. It stays open to the last: a refusal tells others of a death. */
     public InetSocketAddress listen(InetSocketAddress address) throws IOException {
         ChannelFuture bound = new ServerBootstrap()
@@ -114,6 +130,8 @@ public final class PeerNetwork implements AutoCloseable {
         } else if (objection != null) {
             connection.greet(ours);
             connection.reject(objection);
+        } else if (isExcluded(theirs)) {
+            connection.close();
         } else {
             service.adopt(connection, theirs);
         }

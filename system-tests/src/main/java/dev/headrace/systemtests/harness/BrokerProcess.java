@@ -80,6 +80,14 @@ public abstract class BrokerProcess implements Broker {
         return launched().exitValue();
     }
 
+    /** Waits for the process to end by itself, and returns its exit code. */
+    public final int awaitExit() {
+        if (!Processes.awaitExit(launched(), Processes.PATIENCE)) {
+            throw failure("still runs after " + Processes.PATIENCE);
+        }
+        return launched().exitValue();
+    }
+
     @Override
     public final void kill() {
         Processes.kill(launched());

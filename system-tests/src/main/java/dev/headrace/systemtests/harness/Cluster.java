@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ public final class Cluster<B extends Broker> implements AutoCloseable {
     private final List<B> nodes;
 
     private Cluster(List<B> nodes) {
-        this.nodes = List.copyOf(nodes);
+        this.nodes = new CopyOnWriteArrayList<>(nodes);
     }
 
     /** A broker that needs no other. */
@@ -52,6 +53,18 @@ public final class Cluster<B extends Broker> implements AutoCloseable {
         return new Cluster<>(nodes);
     }
 
+    /** Makes a broker, such as one from {@link HeadraceBroker#newJoiner}, one of the nodes. It launches nothing. */
+    public B add(B broker) {
+        nodes.add(broker);
+        return broker;
+    }
+
+    /** Ends a broker and deletes its files. It is no longer one of the nodes. */
+    public void discard(B broker) {
+        nodes.remove(broker);
+        broker.close();
+    }
+
     /** Launches every node that is not running, all at once since each may wait for the others, until all are ready. */
     public void start() {
         nodes.stream().filter(node -> !node.isRunning()).forEach(Broker::launch);
@@ -59,7 +72,7 @@ public final class Cluster<B extends Broker> implements AutoCloseable {
     }
 
     public List<B> nodes() {
-        return nodes;
+        return List.copyOf(nodes);
     }
 
     /** The process that a client knows as this node. */

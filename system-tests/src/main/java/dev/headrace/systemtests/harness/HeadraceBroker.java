@@ -1,5 +1,9 @@
 package dev.headrace.systemtests.harness;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +38,27 @@ public final class HeadraceBroker extends BrokerProcess {
         var broker = new HeadraceBroker(settings, TEST_JVM);
         broker.startOrClose();
         return broker;
+    }
+
+    /** A node with this one's settings and flags that joins through it. It is not launched yet. */
+    public HeadraceBroker newJoiner() {
+        var joiner = new HeadraceBroker(settings, jvmFlags);
+        joiner.addOptions("--join", peerAddress());
+        return joiner;
+    }
+
+    /** Kills the node if it runs and takes its data directory away. Returns where the files are now. */
+    public Path loseDisk() {
+        if (isRunning()) {
+            kill();
+        }
+        try {
+            return Files.move(
+                    dataDirectory(),
+                    Files.createTempDirectory(scratch.path(), "lost").resolve("data"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Runs any {@code ./headrace} command to its end. */
