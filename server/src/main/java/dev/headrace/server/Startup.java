@@ -151,6 +151,9 @@ final class Startup {
                 member, store, peers.peers(Service.REPLICATION), catchUp, failure -> stepDown(member, failure));
         membership.add("the replicas", replicas::stop);
         membership.add("the replicas' subscription", member.subscribe(replicas));
+        var planning = new Workers("planner", 1);
+        membership.add("the planner", planning);
+        member.planOn(planning);
         member.serve(replicas);
         health.watch(replicas::failure);
         CompletableFuture<Void> unused = log.whenFailed().thenRun(() -> withdraw(member, replicas));

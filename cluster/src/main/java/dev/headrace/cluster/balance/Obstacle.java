@@ -11,7 +11,7 @@ import java.util.List;
 public record Obstacle(Cause cause, int nodeId, int partitions, List<String> examples) {
     public static final int NO_NODE = -1;
 
-    /** Nodes send these to each other by position, so a new one goes last. */
+    /** Nodes send these to each other by name. */
     public enum Cause {
         NO_LEADER("there is no leader to copy from; start a node that holds a replica"),
         TOO_FEW_NODES("every node in service already has a replica; add, start or resume a node"),

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.Executor;
 
 /**
  * The work of the node that leads the metadata log, for one term. It keeps nothing that its successor needs: each step
@@ -35,18 +36,20 @@ final class Controller {
     private final Comparisons comparisons;
     private final NodeCare nodeCare;
     private final PreferredLeaders preferredLeaders;
+    private final Balancer balancer;
 
     /** Bounded by what the nodes can have waiting. */
     private final Queue<HeldReply> held = new ArrayDeque<>();
 
     private long tickedAtMs;
 
-    Controller(MetadataLog log, Scheduler loop, Channels channels, RemoteLogs logs, long term) {
+    Controller(MetadataLog log, Scheduler loop, Channels channels, RemoteLogs logs, Executor planning, long term) {
         this.log = log;
         this.loop = loop;
         this.channels = channels;
         this.term = term;
         comparisons = new Comparisons(log, loop, logs);
+        balancer = new Balancer(log, loop, planning);
         preferredLeaders = new PreferredLeaders(log, loop, this::isSteady);
         nodeCare = new NodeCare(log, loop, this::heardAtMs);
         tickedAtMs = loop.monotonicMs();
@@ -80,6 +83,7 @@ final class Controller {
         }
         // Even alone: the nodes that were forgotten last may have left partitions without a leader.
         comparisons.tick();
+        balancer.tick();
         releaseReplies();
     }
 
@@ -88,12 +92,20 @@ final class Controller {
         Session session = sessions.get(beat.nodeId());
         if (session != null) {
             session.heard(from, beat);
+            if (session.isOn(from)) {
+                balancer.heardFrom(beat.nodeId(), from);
+            }
         }
         Map<Integer, Long> agesMs = new TreeMap<>();
         sessions.forEach((nodeId, each) ->
                 each.heardAtMs().ifPresent(atMs -> agesMs.put(nodeId, loop.monotonicMs() - atMs)));
         from.send(new Message.Ages(agesMs));
         releaseReplies();
+    }
+
+    /** A message other than a heartbeat or a command. */
+    void received(Channel from, Message message) {
+        balancer.received(from, message);
     }
 
     void lost(Channel channel) {
@@ -111,6 +123,7 @@ final class Controller {
     void close() {
         sessions.values().forEach(Session::close);
         comparisons.close();
+        balancer.close();
         held.forEach(reply -> reply.send().run());
         held.clear();
     }

@@ -8,6 +8,9 @@ import dev.headrace.cluster.LocalLogs;
 import dev.headrace.cluster.LogEnd;
 import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.RemoteLogs;
+import dev.headrace.cluster.balance.MoveCensus;
+import dev.headrace.cluster.balance.MoveReport;
+import dev.headrace.cluster.balance.Moves;
 import dev.headrace.cluster.command.GiveUpLeaderships;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.command.RegisterNode;
@@ -21,6 +24,7 @@ import dev.headrace.protocol.peer.Peers;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * One run of a node, as a part of its cluster. Any thread may call it and nothing blocks; its state belongs to the
  * control loop, on which its futures complete.
  */
-public final class Member implements Cluster, RemoteLogs {
+public final class Member implements Cluster, Moves, RemoteLogs {
     /** For {@link #register}, when the last run did not stop in order. */
     public static final long UNCLEAN = -1;
 
@@ -55,6 +59,7 @@ public final class Member implements Cluster, RemoteLogs {
     private Scheduler.@Nullable Timer ticker;
     private long incarnation = UNREGISTERED;
     private volatile @Nullable LocalLogs logs;
+    private volatile Executor planning = Runnable::run;
     private volatile boolean closed;
 
     /** The node is described by {@code self}, whose epoch does not matter. */
@@ -65,7 +70,7 @@ public final class Member implements Cluster, RemoteLogs {
         startedAtMs = loop.wallClockMs();
         channels = new Channels(control, self.id(), new Inbound());
         submissions = new Submissions(log, loop);
-        uplink = new Uplink(log, loop, channels, submissions, this::heartbeat);
+        uplink = new Uplink(log, loop, channels, submissions, this::heartbeat, new LoadReports(() -> logs));
         diskErrors = new DiskErrors(this, loop);
     }
 
@@ -92,7 +97,12 @@ public final class Member implements Cluster, RemoteLogs {
         return registered;
     }
 
-    /** From now on elections can ask about this node's logs. */
+    /** From now on moves are planned and counted there, since that takes long on a large cluster. */
+    public void planOn(Executor executor) {
+        planning = executor;
+    }
+
+    /** From now on the controller can ask about this node's logs. */
     public void serve(LocalLogs localLogs) {
         logs = localLogs;
     }
@@ -192,6 +202,15 @@ public final class Member implements Cluster, RemoteLogs {
         return answer;
     }
 
+    @Override
+    public CompletableFuture<MoveReport> moveReport() {
+        var answer = new CompletableFuture<@Nullable MoveReport>();
+        onLoop(() -> uplink.askAboutMoves(answer), () -> answer.complete(null));
+        return answer.thenCompose(report -> report != null
+                ? CompletableFuture.completedFuture(report)
+                : CompletableFuture.supplyAsync(() -> MoveCensus.unmeasured(image()), planning));
+    }
+
     private void tick() {
         ticker = loop.schedule(TICK_MS, this::tick);
         step();
@@ -204,7 +223,7 @@ public final class Member implements Cluster, RemoteLogs {
         }
         if (controller == null && leadership.leading()) {
             LOG.debug("This node is the controller in term {}", leadership.term());
-            controller = new Controller(log, loop, channels, this, leadership.term());
+            controller = new Controller(log, loop, channels, this, task -> planning.execute(task), leadership.term());
         }
         uplink.follow(leaderOf(leadership), leadership.term());
         submissions.tick();
@@ -313,6 +332,8 @@ public final class Member implements Cluster, RemoteLogs {
                 append(channel, submit.callId(), submit.command());
             } else if (message instanceof Message.AskEnds ask) {
                 answer(channel, ask);
+            } else if (controller != null) {
+                controller.received(channel, message);
             }
         }
 

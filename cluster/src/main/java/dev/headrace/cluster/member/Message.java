@@ -2,6 +2,8 @@ package dev.headrace.cluster.member;
 
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.LogEnd;
+import dev.headrace.cluster.NodeLoad;
+import dev.headrace.cluster.balance.MoveReport;
 import dev.headrace.protocol.PartitionId;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
@@ -18,6 +20,21 @@ sealed interface Message {
 
     /** The answer to a heartbeat: how long ago the controller heard each node. */
     record Ages(Map<Integer, Long> agesMs) implements Message {}
+
+    /** The controller wants this node's load on this channel from now on. */
+    record AskLoad() implements Message {}
+
+    /**
+     * It follows a heartbeat.
+     *
+     * @param whole otherwise it has only the replicas that changed since the last one, with 0 for those that are gone
+     */
+    record Load(boolean whole, NodeLoad load) implements Message {}
+
+    /** To the controller. */
+    record AskMoves(long callId) implements Message {}
+
+    record MovesTold(long callId, MoveReport report) implements Message {}
 
     /** The controller wants a heartbeat as soon as the node has applied this index. */
     record AwaitingApply(long index) implements Message {}

@@ -1,6 +1,7 @@
 package dev.headrace.cluster.member;
 
 import dev.headrace.cluster.LogEnd;
+import dev.headrace.cluster.NodeLoad;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.cluster.format.Decoder;
@@ -27,6 +28,10 @@ final class MessageFormat {
     private static final int REFUSED = 6;
     private static final int ASK_ENDS = 7;
     private static final int ENDS = 8;
+    private static final int ASK_LOAD = 9;
+    private static final int LOAD = 10;
+    private static final int ASK_MOVES = 11;
+    private static final int MOVES_TOLD = 12;
 
     private static final int REPLY_OUTCOME = 1;
     private static final int REPLY_OUTCOMES = 2;
@@ -53,6 +58,16 @@ final class MessageFormat {
                     .int64(refused.callId())
                     .int32(refused.error().code())
                     .string(refused.reason());
+        } else if (message instanceof Message.AskLoad) {
+            out.int32(ASK_LOAD);
+        } else if (message instanceof Message.Load report) {
+            NodeLoad load = report.load();
+            out.int32(LOAD).bool(report.whole()).int64(load.totalBytes()).int64(load.usableBytes());
+            writeMap(out, load.replicaBytes(), Encoder::partition, Encoder::int64);
+        } else if (message instanceof Message.AskMoves ask) {
+            out.int32(ASK_MOVES).int64(ask.callId());
+        } else if (message instanceof Message.MovesTold told) {
+            MoveReportFormat.write(out.int32(MOVES_TOLD).int64(told.callId()), told.report());
         } else if (message instanceof Message.AskEnds ask) {
             writeMap(out.int32(ASK_ENDS), ask.leaderEpochs(), Encoder::partition, Encoder::int32);
         } else if (message instanceof Message.Ends ends) {
@@ -78,6 +93,13 @@ final class MessageFormat {
             case SUBMIT -> new Message.Submit(in.int64(), CommandFormat.decode(in.bytes()));
             case ACCEPTED -> new Message.Accepted(in.int64(), in.int64(), readReply(in));
             case REFUSED -> new Message.Refused(in.int64(), readError(in), in.string());
+            case ASK_LOAD -> new Message.AskLoad();
+            case LOAD ->
+                new Message.Load(
+                        in.bool(),
+                        new NodeLoad(in.int64(), in.int64(), readMap(in, Decoder::partition, Decoder::int64)));
+            case ASK_MOVES -> new Message.AskMoves(in.int64());
+            case MOVES_TOLD -> new Message.MovesTold(in.int64(), MoveReportFormat.read(in));
             case ASK_ENDS -> new Message.AskEnds(readMap(in, Decoder::partition, Decoder::int32));
             case ENDS -> new Message.Ends(in.int64(), readMap(in, Decoder::partition, MessageFormat::readEnd));
             default -> throw FormatException.newer("message " + tag + " is unknown to this one");

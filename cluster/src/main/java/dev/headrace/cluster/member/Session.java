@@ -163,12 +163,17 @@ final class Session implements Channel.Handler {
         }
     }
 
-    /** Whether the node has been alive for so long without a break, and is in touch now. */
+    /** Whether the node's present run sends its heartbeats on this channel. */
+    boolean isOn(Channel channel) {
+        return channel.equals(uplink);
+    }
+
+    /** Whether the node is in touch now, and has been alive without a break for so long, or ever since it joined. */
     boolean isSteadyFor(long durationMs) {
         return node.isAlive()
                 && uplink != null
                 && silentMs <= 3 * Uplink.HEARTBEAT_INTERVAL_MS
-                && loop.monotonicMs() - sinceMs >= durationMs;
+                && (node.epoch() <= 1 || loop.monotonicMs() - sinceMs >= durationMs);
     }
 
     /** Whether its process has answered since its last heartbeat, as one does that is recovering its logs. */

@@ -3,6 +3,7 @@ package dev.headrace.cluster.member;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.MetadataLog;
+import dev.headrace.cluster.balance.MoveReport;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Link;
@@ -25,6 +26,8 @@ final class Uplink implements Channel.Handler {
     private final Channels channels;
     private final Submissions submissions;
     private final Supplier<Message.Heartbeat> heartbeat;
+    private final LoadReports loadReports;
+    private final MoveQuestions moveQuestions;
 
     private int controllerId = MetadataLog.Leadership.UNKNOWN;
     private long term;
@@ -41,12 +44,15 @@ final class Uplink implements Channel.Handler {
             Scheduler loop,
             Channels channels,
             Submissions submissions,
-            Supplier<Message.Heartbeat> heartbeat) {
+            Supplier<Message.Heartbeat> heartbeat,
+            LoadReports loadReports) {
         this.log = log;
         this.loop = loop;
         this.channels = channels;
         this.submissions = submissions;
         this.heartbeat = heartbeat;
+        this.loadReports = loadReports;
+        moveQuestions = new MoveQuestions(loop);
     }
 
     /** While no leader is known the last one still gets heartbeats: the doubt may be this node's alone. */
@@ -75,7 +81,16 @@ final class Uplink implements Channel.Handler {
         if (channel != null) {
             nextHeartbeatMs = loop.monotonicMs() + HEARTBEAT_INTERVAL_MS;
             channel.send(heartbeat.get());
+            Message.Load load = loadReports.next(loop.monotonicMs());
+            if (load != null) {
+                channel.send(load);
+            }
         }
+    }
+
+    /** See {@link MoveQuestions#ask}. */
+    void askAboutMoves(CompletableFuture<@Nullable MoveReport> answer) {
+        moveQuestions.ask(channel, answer);
     }
 
     void disconnect() {
@@ -84,6 +99,8 @@ final class Uplink implements Channel.Handler {
             channel = null;
         }
         submissions.sendThrough(null);
+        loadReports.stop();
+        moveQuestions.giveUp();
         applying.forEach(wait -> wait.cancel(false));
         applying.clear();
     }
@@ -109,6 +126,10 @@ final class Uplink implements Channel.Handler {
         heardAtMs = loop.monotonicMs();
         if (message instanceof Message.Ages told) {
             ages = new HeardAges(told.agesMs(), heardAtMs);
+        } else if (message instanceof Message.AskLoad) {
+            loadReports.start(heardAtMs);
+        } else if (message instanceof Message.MovesTold told) {
+            moveQuestions.finish(told.callId(), told.report());
         } else if (message instanceof Message.Accepted accepted) {
             submissions.accepted(accepted);
         } else if (message instanceof Message.Refused refused) {

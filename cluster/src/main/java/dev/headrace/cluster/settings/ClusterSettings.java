@@ -85,6 +85,42 @@ public final class ClusterSettings {
             true,
             "Whether leadership returns by itself to a partition's first replica once that is in sync."));
 
+    public static final Setting<Boolean> BALANCE_PAUSED = declare(
+            ofBoolean(
+                    "balance.paused",
+                    false,
+                    "Whether the balancer starts no moves for evenness or racks. It still repairs partitions and empties nodes."));
+
+    public static final Setting<Integer> BALANCE_MOVES_PER_NODE = declare(
+            ofInt(
+                    "balance.moves.per.node",
+                    4,
+                    1,
+                    1000,
+                    "How many partitions a node sends or receives at a time in automatic moves; 16 times as many of those under 1 MiB."));
+
+    public static final Setting<Integer> BALANCE_MOVES_MAX = declare(ofInt(
+            "balance.moves.max",
+            50,
+            1,
+            10_000,
+            "How many automatic moves the cluster makes at a time; 16 times as many of partitions under 1 MiB."));
+
+    public static final Setting<Integer> BALANCE_DISK_HEADROOM_PERCENT = declare(ofInt(
+            "balance.disk.headroom.percent",
+            15,
+            0,
+            90,
+            "The part of a node's space, which is its replicas plus what is free, that automatic moves leave free."));
+
+    public static final Setting<Integer> BALANCE_DISK_GAP_PERCENT = declare(
+            ofInt(
+                    "balance.disk.gap.percent",
+                    10,
+                    1,
+                    100,
+                    "By how many percentage points one node's space must be fuller than another's for them to exchange replicas."));
+
     public static final Setting<Integer> PRODUCER_ID_EXPIRATION_MS = declare(ofInt(
             "producer.id.expiration.ms",
             86_400_000,

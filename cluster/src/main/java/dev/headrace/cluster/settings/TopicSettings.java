@@ -62,6 +62,15 @@ public final class TopicSettings {
                     MAX_INT,
                     "The fewest in-sync replicas with which records are acknowledged. Unless set, half the replicas, rounded up. As in Kafka, a value above the number of replicas means all of them."));
 
+    public static final Setting<List<String>> PLACEMENT_RACKS = declare(ofList(
+            "placement.racks", List.of(), List.of(), "The racks that the topic's replicas must be in; empty for any."));
+
+    public static final Setting<Boolean> PLACEMENT_KEEP_MANUAL = declare(
+            ofBoolean(
+                    "placement.keep.manual",
+                    true,
+                    "Whether partitions stay on the nodes that an operator chose. With false, they are handed back to the balancer."));
+
     public static final Setting<List<String>> CLEANUP_POLICY = declare(
             "log.cleanup.policy",
             ofList(
