@@ -32,6 +32,7 @@ import dev.headrace.cluster.command.HandOver;
 import dev.headrace.cluster.command.HealNodes;
 import dev.headrace.cluster.command.MarkDead;
 import dev.headrace.cluster.command.MarkReturned;
+import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RecordAudit;
 import dev.headrace.cluster.command.RecordLastSeen;
@@ -86,6 +87,8 @@ class FormatTest {
             new ReportDamage(2, 0, List.of(new PartitionId(KEPT, 0))),
             new ElectLeaders(List.of(new ElectLeaders.Election(
                     new PartitionId(KEPT, 0), 5, ElectLeaders.Basis.COMPARED, 1, List.of(new NodeEpoch(1, 2))))),
+            new MoveReplicas(
+                    List.of(new MoveReplicas.Move(new PartitionId(new Uuid(5, 6), 0), -1, List.of(2), 1, true))),
             new GiveUpLeaderships(1, 2),
             new DrainNode(1),
             new ResumeNode(1),
