@@ -1,5 +1,6 @@
 package dev.headrace.cli;
 
+import dev.headrace.cli.audit.AuditCommands;
 import dev.headrace.cli.cluster.ClusterCommands;
 import dev.headrace.cli.group.GroupCommands;
 import dev.headrace.cli.node.NodeCommands;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The {@code headrace} command. */
 public final class Main {
     private static final String START = "start";
-    private static final List<String> NOUNS = List.of(START, "topic", "group", "node", "cluster", "storage");
+    private static final List<String> NOUNS = List.of(START, "topic", "group", "node", "cluster", "audit", "storage");
 
     private Main() {}
 
@@ -83,6 +84,7 @@ public final class Main {
             case "storage" -> StorageCommands.create(terminal);
             case "node" -> NodeCommands.create(terminal);
             case "cluster" -> ClusterCommands.create(terminal);
+            case "audit" -> AuditCommands.create(terminal);
             default -> throw new IllegalArgumentException(noun);
         };
     }

@@ -26,6 +26,7 @@ class UsageTest {
                 "group list",
                 "group describe",
                 "group delete",
+                "audit list",
                 "storage verify",
                 "storage dump"
             })
@@ -55,6 +56,9 @@ class UsageTest {
                 "topic create a --partitions 0          | 1 or more",
                 "topic create a --set retention.ms      | KEY=VALUE",
                 "topic create a --set x=1 --set x=2     | two values",
+                "audit list --limit 0                   | 1 to 20000",
+                "audit list --since yesterday           | an age such as 2h",
+                "audit list --result failed             | done, refused, unknown",
                 "topic alter a                          | nothing to change",
                 "topic list --server http://a:1         | not an address",
                 "topic list --server a:99999            | 1 to 65535",

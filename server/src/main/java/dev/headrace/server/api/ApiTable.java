@@ -18,6 +18,11 @@ public final class ApiTable {
         var apis = new ArrayList<Api<?>>(List.of(produce.api(), ApiVersionsHandler.API));
         others.forEach(handler -> apis.add(handler.api()));
         apis.sort(Comparator.comparingInt(api -> api.key().id));
+        for (Api<?> api : apis) {
+            if (Permission.administers(api.permission()) && api.actions().isEmpty()) {
+                throw new IllegalArgumentException(api.key() + " administers, but names no action for the audit log");
+            }
+        }
         this.produce = produce;
         this.apiVersions = new ApiVersionsHandler(apis, clusterId, nodeId);
         handlers.put(ApiKeys.API_VERSIONS, apiVersions);

@@ -19,6 +19,15 @@ public sealed interface Permission {
         return new Needs(operation, ResourceType.CLUSTER);
     }
 
+    /** Whether it is a right to administer, so that whatever needs it must keep the audit log. */
+    static boolean administers(Permission permission) {
+        return permission instanceof Needs needs
+                && switch (needs.operation()) {
+                    case CREATE, DELETE, ALTER, ALTER_CONFIGS, CLUSTER_ACTION, CREATE_TOKENS, ALL -> true;
+                    default -> false;
+                };
+    }
+
     /** Open to every caller, also before a login. */
     record Anyone() implements Permission {}
 

@@ -26,6 +26,12 @@ public record Route(
         Resource resource) {
     public static final String API = "/api/v1";
 
+    public Route {
+        if (action == null && Permission.administers(permission) && !method.equals(HttpMethod.GET)) {
+            throw new IllegalArgumentException(path + " administers, but names no action for the audit log");
+        }
+    }
+
     public static Route get(String path, Permission permission, String summary, Resource resource) {
         return new Route(HttpMethod.GET, path, List.of(), permission, null, summary, resource);
     }

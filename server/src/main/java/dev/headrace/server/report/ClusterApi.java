@@ -3,6 +3,7 @@ package dev.headrace.server.report;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.controller.SettingsAdmin;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.server.api.Permission;
@@ -11,6 +12,7 @@ import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class ClusterApi {
     private static final Permission DESCRIBE = Permission.onCluster(AclOperation.DESCRIBE);
     private static final Permission DESCRIBE_CONFIGS = Permission.onCluster(AclOperation.DESCRIBE_CONFIGS);
+    private static final Permission ALTER_CONFIGS = Permission.onCluster(AclOperation.ALTER_CONFIGS);
 
     /** Runs on the worker, and gives JSON. */
     private interface Query {
@@ -44,6 +47,15 @@ final class ClusterApi {
         return List.of(
                 get("/api/v1/cluster", DESCRIBE, "The cluster's health", ClusterApi::status),
                 get("/api/v1/cluster/settings", DESCRIBE_CONFIGS, "Settings and their sources", this::settings),
+                Route.change(
+                        HttpMethod.POST,
+                        "/api/v1/cluster/settings",
+                        ALTER_CONFIGS,
+                        SettingsAdmin.ALTER_CLUSTER,
+                        "Set and unset settings",
+                        new SettingChanges(nodeCatalogue)),
+                get("/api/v1/audit", DESCRIBE, "Who changed what", ClusterApi::audit)
+                        .withQuery(AuditQuery.PARAMETERS.toArray(String[]::new)),
                 get("/api/v1/nodes", DESCRIBE, "The nodes", ClusterApi::nodes),
                 get("/api/v1/nodes/{node}/can-stop", DESCRIBE, "Whether a node can stop now", ClusterApi::canStop),
                 get("/api/v1/nodes/{node}/report", DESCRIBE, "A node's Raft state and replicas", ClusterApi::report),
@@ -56,6 +68,11 @@ final class ClusterApi {
 
     private static CompletableFuture<String> status(Reports reports, Request request) {
         return reports.census(census -> Json.write(census.status()));
+    }
+
+    private static CompletableFuture<String> audit(Reports reports, Request request) {
+        AuditQuery query = AuditQuery.of(request);
+        return reports.census(census -> Json.write(query.answer(census)));
     }
 
     private static CompletableFuture<String> nodes(Reports reports, Request request) {
