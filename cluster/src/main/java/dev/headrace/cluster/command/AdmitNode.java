@@ -57,7 +57,8 @@ public record AdmitNode(Uuid directoryId, @Nullable String rack, NodeAddresses a
                 .orElse(null);
     }
 
-    private List<ClusterNode> atThisAddress(ClusterImage image) {
+    /** The members that have the newcomer's peer address. */
+    public List<ClusterNode> atThisAddress(ClusterImage image) {
         Endpoint own = addresses.peer();
         return image.nodes().stream()
                 .filter(node -> node.addresses().peer().port() == own.port()

@@ -53,12 +53,19 @@ final class Dismissal {
         if (answer.verdict() instanceof Verdict.Departed departed
                 && cluster != null
                 && departed.departure().directoryId().equals(knowledge.self().directoryId())
-                && knowledge.image().departureOf(answer.directoryId()) == null) {
+                && knowledge.image().departureOf(answer.directoryId()) == null
+                && (departed.departure().reason() != Departure.Reason.REMOVED || mayEmpty(cluster))) {
             depart(
                     departed.departure(),
                     cluster.clusterId(),
                     List.of(answer.candidate().addresses().peer()));
         }
+    }
+
+    /** A directory that was restored and recovered has the id of a node that the old cluster may have removed since. */
+    private boolean mayEmpty(Founding cluster) {
+        Founding own = knowledge.store().founding();
+        return own == null || own.clusterId().equals(cluster.clusterId());
     }
 
     private void depart(Departure departure, String clusterId, List<Endpoint> informants) {

@@ -78,6 +78,7 @@ public final class Formation {
     private final CompletableFuture<Result> result = new CompletableFuture<>();
     private Call.Purpose purpose = new Call.Asking();
     private boolean asking = true;
+    private boolean reported;
 
     /** The image is the one that the directory holds. */
     public Formation(Candidate self, Store store, ClusterImage stored, Peers peers, Supplier<Uuid> freshIds) {
@@ -295,18 +296,18 @@ public final class Formation {
             return;
         }
         boolean surveyed = allAsked();
-        List<String> silent = Contact.silent(contacts.values());
-        if (surveyed && store.founding() == null) {
+        Founding founding = store.founding();
+        if (surveyed && founding == null) {
             Application application = application();
             LOG.info("{}", application.leavesForming() ? new Survey(self, listed).waiting() : application.waiting());
-        } else if (surveyed && !result.isDone()) {
-            LOG.info(
-                    "Waiting for {}: the data directory holds a cluster of one node, and those in {} may have another",
-                    String.join(", ", silent),
-                    self.terms().option());
-        } else if (surveyed && !silent.isEmpty()) {
-            LOG.info("Waiting for a majority of the voters; no answer from {}", String.join(", ", silent));
+        } else if (surveyed && founding != null) {
+            var rollCall = new RollCall(knowledge, founding, listed, contacts.values());
+            // A start that merely takes its time is not worth a line.
+            if (reported || !rollCall.absent().isEmpty()) {
+                LOG.info("{}", rollCall.waiting());
+            }
         }
+        reported |= surveyed;
         peers.loop().schedule(surveyed ? REPORT_INTERVAL_MS : FIRST_REPORT_MS, this::report);
     }
 }

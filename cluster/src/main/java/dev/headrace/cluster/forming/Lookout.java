@@ -9,11 +9,13 @@ import java.util.List;
 /**
  * Keeps a registered node from living in a cluster that has moved on. A node that has departed gets no more metadata,
  * so it may never see that in its own log: while no controller hears it, it asks the other members in turn. Otherwise it
- * calls only the dead ones, which may have been recovered without it, or may have lost their disks. The forming
- * service's thread owns it.
+ * calls only the dead ones, which may have been recovered without it, or may have lost their disks, and now
+ * and then a live one. The forming service's thread owns it.
  */
 final class Lookout {
     static final long INTERVAL_MS = 1_000;
+    /** The controller seems to hear a node whose place a copy has taken. */
+    private static final int ROUNDS_PER_LIVE_CALL = 10;
     /** How far the controller's clock may be ahead of a node's. */
     private static final long CLOCK_SKEW_MS = 60_000;
 
@@ -22,6 +24,7 @@ final class Lookout {
     private final Peers peers;
     private final long incarnation;
     private int lastCalledId;
+    private long rounds;
 
     Lookout(Knowledge knowledge, Dismissal dismissal, Peers peers, long incarnation) {
         this.knowledge = knowledge;
@@ -38,8 +41,9 @@ final class Lookout {
         peers.loop().schedule(INTERVAL_MS, this::look);
         ClusterImage image = knowledge.image();
         boolean inTouch = insider.inTouch().getAsBoolean();
+        boolean liveOnes = ++rounds % ROUNDS_PER_LIVE_CALL == 0;
         List<ClusterNode> worthCalling = image.nodes().stream()
-                .filter(node -> node.id() != insider.cluster().localNodeId() && (node.isDead() || !inTouch))
+                .filter(node -> node.id() != insider.cluster().localNodeId() && (!inTouch || node.isDead() != liveOnes))
                 .toList();
         if (!worthCalling.isEmpty()) {
             call(

@@ -1,6 +1,7 @@
 package dev.headrace.cluster.forming;
 
 import dev.headrace.cluster.Endpoint;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ final class RollCall {
     private final Founding own;
     private final Map<Endpoint, Introduction> listed;
     private final Map<Endpoint, Introduction> all;
+    private final List<String> silent;
 
     /** The listed contacts are those on the command line. The rest are members. */
     RollCall(Knowledge knowledge, Founding own, Collection<Contact> listed, Collection<Contact> all) {
@@ -21,6 +23,7 @@ final class RollCall {
         this.own = own;
         this.listed = Contact.answers(listed);
         this.all = Contact.answers(all);
+        this.silent = Contact.silent(all);
     }
 
     /** The members that have answered. */
@@ -36,6 +39,30 @@ final class RollCall {
         return knowledge.isLone()
                 && !self.terms().isAlone()
                 && listed.size() < self.terms().listed().size();
+    }
+
+    /** The addresses at which no member answers, each with the reason. */
+    List<String> absent() {
+        List<String> absent = new ArrayList<>(silent);
+        all.forEach((address, answer) -> {
+            if (answer.founding() != null && !answer.isIn(own.clusterId())) {
+                absent.add(address + " (a node of another cluster is there)");
+            }
+        });
+        return absent;
+    }
+
+    /** Whom the start waits for. */
+    String waiting() {
+        String absent = String.join(", ", absent());
+        if (mustWait()) {
+            return "Waiting for " + absent + ": the data directory holds a cluster of one node, and those in "
+                    + self.terms().option() + " may have another";
+        }
+        return absent.isEmpty()
+                ? "Waiting for the controller, which must be able to reach this node's Raft port at "
+                        + self.addresses().raft()
+                : "Waiting for a majority of the voters; no answer from " + absent;
     }
 
     /** Why this node must not run, or null. */

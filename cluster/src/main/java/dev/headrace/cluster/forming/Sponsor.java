@@ -3,13 +3,16 @@ package dev.headrace.cluster.forming;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.command.AdmitNode;
+import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.protocol.Text;
 import dev.headrace.protocol.peer.Peers;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -103,8 +106,17 @@ final class Sponsor {
     private void submit(AdmitNode command, Cluster cluster, Attempt attempt) {
         attempt.verdict = new Verdict.Pending("it is waiting for the controller, which needs a majority of the voters");
         // After a failure the outcome is unknown, and the next question repeats the command.
-        var unused =
-                cluster.submit(command).whenCompleteAsync((outcome, failure) -> attempt.busy = false, peers.loop());
+        var deed = new Deed("node.join", command.addresses().peer().toString(), describe(command, cluster.image()));
+        var unused = cluster.submit(Audited.bySystem(command, peers.loop().wallClockMs(), deed))
+                .whenCompleteAsync((outcome, failure) -> attempt.busy = false, peers.loop());
+    }
+
+    /** The id is not known until the command is applied. */
+    private static String describe(AdmitNode command, ClusterImage image) {
+        return "directory " + command.directoryId()
+                + command.atThisAddress(image).stream()
+                        .map(dead -> ", in place of node " + dead.id())
+                        .collect(Collectors.joining());
     }
 
     private static @Nullable Verdict objection(Outcome outcome) {

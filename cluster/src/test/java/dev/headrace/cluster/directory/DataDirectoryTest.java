@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.controller.Forming;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.cluster.forming.Founding;
+import dev.headrace.cluster.forming.Removal;
+import dev.headrace.cluster.forming.Ticket;
 import dev.headrace.cluster.member.Member;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,6 +54,59 @@ class DataDirectoryTest {
                 .isInstanceOf(IOException.class)
                 .hasMessageContainingAll(words)
                 .hasMessageNotContaining("\n");
+    }
+
+    private static Founding foundingOfOthers() {
+        return Founding.of(Forming.decide("test", Map.of(), List.of(InMemoryCluster.node(1, 0)), Uuid::randomUuid));
+    }
+
+    private static Ticket ticketFor(DataDirectory directory) {
+        NodeAddresses addresses = InMemoryCluster.node(2, 0).addresses();
+        var self = new ClusterNode(2, 0, directory.identity().directoryId(), null, addresses, FormatLevels.SUPPORTED);
+        return new Ticket(2, List.of(self), List.of(addresses.peer()));
+    }
+
+    @Test
+    void aTicketCountsOnlyBesideItsFounding() throws IOException {
+        Ticket ticket;
+        try (var directory = DataDirectory.open(root)) {
+            ticket = ticketFor(directory);
+        }
+        Files.write(root.resolve("ticket"), ticket.encode());
+        try (var afterACrash = DataDirectory.open(root)) {
+            assertThat(afterACrash.ticket()).isNull();
+            afterACrash.admit(foundingOfOthers(), ticket);
+        }
+        try (var directory = DataDirectory.open(root)) {
+            assertThat(directory.ticket()).isEqualTo(ticket);
+        }
+
+        Files.delete(root.resolve("ticket"));
+        assertRefused("ticket", "missing");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"nothing", "clean-stop", "records/owner", "founding"})
+    void aRemovedDirectoryIsRenewedWhereverACrashCutThatShort(String deleted) throws IOException {
+        Identity old = formatAndJoin(root);
+        var removal = new Removal(old.directoryId(), "cluster", List.of(new Endpoint("a", 1)));
+        Files.writeString(Files.createDirectory(root.resolve("records/topic")).resolve("segment"), "left over");
+        Files.write(root.resolve("removed"), removal.encode());
+        Files.deleteIfExists(root.resolve(deleted));
+
+        Identity renewed;
+        try (var directory = DataDirectory.open(root)) {
+            renewed = directory.identity();
+            assertThat(renewed.directoryId()).isNotEqualTo(old.directoryId());
+            assertThat(directory.founding()).isNull();
+            assertThat(root.resolve("records/topic")).doesNotExist();
+        }
+        try (var directory = DataDirectory.open(root)) {
+            assertThat(directory.identity()).isEqualTo(renewed);
+            assertThat(directory.removal()).isEqualTo(removal);
+            directory.admit(foundingOfOthers(), ticketFor(directory));
+        }
+        assertThat(root.resolve("removed")).doesNotExist();
     }
 
     @Test

@@ -185,7 +185,7 @@ class FormationTest {
             }
             // One that was refused has ended, even if the decision that it saw was then erased.
             hosts.forEach(host -> stormy.start(host, disks.get(host), ABC));
-            stormy.clock.advanceMs(6_000);
+            stormy.clock.advanceMs(4_000);
             assertThat(clusterIds(disks).distinct()).as("seed %d", seed).hasSize(1);
             assertThat(clusterIds(disks)).as("seed %d", seed).hasSizeGreaterThanOrEqualTo(emptying ? 1 : 3);
         }

@@ -26,6 +26,7 @@ final class SeedWorld {
     final FakeScheduler clock = new FakeScheduler();
     private final Random random;
     private final Map<Character, Run> running = new HashMap<>();
+    private final Map<String, String> rejections = new HashMap<>();
 
     SeedWorld(long seed) {
         random = new Random(seed);
@@ -122,6 +123,11 @@ final class SeedWorld {
         return process;
     }
 
+    /** Whoever dials this host finds something that it cannot talk to. */
+    void reject(String host, String why) {
+        rejections.put(host, why);
+    }
+
     void kill(String host) {
         Run process = running.remove(host.charAt(0));
         if (process != null) {
@@ -151,7 +157,9 @@ final class SeedWorld {
         public void dial(String host, int port, Link.Listener caller) {
             schedule(random.nextInt(30), () -> {
                 Run callee = running.get(host.toLowerCase(Locale.ROOT).charAt(0));
-                if (callee == null || callee.listeners == null) {
+                if (rejections.containsKey(host)) {
+                    caller.closed(Link.End.REJECTED, rejections.get(host));
+                } else if (callee == null || callee.listeners == null) {
                     caller.closed(Link.End.BROKEN, "its name does not resolve");
                 } else {
                     var near = new Side(this, caller);
