@@ -1,17 +1,21 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.group.GroupRouter.orElse;
+import static dev.headrace.coordinator.group.GroupRouter.unnamed;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.classic.Join;
 import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.GroupHost;
+import dev.headrace.coordinator.group.GroupRouter;
 import dev.headrace.coordinator.group.GroupSettings.Membership;
 import dev.headrace.coordinator.offsets.OffsetCommit;
 import dev.headrace.coordinator.records.GroupRecord;
-import dev.headrace.coordinator.records.GroupRecordCodec;
 import dev.headrace.coordinator.runtime.CoordinatorLog;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
+import dev.headrace.coordinator.runtime.Reply;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import java.util.Collections;
@@ -20,6 +24,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -45,18 +51,22 @@ import org.apache.kafka.common.requests.OffsetFetchResponse;
 
 /**
  * A node's coordinator of groups: it routes each request to its group's partition. Any thread may call it. The futures
- * of requests never fail; a refusal is an error code in the reply.
+ * of requests never fail; a refusal is an error code in the reply. It serves the classic protocol and
+ * what all kinds share; each other kind has a facade that takes this as its {@link GroupRouter}.
  */
-public final class GroupCoordinator {
+public final class GroupCoordinator implements GroupRouter {
     private final ClusterView cluster;
     private final CoordinatorRuntime<GroupTable, GroupRecord> runtime;
 
-    /** The ids make member ids unique, and are drawn on the scheduler's thread. */
-    public GroupCoordinator(Scheduler scheduler, ClusterView cluster, Supplier<UUID> ids) {
+    /**
+     * @param ids make member ids unique, and are drawn on the scheduler's thread
+     * @param workers where slow work, such as assignment, is done
+     */
+    public GroupCoordinator(Scheduler scheduler, ClusterView cluster, Supplier<UUID> ids, Executor workers) {
         this.cluster = cluster;
         this.runtime = new CoordinatorRuntime<>(
                 new Definition<GroupTable, GroupRecord>(
-                        Topic.OFFSETS, new GroupRecordCodec(), effects -> new GroupTable(effects, cluster, ids)),
+                        Topic.OFFSETS, GroupKinds.CODEC, effects -> new GroupTable(effects, cluster, ids, workers)),
                 scheduler);
     }
 
@@ -73,6 +83,11 @@ public final class GroupCoordinator {
 
     public void resign(int partition) {
         runtime.resign(partition);
+    }
+
+    /** Tells the groups that what the {@link ClusterView} shows has changed. */
+    public void clusterChanged() {
+        runtime.tellAll(GroupTable::clusterChanged);
     }
 
     public CompletableFuture<Void> close() {
@@ -110,8 +125,7 @@ public final class GroupCoordinator {
                         ? unnamed()
                         : runtime.callAndHold(
                                 partitionOf(groupId),
-                                (table, reply) -> table.classic(groupId, Errors.UNKNOWN_MEMBER_ID)
-                                        .sync(request, reply)),
+                                (table, reply) -> table.classic(groupId).sync(request, reply)),
                 refusal ->
                         new SyncGroupResponseData().setErrorCode(refusal.error().code()));
     }
@@ -119,21 +133,14 @@ public final class GroupCoordinator {
     public CompletableFuture<Errors> heartbeat(HeartbeatRequestData request) {
         String groupId = request.groupId();
         return orElse(
-                callNamed(
-                        groupId,
-                        table ->
-                                table.classic(groupId, Errors.UNKNOWN_MEMBER_ID).heartbeat(request)),
+                askNamed(groupId, table -> table.classic(groupId).heartbeat(request)),
                 // Clients do not expect this code here, and the session starts afresh after loading anyway.
                 refusal -> refusal.error() == Errors.COORDINATOR_LOAD_IN_PROGRESS ? Errors.NONE : refusal.error());
     }
 
     public CompletableFuture<LeaveGroupResponseData> leave(String groupId, List<MemberIdentity> members) {
         return orElse(
-                callNamed(
-                        groupId,
-                        table -> left(
-                                members,
-                                table.classic(groupId, Errors.UNKNOWN_MEMBER_ID).leave(members))),
+                askNamed(groupId, table -> left(members, table.classic(groupId).leave(members))),
                 refusal -> refusal.error() == Errors.UNKNOWN_MEMBER_ID
                         ? left(members, Collections.nCopies(members.size(), refusal.error()))
                         : new LeaveGroupResponseData()
@@ -157,19 +164,19 @@ public final class GroupCoordinator {
         if (!commit.concernsGroup()) {
             return completedFuture(commit.reply(Errors.NONE));
         }
-        return orElse(call(request.groupId(), table -> table.commit(commit, version)), Refusal::error)
+        return orElse(ask(request.groupId(), table -> table.commit(commit, version)), Refusal::error)
                 .thenApply(commit::reply);
     }
 
     public CompletableFuture<OffsetFetchResponseGroup> fetchOffsets(OffsetFetchRequestGroup request, short version) {
         return orElse(
-                call(request.groupId(), table -> table.fetchOffsets(request, version)),
+                ask(request.groupId(), table -> table.fetchOffsets(request, version)),
                 refusal -> OffsetFetchResponse.groupError(request, refusal.error(), version));
     }
 
     public CompletableFuture<OffsetDeleteResponseData> deleteOffsets(OffsetDeleteRequestData request) {
         return orElse(
-                callNamed(request.groupId(), table -> table.deleteOffsets(request)),
+                askNamed(request.groupId(), table -> table.deleteOffsets(request)),
                 refusal -> new OffsetDeleteResponseData()
                         .setErrorCode(refusal.error().code()));
     }
@@ -195,27 +202,22 @@ public final class GroupCoordinator {
 
     /** A group that does not exist is "Dead", and from version 6 also an error (KIP-1043). */
     public CompletableFuture<DescribedGroup> describe(String groupId, short version) {
-        return orElse(
-                call(
-                        groupId,
-                        table -> table.classic(groupId, Errors.GROUP_ID_NOT_FOUND)
-                                .describe()),
-                refusal -> {
-                    var group = new DescribedGroup().setGroupId(groupId);
-                    boolean missing = refusal.error() == Errors.GROUP_ID_NOT_FOUND;
-                    if (missing) {
-                        group.setGroupState("Dead");
-                    }
-                    if (version >= 6) {
-                        return group.setErrorCode(refusal.error().code()).setErrorMessage(refusal.getMessage());
-                    }
-                    return missing ? group : group.setErrorCode(refusal.error().code());
-                });
+        return orElse(ask(groupId, table -> table.existing(groupId).describe()), refusal -> {
+            var group = new DescribedGroup().setGroupId(groupId);
+            boolean missing = refusal.error() == Errors.GROUP_ID_NOT_FOUND;
+            if (missing) {
+                group.setGroupState("Dead");
+            }
+            if (version >= 6) {
+                return group.setErrorCode(refusal.error().code()).setErrorMessage(refusal.getMessage());
+            }
+            return missing ? group : group.setErrorCode(refusal.error().code());
+        });
     }
 
     public CompletableFuture<DeletableGroupResult> delete(String groupId) {
         return orElse(
-                call(groupId, table -> {
+                ask(groupId, table -> {
                     table.delete(groupId);
                     return new DeletableGroupResult().setGroupId(groupId);
                 }),
@@ -225,33 +227,23 @@ public final class GroupCoordinator {
                         .setErrorMessage(refusal.getMessage()));
     }
 
-    /** For the requests in which Kafka still allows the empty group id, as old clients commit under it. */
-    private <T> CompletableFuture<T> call(String groupId, Function<GroupTable, T> request) {
+    @Override
+    public <T> CompletableFuture<T> callAndHold(String groupId, BiConsumer<GroupHost, Reply<T>> request) {
+        return runtime.callAndHold(partitionOf(groupId), request::accept);
+    }
+
+    private <T> CompletableFuture<T> ask(String groupId, Function<GroupTable, T> request) {
         return runtime.call(partitionOf(groupId), request);
     }
 
-    private <T> CompletableFuture<T> callNamed(String groupId, Function<GroupTable, T> request) {
-        return groupId.isEmpty() ? unnamed() : call(groupId, request);
-    }
-
-    private static <T> CompletableFuture<T> unnamed() {
-        return CompletableFuture.failedFuture(new Refusal(Errors.INVALID_GROUP_ID, "The group id is empty. Set one."));
+    private <T> CompletableFuture<T> askNamed(String groupId, Function<GroupTable, T> request) {
+        return groupId.isEmpty() ? unnamed() : ask(groupId, request);
     }
 
     /** Until the topic exists this node leads none of its partitions, so any number gets NOT_COORDINATOR. */
     private int partitionOf(String groupId) {
         ClusterView.KnownTopic topic = cluster.topic(Topic.OFFSETS);
         return topic == null ? -1 : partitionFor(groupId, topic.partitionCount());
-    }
-
-    private static <T> CompletableFuture<T> orElse(CompletableFuture<T> answer, Function<Refusal, T> refused) {
-        return orElse(answer, Function.identity(), refused);
-    }
-
-    private static <A, T> CompletableFuture<T> orElse(
-            CompletableFuture<A> answer, Function<A, T> answered, Function<Refusal, T> refused) {
-        return answer.handle(
-                (value, refusal) -> refusal == null ? answered.apply(value) : refused.apply((Refusal) refusal));
     }
 
     private static String lowerCase(String text) {

@@ -1,28 +1,37 @@
 package dev.headrace.coordinator;
 
 import dev.headrace.coordinator.classic.ClassicGroup;
+import dev.headrace.coordinator.classic.ClassicProtocol;
 import dev.headrace.coordinator.classic.Join;
 import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.Committer;
 import dev.headrace.coordinator.group.Group;
+import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.WireText;
 import dev.headrace.coordinator.offsets.OffsetCommit;
 import dev.headrace.coordinator.offsets.OffsetDelete;
 import dev.headrace.coordinator.offsets.OffsetExpiry;
 import dev.headrace.coordinator.offsets.OffsetFetch;
 import dev.headrace.coordinator.offsets.OffsetStore;
-import dev.headrace.coordinator.records.Generation;
+import dev.headrace.coordinator.records.CommittedOffset;
+import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.Alarm;
 import dev.headrace.coordinator.runtime.Effects;
 import dev.headrace.coordinator.runtime.Reply;
 import dev.headrace.coordinator.runtime.StateMachine;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
@@ -32,11 +41,12 @@ import org.apache.kafka.common.message.OffsetDeleteResponseData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The groups and offsets of one partition of the offsets topic. The coordinator's thread owns it. */
-final class GroupTable implements StateMachine<GroupRecord> {
+final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     /** No further group is created in a partition that has this many. */
     static final int MAX_GROUPS = 100_000;
 
@@ -45,69 +55,176 @@ final class GroupTable implements StateMachine<GroupRecord> {
     private final Effects<GroupRecord> effects;
     private final ClusterView cluster;
     private final Supplier<UUID> ids;
-    private final Map<String, Group> groups = new HashMap<>();
+    private final Executor workers;
+
+    /** An id is in one kind only. But while a compacted log is replayed, its past in another kind may still show. */
+    private final Map<GroupKind, Map<String, Group>> byKind = new EnumMap<>(GroupKind.class);
+
     private final OffsetStore offsets = new OffsetStore();
     private final Alarm nextSweep;
+    private final Alarm nextNews;
 
-    GroupTable(Effects<GroupRecord> effects, ClusterView cluster, Supplier<UUID> ids) {
+    GroupTable(Effects<GroupRecord> effects, ClusterView cluster, Supplier<UUID> ids, Executor workers) {
         this.effects = effects;
         this.cluster = cluster;
         this.ids = ids;
+        this.workers = workers;
         this.nextSweep = effects.alarm(this::sweep);
+        this.nextNews = effects.alarm(this::spreadNews);
     }
 
     @Override
     public void apply(GroupRecord record) {
         if (record instanceof GroupRecord.Offset offset) {
             offsets.apply(offset);
-        } else if (record instanceof GroupRecord.Classic group && group.value() == null) {
-            if (groups.remove(group.groupId()) instanceof ClassicGroup removed) {
-                removed.discard();
-            }
-        } else {
-            // After compaction a member's record may come before its group's.
-            ((ClassicGroup) groups.computeIfAbsent(record.groupId(), id -> new ClassicGroup(id, effects)))
-                    .apply(record);
+            return;
+        }
+        var part = (GroupRecord.Part) record;
+        Map<String, Group> groups = byKind.computeIfAbsent(part.kind(), kind -> new HashMap<>());
+        Group group = groups.get(part.groupId());
+        if (part.value() != null) {
+            groups.computeIfAbsent(part.groupId(), id -> GroupKinds.blank(part.kind(), id, this))
+                    .apply(part);
+        } else if (group != null && part instanceof GroupRecord.Head) {
+            groups.remove(part.groupId());
+            group.discard();
+        } else if (group != null) {
+            group.apply(part);
         }
     }
 
     @Override
     public void start() {
-        groups.values().forEach(Group::resume);
+        forEachGroup((groupId, group) -> group.resume());
+        spreadNews();
         planSweep();
     }
 
-    /** The classic group of that id. If there is none, the request is refused with the given code. */
-    ClassicGroup classic(String groupId, Errors ifMissing) {
-        if (groups.get(groupId) instanceof ClassicGroup group) {
+    /** Changes that arrive together are told as one. */
+    void clusterChanged() {
+        if (!nextNews.isSet()) {
+            nextNews.ringIn(0);
+        }
+    }
+
+    private void spreadNews() {
+        forEachGroup((groupId, group) -> {
+            if (!group.isEmpty()) {
+                effects.post(() -> {
+                    Group current = find(groupId);
+                    if (current != null) {
+                        current.clusterChanged();
+                    }
+                });
+            }
+        });
+    }
+
+    @Override
+    public Effects<GroupRecord> effects() {
+        return effects;
+    }
+
+    @Override
+    public ClusterView cluster() {
+        return cluster;
+    }
+
+    @Override
+    public UUID newId() {
+        return ids.get();
+    }
+
+    @Override
+    public @Nullable Group find(String groupId) {
+        for (Map<String, Group> groups : byKind.values()) {
+            Group group = groups.get(groupId);
+            if (group != null) {
+                return group;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public Group existing(String groupId) {
+        Group group = find(groupId);
+        if (group == null) {
+            throw missing(groupId, Errors.GROUP_ID_NOT_FOUND);
+        }
+        return group;
+    }
+
+    @Override
+    public Group create(GroupRecord.Head head) {
+        Group before = find(head.groupId());
+        if (before == null) {
+            checkRoomFor(head.groupId());
+        } else if (before.isEmpty()) {
+            before.removal().forEach(effects::write);
+        } else {
+            throw new Refusal(
+                    Errors.INCONSISTENT_GROUP_PROTOCOL,
+                    "Group " + Text.quote(head.groupId()) + " is a "
+                            + before.kind().label()
+                            + " group with members. Stop them first, or choose another group id.");
+        }
+        effects.write(head);
+        planSweep();
+        return existing(head.groupId());
+    }
+
+    @Override
+    public Map<PartitionId, CommittedOffset> offsetsOf(String groupId) {
+        return offsets.of(groupId);
+    }
+
+    @Override
+    public <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
+        workers.execute(() -> {
+            try {
+                T result = work.get();
+                effects.post(() -> done.accept(result));
+            } catch (RuntimeException failure) {
+                effects.post(() -> failed.accept(failure));
+            }
+        });
+    }
+
+    /** The group, if it takes requests of the classic protocol. */
+    ClassicProtocol classic(String groupId) {
+        if (find(groupId) instanceof ClassicProtocol group) {
             return group;
         }
-        throw missing(groupId, ifMissing);
+        throw missing(groupId, Errors.UNKNOWN_MEMBER_ID);
     }
 
     void join(Join join, Reply<JoinGroupResponseData> reply) {
-        if (!groups.containsKey(join.groupId())) {
-            if (!join.memberId().isEmpty()) {
-                reply.send(new JoinGroupResponseData()
-                        .setMemberId(join.memberId())
-                        .setErrorCode(Errors.UNKNOWN_MEMBER_ID.code()));
-                return;
-            }
-            effects.write(creationOf(join.groupId()));
-            planSweep();
+        Group group = find(join.groupId());
+        boolean isVacant = group == null || (group.isEmpty() && group.kind() != GroupKind.CLASSIC);
+        if (isVacant && join.memberId().isEmpty()) {
+            group = create(ClassicGroup.creation(join.groupId(), effects.wallClockMs()));
+            isVacant = false;
         }
-        classic(join.groupId(), Errors.INCONSISTENT_GROUP_PROTOCOL)
-                .join(join, cluster.settings().membership(), ids, reply);
+        if (!isVacant && group instanceof ClassicProtocol joinable) {
+            joinable.join(join, reply);
+        } else {
+            Errors error = isVacant ? Errors.UNKNOWN_MEMBER_ID : Errors.INCONSISTENT_GROUP_PROTOCOL;
+            reply.send(new JoinGroupResponseData().setMemberId(join.memberId()).setErrorCode(error.code()));
+        }
     }
 
     Errors commit(OffsetCommit commit, short version) {
         OffsetCommitRequestData request = commit.request();
-        Group group = groups.get(request.groupId());
+        Group group = find(request.groupId());
+        int epoch = request.generationIdOrMemberEpoch();
         List<GroupRecord> records = commit.records(effects.wallClockMs());
         if (group != null) {
-            group.admitCommit(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
-        } else if (request.generationIdOrMemberEpoch() < 0) {
-            records.add(0, creationOf(request.groupId()));
+            group.admitCommit(
+                    new Committer(request.memberId(), request.groupInstanceId(), epoch, version), commit.partitions());
+        } else if (epoch < 0) {
+            checkRoomFor(request.groupId());
+            records.add(0, ClassicGroup.creation(request.groupId(), effects.wallClockMs()));
         } else {
             return version >= 9 ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
         }
@@ -119,6 +236,10 @@ final class GroupTable implements StateMachine<GroupRecord> {
     }
 
     OffsetFetchResponseGroup fetchOffsets(OffsetFetchRequestGroup request, short version) {
+        Group group = find(request.groupId());
+        if (group != null) {
+            group.admitFetch(request.memberId(), request.memberEpoch());
+        }
         return OffsetFetch.reply(request, version, offsets, cluster);
     }
 
@@ -127,7 +248,10 @@ final class GroupTable implements StateMachine<GroupRecord> {
     }
 
     List<ListedGroup> list() {
-        return groups.values().stream().map(Group::listing).toList();
+        return byKind.values().stream()
+                .flatMap(groups -> groups.values().stream())
+                .map(Group::listing)
+                .toList();
     }
 
     void delete(String groupId) {
@@ -138,36 +262,39 @@ final class GroupTable implements StateMachine<GroupRecord> {
         }
         // The group goes last, so that no crash leaves offsets without one.
         List<GroupRecord> records = offsets.removalOf(groupId);
-        records.add(group.removal());
+        records.addAll(group.removal());
         effects.writeInPieces(records);
         planSweep();
     }
 
-    private Group existing(String groupId) {
-        Group group = groups.get(groupId);
-        if (group == null) {
-            throw missing(groupId, Errors.GROUP_ID_NOT_FOUND);
+    private void forEachGroup(BiConsumer<String, Group> action) {
+        byKind.values().forEach(groups -> groups.forEach(action));
+    }
+
+    private int groupCount() {
+        int count = 0;
+        for (Map<String, Group> groups : byKind.values()) {
+            count += groups.size();
         }
-        return group;
+        return count;
     }
 
     private static Refusal missing(String groupId, Errors error) {
         return new Refusal(error, "Group " + Text.quote(groupId) + " not found.");
     }
 
-    private GroupRecord creationOf(String groupId) {
+    private void checkRoomFor(String groupId) {
         if (!WireText.fits(groupId)) {
             throw new Refusal(Errors.INVALID_GROUP_ID, "The group id is too long. Choose a shorter one.");
         }
-        if (groups.size() >= MAX_GROUPS) {
+        if (groupCount() >= MAX_GROUPS) {
             throw new Refusal(Errors.POLICY_VIOLATION, "There are too many groups. Delete those that are not used.");
         }
-        return new GroupRecord.Classic(groupId, Generation.first(effects.wallClockMs()));
     }
 
     /** A partition without groups has no timer. */
     private void planSweep() {
-        if (groups.isEmpty()) {
+        if (groupCount() == 0) {
             nextSweep.cancel();
         } else if (!nextSweep.isSet()) {
             nextSweep.ringIn(cluster.settings().offsets().retentionCheckIntervalMs());
@@ -177,7 +304,7 @@ final class GroupTable implements StateMachine<GroupRecord> {
     private void sweep() {
         long nowMs = effects.wallClockMs();
         var records = new ArrayList<GroupRecord>();
-        groups.forEach((groupId, group) -> {
+        forEachGroup((groupId, group) -> {
             List<GroupRecord> expired = OffsetExpiry.removals(groupId, group, offsets, cluster, nowMs);
             if (!expired.isEmpty()) {
                 LOG.info(
@@ -187,7 +314,7 @@ final class GroupTable implements StateMachine<GroupRecord> {
             }
             records.addAll(expired);
             if (group.isAbandoned() && expired.size() == offsets.of(groupId).size()) {
-                records.add(group.removal());
+                records.addAll(group.removal());
             }
         });
         effects.writeInPieces(records);

@@ -3,6 +3,7 @@ package dev.headrace.coordinator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.headrace.coordinator.classic.Join;
+import dev.headrace.coordinator.records.ClientIdentity;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.ConsumerProtocolSubscription;
@@ -83,7 +84,8 @@ final class Client {
                 .setProtocolType(protocolType);
         protocols.forEach(protocol -> request.protocols()
                 .add(new JoinGroupRequestProtocol().setName(protocol).setMetadata(metadata)));
-        return scenario.coordinator.join(Join.of(request, version, name, "/127.0.0.1"));
+        return scenario.coordinator.join(
+                Join.of(request, version, new ClientIdentity(name, "/127.0.0.1", "User:" + name)));
     }
 
     Errors joinError() {

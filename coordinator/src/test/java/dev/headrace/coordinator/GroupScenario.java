@@ -2,14 +2,19 @@ package dev.headrace.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.coordinator.group.Holder;
 import dev.headrace.coordinator.runtime.FakeLog;
 import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
@@ -30,6 +35,7 @@ final class GroupScenario {
     final FakeScheduler scheduler = new FakeScheduler();
     final FakeCluster cluster;
     final GroupCoordinator coordinator;
+    Executor workers = Runnable::run;
     FakeLog log;
     private long nextId;
 
@@ -40,7 +46,8 @@ final class GroupScenario {
     private GroupScenario(FakeCluster cluster, FakeLog log) {
         this.cluster = cluster;
         this.log = log;
-        this.coordinator = new GroupCoordinator(scheduler, cluster, () -> new UUID(0, nextId++));
+        this.coordinator =
+                new GroupCoordinator(scheduler, cluster, () -> new UUID(0, nextId++), work -> workers.execute(work));
         reload();
     }
 
@@ -94,6 +101,17 @@ final class GroupScenario {
         DescribedGroup group = answer(coordinator.describe(groupId, (short) 6));
         group.members().sort(Comparator.comparing(DescribedGroupMember::memberId));
         return group;
+    }
+
+    Map<PartitionId, Holder> holders() {
+        return answer(coordinator.call(GROUP, host -> host.existing(GROUP).holders()));
+    }
+
+    void endMemberships() {
+        answer(coordinator.call(GROUP, host -> {
+            host.existing(GROUP).endMemberships(Set.of());
+            return true;
+        }));
     }
 
     String state() {

@@ -33,6 +33,7 @@ import java.util.function.Supplier;
 
 /** Makes every Kafka handler, and the threads and coordinators that they need. */
 final class KafkaApis {
+    private static final int ASSIGNING_THREADS = Math.max(8, Workers.halfTheCores());
     private static final long STOP_SECONDS = 2;
 
     private final Settings settings;
@@ -77,7 +78,10 @@ final class KafkaApis {
         teardown.add(
                 "the coordinator's thread",
                 () -> thread.shutdownGracefully(0, STOP_SECONDS, SECONDS).get(STOP_SECONDS, SECONDS));
-        var groups = new Groups(replicas, new LoopScheduler(thread), disk);
+        // Several even on a small machine, so that small groups are not queued behind a few large ones.
+        var assigning = new Workers("assign", ASSIGNING_THREADS);
+        teardown.add("the assigning threads", assigning);
+        var groups = new Groups(replicas, new LoopScheduler(thread), disk, assigning);
         teardown.add("the groups", () -> groups.stop().get(STOP_SECONDS, SECONDS));
         replicas.onLateLeader(groups::followLeaders);
         teardown.add("the groups' subscription", cluster.subscribe(groups));

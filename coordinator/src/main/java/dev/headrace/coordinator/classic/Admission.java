@@ -1,8 +1,6 @@
 package dev.headrace.coordinator.classic;
 
 import dev.headrace.coordinator.group.GroupSettings.Membership;
-import dev.headrace.coordinator.records.MemberProfile;
-import dev.headrace.coordinator.records.Phase;
 import dev.headrace.coordinator.runtime.Reply;
 import dev.headrace.protocol.Text;
 import java.util.List;
@@ -17,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
     /** The most ids that may be handed out and not yet used. Past it, clients are told to try again. */
     static final int MAX_INVITED = 10_000;
-
-    private static final int MAX_ID_PREFIX_CODE_POINTS = 255;
 
     private final Roster roster;
     private final Rebalance rebalance;
@@ -43,7 +39,7 @@ final class Admission {
         } else if (!roster.isCompatible(join.protocolType(), profile)) {
             refuse(memberId, Errors.INCONSISTENT_GROUP_PROTOCOL);
         } else if (memberId.isEmpty()) {
-            admitStranger(newMemberId(ids.get()));
+            admitStranger(join.newMemberId(ids.get()));
         } else if (!rebalance.invited().contains(memberId)) {
             readmit(memberId);
         } else if (profile.instanceId() != null) {
@@ -124,8 +120,7 @@ final class Admission {
         }
         var updated = new MemberProfile(
                 before.instanceId(),
-                before.clientId(),
-                before.clientHost(),
+                before.client(),
                 profile.sessionTimeoutMs(),
                 profile.rebalanceTimeoutMs(),
                 profile.protocols());
@@ -172,12 +167,6 @@ final class Admission {
             refuse("", Errors.GROUP_MAX_SIZE_REACHED);
         }
         return hasRoom;
-    }
-
-    private String newMemberId(UUID unique) {
-        String prefix = profile.instanceId() != null ? profile.instanceId() : profile.clientId();
-        int kept = Math.min(MAX_ID_PREFIX_CODE_POINTS, prefix.codePointCount(0, prefix.length()));
-        return prefix.substring(0, prefix.offsetByCodePoints(0, kept)) + "-" + unique;
     }
 
     private String because(String memberId, String verb) {

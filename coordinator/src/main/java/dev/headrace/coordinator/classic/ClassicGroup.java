@@ -1,22 +1,24 @@
 package dev.headrace.coordinator.classic;
 
+import dev.headrace.coordinator.group.Committer;
 import dev.headrace.coordinator.group.Group;
-import dev.headrace.coordinator.group.GroupSettings.Membership;
-import dev.headrace.coordinator.records.Generation;
+import dev.headrace.coordinator.group.GroupHost;
+import dev.headrace.coordinator.group.Holder;
+import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
-import dev.headrace.coordinator.records.Phase;
 import dev.headrace.coordinator.runtime.Effects;
 import dev.headrace.coordinator.runtime.Reply;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
@@ -32,20 +34,33 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A group that uses JoinGroup and SyncGroup, or only stores offsets. The coordinator's thread owns it. */
-public final class ClassicGroup implements Group {
+public final class ClassicGroup implements Group, ClassicProtocol {
     private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
 
+    private final GroupHost host;
     private final Roster roster;
     private final Rebalance rebalance;
     private final Effects<GroupRecord> effects;
 
-    public ClassicGroup(String groupId, Effects<GroupRecord> effects) {
+    public ClassicGroup(String groupId, GroupHost host) {
+        this.host = host;
+        this.effects = host.effects();
         this.roster = new Roster(groupId);
         this.rebalance = new Rebalance(roster, effects);
-        this.effects = effects;
     }
 
-    public void apply(GroupRecord record) {
+    /** The record that creates a group without members. */
+    public static GroupRecord.Head creation(String groupId, long nowMs) {
+        return new ClassicRecord.State(groupId, Generation.first(nowMs));
+    }
+
+    @Override
+    public GroupKind kind() {
+        return GroupKind.CLASSIC;
+    }
+
+    @Override
+    public void apply(GroupRecord.Part record) {
         roster.apply(record);
     }
 
@@ -55,19 +70,26 @@ public final class ClassicGroup implements Group {
     }
 
     @Override
-    public GroupRecord removal() {
-        return new GroupRecord.Classic(roster.groupId(), null);
+    public void clusterChanged() {
+        // The members watch the topics themselves, and the settings are read when they are needed.
     }
 
-    /** Stops the clocks of an empty group that has been deleted. */
+    @Override
+    public List<GroupRecord> removal() {
+        return List.of(new ClassicRecord.State(roster.groupId(), null));
+    }
+
+    @Override
     public void discard() {
         rebalance.invited().clear();
     }
 
-    public void join(Join join, Membership settings, Supplier<UUID> ids, Reply<JoinGroupResponseData> reply) {
-        new Admission(roster, rebalance, settings, join, reply).decide(ids);
+    @Override
+    public void join(Join join, Reply<JoinGroupResponseData> reply) {
+        new Admission(roster, rebalance, host.cluster().settings().membership(), join, reply).decide(host::newId);
     }
 
+    @Override
     public void sync(SyncGroupRequestData request, Reply<SyncGroupResponseData> reply) {
         Errors error = checkSync(request);
         if (error != Errors.NONE) {
@@ -121,6 +143,7 @@ public final class ClassicGroup implements Group {
         rebalance.releaseSyncs();
     }
 
+    @Override
     public Errors heartbeat(HeartbeatRequestData request) {
         Errors error = roster.identify(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error != Errors.NONE) {
@@ -130,7 +153,8 @@ public final class ClassicGroup implements Group {
         return roster.phase() == Phase.JOINING ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
     }
 
-    /** Returns an error for each of the members, in order. All who leave share one rebalance. */
+    /** All who leave share one rebalance. */
+    @Override
     public List<Errors> leave(List<MemberIdentity> members) {
         var errors = new ArrayList<Errors>();
         members.forEach(member -> errors.add(leaveOne(member)));
@@ -159,6 +183,27 @@ public final class ClassicGroup implements Group {
         return error;
     }
 
+    @Override
+    public void endMemberships(Set<PartitionId> moved) {
+        rebalance.removeAll();
+    }
+
+    /** An assignment counts until the next, since members may go on reading while the group rebalances. */
+    @Override
+    public Map<PartitionId, Holder> holders() {
+        var holders = new HashMap<PartitionId, Holder>();
+        if (ConsumerBytes.PROTOCOL_TYPE.equals(roster.generation().protocolType())) {
+            roster.members().forEach((memberId, member) -> {
+                var holder = new Holder(memberId, member.client());
+                ConsumerBytes.assignment(roster.assignment(memberId))
+                        .map(assignment -> ConsumerBytes.partitionsOf(assignment, host.cluster()))
+                        .ifPresent(partitions -> partitions.forEach(partition -> holders.put(partition, holder)));
+            });
+        }
+        return holders;
+    }
+
+    @Override
     public DescribedGroup describe() {
         return Replies.described(roster);
     }
@@ -169,7 +214,7 @@ public final class ClassicGroup implements Group {
                 .setGroupId(roster.groupId())
                 .setProtocolType(Objects.requireNonNullElse(roster.generation().protocolType(), ""))
                 .setGroupState(roster.phase().kafkaName())
-                .setGroupType("classic");
+                .setGroupType(kind().label());
     }
 
     @Override
@@ -183,12 +228,14 @@ public final class ClassicGroup implements Group {
     }
 
     @Override
-    public void admitCommit(String memberId, @Nullable String instanceId, int generationId) {
+    public void admitCommit(Committer committer, List<PartitionId> partitions) {
+        String memberId = committer.memberId();
+        int generationId = committer.generationOrEpoch();
         if (generationId < 0 && isEmpty()) {
             // A consumer that chose its own partitions, or an administrator.
             return;
         }
-        Errors error = roster.identify(memberId, instanceId, generationId);
+        Errors error = roster.identify(memberId, committer.instanceId(), generationId);
         if (error != Errors.NONE) {
             throw new Refusal(error, "Only a member of the current generation may commit. Join the group again.");
         }

@@ -1,10 +1,11 @@
 package dev.headrace.coordinator.classic;
 
+import dev.headrace.coordinator.classic.MemberProfile.Protocol;
 import dev.headrace.coordinator.group.WireText;
-import dev.headrace.coordinator.records.MemberProfile;
-import dev.headrace.coordinator.records.MemberProfile.Protocol;
+import dev.headrace.coordinator.records.ClientIdentity;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.UUID;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -23,15 +24,16 @@ public record Join(
         short version,
         @Nullable String reason) {
 
-    public static Join of(JoinGroupRequestData request, short version, String clientId, String clientHost) {
+    private static final int MAX_ID_PREFIX_CODE_POINTS = 255;
+
+    public static Join of(JoinGroupRequestData request, short version, ClientIdentity client) {
         var protocols = new LinkedHashMap<String, Protocol>();
         request.protocols()
                 .forEach(each ->
                         protocols.putIfAbsent(each.name(), new Protocol(each.name(), Bytes.wrap(each.metadata()))));
         var profile = new MemberProfile(
                 request.groupInstanceId(),
-                clientId,
-                clientHost,
+                client,
                 request.sessionTimeoutMs(),
                 version == 0 ? request.sessionTimeoutMs() : request.rebalanceTimeoutMs(),
                 List.copyOf(protocols.values()));
@@ -43,12 +45,21 @@ public record Join(
     public boolean fitsInReplies() {
         return WireText.fits(protocolType)
                 && WireText.fits(profile.instanceId())
-                && WireText.fits(profile.clientId())
+                && WireText.fits(profile.client().clientId())
                 && profile.protocols().stream().allMatch(protocol -> WireText.fits(protocol.name()));
     }
 
+    /** An id for a client that has none yet. */
+    public String newMemberId(UUID unique) {
+        String prefix = profile.instanceId() != null
+                ? profile.instanceId()
+                : profile.client().clientId();
+        int kept = Math.min(MAX_ID_PREFIX_CODE_POINTS, prefix.codePointCount(0, prefix.length()));
+        return prefix.substring(0, prefix.offsetByCodePoints(0, kept)) + "-" + unique;
+    }
+
     /** Whether the client knows to come back with the id that it is given (KIP-394). */
-    boolean acceptsInvitation() {
+    public boolean acceptsInvitation() {
         return version >= 4;
     }
 

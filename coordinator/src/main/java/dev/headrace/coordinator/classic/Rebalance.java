@@ -1,9 +1,7 @@
 package dev.headrace.coordinator.classic;
 
-import dev.headrace.coordinator.records.Generation;
+import dev.headrace.coordinator.group.Sessions;
 import dev.headrace.coordinator.records.GroupRecord;
-import dev.headrace.coordinator.records.MemberProfile;
-import dev.headrace.coordinator.records.Phase;
 import dev.headrace.coordinator.runtime.Alarm;
 import dev.headrace.coordinator.runtime.Effects;
 import dev.headrace.coordinator.runtime.Reply;
@@ -85,18 +83,18 @@ final class Rebalance {
 
     void store(String memberId, MemberProfile profile) {
         if (!profile.equals(roster.members().get(memberId))) {
-            effects.write(new GroupRecord.ClassicMember(roster.groupId(), memberId, profile));
+            effects.write(new ClassicRecord.Member(roster.groupId(), memberId, profile));
         }
     }
 
     void store(String memberId, Bytes assignment) {
         if (!assignment.equals(roster.assignment(memberId))) {
-            effects.write(new GroupRecord.ClassicAssignment(roster.groupId(), memberId, assignment));
+            effects.write(new ClassicRecord.Assignment(roster.groupId(), memberId, assignment));
         }
     }
 
     void store(Generation generation) {
-        effects.write(new GroupRecord.Classic(roster.groupId(), generation));
+        effects.write(new ClassicRecord.State(roster.groupId(), generation));
     }
 
     /** Removes a member and answers what it had waiting. The caller then calls {@link #membersChanged}. */
@@ -112,9 +110,9 @@ final class Rebalance {
         sessions.remove(memberId);
         settleSyncDebt(memberId);
         if (roster.hasAssignment(memberId)) {
-            effects.write(new GroupRecord.ClassicAssignment(roster.groupId(), memberId, null));
+            effects.write(new ClassicRecord.Assignment(roster.groupId(), memberId, null));
         }
-        effects.write(new GroupRecord.ClassicMember(roster.groupId(), memberId, null));
+        effects.write(new ClassicRecord.Member(roster.groupId(), memberId, null));
     }
 
     /** Holds a member's JoinGroup at the barrier. The caller then calls {@link #membersChanged} or {@link #gather}. */
@@ -154,6 +152,14 @@ final class Rebalance {
             joinDeadline.ringIn(roster.rebalanceTimeoutMs());
         }
         closeBarrierIfComplete();
+    }
+
+    /** Removes every member, and every id that was handed out. */
+    void removeAll() {
+        invited.clear();
+        List.copyOf(roster.members().keySet()).forEach(memberId -> remove(memberId, Errors.UNKNOWN_MEMBER_ID));
+        gathering = false;
+        membersChanged("its memberships were ended");
     }
 
     void holdSync(String memberId, Reply<SyncGroupResponseData> reply) {

@@ -1,8 +1,5 @@
 package dev.headrace.coordinator.classic;
 
-import dev.headrace.coordinator.records.Generation;
-import dev.headrace.coordinator.records.MemberProfile;
-import dev.headrace.coordinator.records.Phase;
 import java.util.Objects;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
@@ -63,8 +60,8 @@ final class Replies {
             var described = new DescribedGroupMember()
                     .setMemberId(id)
                     .setGroupInstanceId(member.instanceId())
-                    .setClientId(member.clientId())
-                    .setClientHost(member.clientHost())
+                    .setClientId(member.client().clientId())
+                    .setClientHost(member.client().host())
                     .setMemberAssignment(roster.assignment(id).get());
             if (stable) {
                 described.setMemberMetadata(metadata(member, generation));

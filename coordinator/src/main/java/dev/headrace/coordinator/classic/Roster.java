@@ -1,11 +1,8 @@
 package dev.headrace.coordinator.classic;
 
+import dev.headrace.coordinator.classic.MemberProfile.Protocol;
 import dev.headrace.coordinator.group.WireText;
-import dev.headrace.coordinator.records.Generation;
 import dev.headrace.coordinator.records.GroupRecord;
-import dev.headrace.coordinator.records.MemberProfile;
-import dev.headrace.coordinator.records.MemberProfile.Protocol;
-import dev.headrace.coordinator.records.Phase;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,11 +37,11 @@ final class Roster {
     }
 
     void apply(GroupRecord record) {
-        if (record instanceof GroupRecord.Classic group) {
+        if (record instanceof ClassicRecord.State group) {
             generation = Objects.requireNonNull(group.value());
-        } else if (record instanceof GroupRecord.ClassicMember member) {
+        } else if (record instanceof ClassicRecord.Member member) {
             applyMember(member.memberId(), member.value());
-        } else if (record instanceof GroupRecord.ClassicAssignment assignment) {
+        } else if (record instanceof ClassicRecord.Assignment assignment) {
             assignments.compute(assignment.memberId(), (id, before) -> assignment.value());
         } else {
             throw new IllegalArgumentException("Not a record of a classic group: " + record.getClass());
@@ -174,8 +171,7 @@ final class Roster {
         long sizeBytes = MEMBER_OVERHEAD_BYTES
                 + 2L * (WireText.sizeBytes(groupId) + WireText.sizeBytes(memberId))
                 + WireText.sizeBytes(profile.instanceId())
-                + WireText.sizeBytes(profile.clientId())
-                + WireText.sizeBytes(profile.clientHost());
+                + WireText.sizeBytes(profile.client());
         for (Protocol protocol : profile.protocols()) {
             sizeBytes += PROTOCOL_OVERHEAD_BYTES
                     + WireText.sizeBytes(protocol.name())

@@ -1,11 +1,28 @@
 package dev.headrace.coordinator.group;
 
+import dev.headrace.protocol.PartitionId;
+import java.util.List;
+import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** What groups need to know of the cluster, as it is at each call. Any thread may ask. */
 public interface ClusterView {
     GroupSettings settings();
+
+    GroupRules rulesOf(String groupId);
+
+    /** In the order of their names. It costs as much as there are topics. */
+    List<KnownTopic> topics();
+
+    /** Rises when a topic appears, grows or vanishes, or replicas change racks. It means nothing on another node. */
+    long layoutVersion();
+
+    /** The racks that have a replica of the partition. */
+    Set<String> racksOf(PartitionId partition);
+
+    /** The node that leads the partition, or -1. */
+    int leaderOf(PartitionId partition);
 
     @Nullable
     KnownTopic topic(String name);

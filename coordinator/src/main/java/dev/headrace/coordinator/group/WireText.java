@@ -2,6 +2,7 @@ package dev.headrace.coordinator.group;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.headrace.coordinator.records.ClientIdentity;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,10 @@ public final class WireText {
 
     public static boolean fits(@Nullable String text) {
         return text == null || text.length() <= Short.MAX_VALUE / 3 || sizeBytes(text) <= Short.MAX_VALUE;
+    }
+
+    public static int sizeBytes(ClientIdentity client) {
+        return sizeBytes(client.clientId()) + sizeBytes(client.host()) + sizeBytes(client.principal());
     }
 
     public static int sizeBytes(@Nullable String text) {

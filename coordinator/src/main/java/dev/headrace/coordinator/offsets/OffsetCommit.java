@@ -21,7 +21,11 @@ import org.apache.kafka.common.requests.OffsetCommitResponse;
  * of the group, which outranks oversized metadata.
  */
 public final class OffsetCommit {
-    private record Entry(KnownTopic topic, OffsetCommitRequestPartition partition, boolean metadataFits) {}
+    private record Entry(KnownTopic topic, OffsetCommitRequestPartition partition, boolean metadataFits) {
+        PartitionId id() {
+            return new PartitionId(topic.id(), partition.partitionIndex());
+        }
+    }
 
     private final OffsetCommitRequestData request;
     private final OffsetCommitResponse.Builder response;
@@ -65,6 +69,10 @@ public final class OffsetCommit {
         return !entries.isEmpty();
     }
 
+    public List<PartitionId> partitions() {
+        return entries.stream().map(Entry::id).toList();
+    }
+
     /** The records to write, in a list that the caller may add to. */
     public List<GroupRecord> records(long nowMs) {
         long expiresAtMs = expiresAtMs(nowMs);
@@ -78,8 +86,7 @@ public final class OffsetCommit {
                         metadataOf(partition),
                         nowMs,
                         expiresAtMs);
-                var id = new PartitionId(entry.topic().id(), partition.partitionIndex());
-                records.add(new GroupRecord.Offset(request.groupId(), id, offset));
+                records.add(new GroupRecord.Offset(request.groupId(), entry.id(), offset));
             }
         }
         return records;

@@ -4,46 +4,56 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.headrace.coordinator.runtime.UnreadableRecordException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link FieldWriter} wrote. */
-final class FieldReader {
+public final class FieldReader {
     private final ByteBuffer buffer;
 
     FieldReader(ByteBuffer buffer) {
         this.buffer = buffer.duplicate();
     }
 
-    int int16() {
+    public int int16() {
         return holding(Short.BYTES).getShort();
     }
 
-    int int32() {
+    public int int32() {
         return holding(Integer.BYTES).getInt();
     }
 
-    long int64() {
+    public long int64() {
         return holding(Long.BYTES).getLong();
     }
 
-    Uuid uuid() {
+    public Uuid uuid() {
         return new Uuid(int64(), int64());
     }
 
-    String text() {
+    public String text() {
         return new String(take(int32()), UTF_8);
     }
 
-    @Nullable
-    String nullableText() {
+    public @Nullable String nullableText() {
         int length = int32();
         return length == -1 ? null : new String(take(length), UTF_8);
     }
 
-    Bytes bytes() {
+    public Bytes bytes() {
         return Bytes.wrap(take(int32()));
+    }
+
+    public <T> List<T> list(Function<FieldReader, T> fields) {
+        var items = new ArrayList<T>();
+        for (int left = int32(); left > 0; left--) {
+            items.add(fields.apply(this));
+        }
+        return List.copyOf(items);
     }
 
     void requireEnd() {

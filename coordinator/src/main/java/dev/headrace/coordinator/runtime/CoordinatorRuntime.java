@@ -104,6 +104,11 @@ public final class CoordinatorRuntime<M extends StateMachine<R>, R> {
         });
     }
 
+    /** A decision in every partition that is being served, however busy. The others have yet to start. */
+    public void tellAll(Consumer<M> news) {
+        var unused = onThread(done -> shards.values().forEach(shard -> shard.tell(news)));
+    }
+
     private <T> CompletableFuture<T> admit(Consumer<CompletableFuture<T>> task) {
         if (openRequests.incrementAndGet() > MAX_OPEN_REQUESTS) {
             openRequests.decrementAndGet();

@@ -23,6 +23,9 @@ public interface Effects<R> {
     /** An alarm that is not set yet. When it rings, the action runs as a decision. */
     Alarm alarm(Runnable action);
 
+    /** Runs the action as a decision of its own, unless the state machine has ended by then. Any thread may call. */
+    void post(Runnable action);
+
     long wallClockMs();
 
     long monotonicMs();

@@ -84,6 +84,12 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
         }
     }
 
+    void tell(Consumer<M> news) {
+        if (state instanceof Serving) {
+            tenure.decide(() -> news.accept(machine));
+        }
+    }
+
     void append() {
         tenure.pipeline().append();
     }

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
@@ -34,6 +35,7 @@ final class Tenure<R> implements Effects<R> {
     private final Set<Request<?>> unanswered = new LinkedHashSet<>();
     private final List<Runnable> decidedReplies = new ArrayList<>();
     private long decisionBytes;
+    private boolean ended;
 
     Tenure(CoordinatorLog log, Scheduler scheduler, RecordCodec<R> codec, Owner<R> owner) {
         this.scheduler = scheduler;
@@ -74,6 +76,7 @@ final class Tenure<R> implements Effects<R> {
     }
 
     void end(Refusal reason) {
+        ended = true;
         pipeline.close();
         List.copyOf(armed).forEach(Alarm::cancel);
         decidedReplies.clear();
@@ -125,6 +128,19 @@ final class Tenure<R> implements Effects<R> {
     @Override
     public Alarm alarm(Runnable action) {
         return new Alarm(scheduler, armed, () -> decide(action));
+    }
+
+    @Override
+    public void post(Runnable action) {
+        try {
+            scheduler.execute(() -> {
+                if (!ended) {
+                    decide(action);
+                }
+            });
+        } catch (RejectedExecutionException stopped) {
+            // The thread stops only after every tenure has ended.
+        }
     }
 
     @Override

@@ -3,7 +3,12 @@ package dev.headrace.coordinator.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.headrace.coordinator.records.MemberProfile.Protocol;
+import dev.headrace.coordinator.GroupKinds;
+import dev.headrace.coordinator.classic.ClassicRecord;
+import dev.headrace.coordinator.classic.Generation;
+import dev.headrace.coordinator.classic.MemberProfile;
+import dev.headrace.coordinator.classic.MemberProfile.Protocol;
+import dev.headrace.coordinator.classic.Phase;
 import dev.headrace.coordinator.runtime.UnreadableRecordException;
 import dev.headrace.protocol.PartitionId;
 import java.nio.ByteBuffer;
@@ -20,7 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class GroupRecordCodecTest {
     private static final Bytes FF = Bytes.wrap(new byte[] {-1});
 
-    private final GroupRecordCodec codec = new GroupRecordCodec();
+    private final GroupRecordCodec codec = GroupKinds.CODEC;
 
     record Stored(GroupRecord record, String key, String value) {}
 
@@ -33,18 +38,19 @@ class GroupRecordCodecTest {
                         "4801 0000000167 00000000000000010000000000000002 00000003",
                         "0000 0000000000000004 00000005 00000002c3a9 0000000000000006 ffffffffffffffff"),
                 new Stored(
-                        new GroupRecord.Classic("g", new Generation(1, Phase.STABLE, 2, "t", null, "m")),
+                        new ClassicRecord.State("g", new Generation(1, Phase.STABLE, 2, "t", null, "m")),
                         "4802 0000000167",
                         "0000 00000001 0003 0000000000000002 0000000174 ffffffff 000000016d"),
                 new Stored(
-                        new GroupRecord.ClassicMember(
-                                "g", "m", new MemberProfile(null, "c", "h", 1, 2, List.of(new Protocol("p", FF)))),
+                        new ClassicRecord.Member(
+                                "g",
+                                "m",
+                                new MemberProfile(
+                                        null, new ClientIdentity("c", "h", "u"), 1, 2, List.of(new Protocol("p", FF)))),
                         "4803 0000000167 000000016d",
-                        "0000 ffffffff 0000000163 0000000168 00000001 00000002 00000001 0000000170 00000001ff"),
+                        "0000 ffffffff 0000000163 0000000168 0000000175 00000001 00000002 00000001 0000000170 00000001ff"),
                 new Stored(
-                        new GroupRecord.ClassicAssignment("g", "m", FF),
-                        "4804 0000000167 000000016d",
-                        "0000 00000001ff"));
+                        new ClassicRecord.Assignment("g", "m", FF), "4804 0000000167 000000016d", "0000 00000001ff"));
     }
 
     @ParameterizedTest

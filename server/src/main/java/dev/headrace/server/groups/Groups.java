@@ -29,11 +29,12 @@ public final class Groups implements Cluster.Listener {
     /**
      * @param scheduler the coordinator's thread
      * @param readers where loading may block on the disk
+     * @param workers where groups are assigned
      */
-    public Groups(Replicas replicas, Scheduler scheduler, Executor readers) {
+    public Groups(Replicas replicas, Scheduler scheduler, Executor readers, Executor workers) {
         this.replicas = replicas;
         this.readers = readers;
-        this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID);
+        this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID, workers);
     }
 
     public GroupCoordinator coordinator() {
@@ -45,6 +46,7 @@ public final class Groups implements Cluster.Listener {
         view.update(after);
         offsets = after.topic(Topic.OFFSETS);
         followLeaders();
+        coordinator.clusterChanged();
     }
 
     /** Also for {@link Replicas#onLateLeader}. */

@@ -1,11 +1,21 @@
 package dev.headrace.server.groups;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.ConsumerGroupSettings;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.ClusterView.KnownTopic;
+import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings;
+import dev.headrace.protocol.PartitionId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +24,49 @@ import org.jspecify.annotations.Nullable;
 final class ImageView implements ClusterView {
     private volatile ClusterImage image = ClusterImage.EMPTY;
     private volatile GroupSettings settings = parse(ClusterImage.EMPTY.settings());
+    private volatile long layoutVersion;
+    private long layoutChanges;
 
     void update(ClusterImage next) {
+        boolean movedLayout = changesLayout(image, next);
         settings = parse(next.settings());
         image = next;
+        // Last, so that whoever reads the version and then the topics sees none older than the version.
+        if (movedLayout) {
+            layoutVersion = ++layoutChanges;
+        }
+    }
+
+    @Override
+    public GroupRules rulesOf(String groupId) {
+        Settings cluster = image.settings();
+        return GroupRules.unrestricted(new GroupRules.Timing(
+                cluster.get(ConsumerGroupSettings.SESSION_TIMEOUT_MS.standard()),
+                cluster.get(ConsumerGroupSettings.HEARTBEAT_INTERVAL_MS.standard()),
+                cluster.get(ConsumerGroupSettings.ASSIGNMENT_INTERVAL_MS.standard())));
+    }
+
+    @Override
+    public List<KnownTopic> topics() {
+        return image.topics().stream().map(ImageView::describe).toList();
+    }
+
+    @Override
+    public long layoutVersion() {
+        return layoutVersion;
+    }
+
+    @Override
+    public Set<String> racksOf(PartitionId id) {
+        ClusterImage current = image;
+        PartitionState partition = current.partition(id);
+        return partition == null ? Set.of() : racksOf(partition, current);
+    }
+
+    @Override
+    public int leaderOf(PartitionId id) {
+        PartitionState partition = image.partition(id);
+        return partition == null ? PartitionState.NO_LEADER : partition.leader();
     }
 
     @Override
@@ -41,12 +90,45 @@ final class ImageView implements ClusterView {
     }
 
     private static @Nullable KnownTopic known(@Nullable Topic topic) {
+        return topic == null ? null : describe(topic);
+    }
+
+    private static KnownTopic describe(Topic topic) {
+        return new KnownTopic(topic.id(), topic.name(), topic.partitions().size());
+    }
+
+    private static boolean changesLayout(ClusterImage before, ClusterImage after) {
+        for (ClusterNode node : after.nodes()) {
+            ClusterNode earlier = before.node(node.id());
+            if (earlier != null && !Objects.equals(earlier.rack(), node.rack())) {
+                return true;
+            }
+        }
+        return after.topicChangesSince(before).stream()
+                .anyMatch(change -> !racksOf(change.before(), before).equals(racksOf(change.after(), after)));
+    }
+
+    private static List<Set<String>> racksOf(@Nullable Topic topic, ClusterImage image) {
         return topic == null
-                ? null
-                : new KnownTopic(topic.id(), topic.name(), topic.partitions().size());
+                ? List.of()
+                : topic.partitions().stream()
+                        .map(partition -> racksOf(partition, image))
+                        .toList();
+    }
+
+    private static Set<String> racksOf(PartitionState partition, ClusterImage image) {
+        var racks = new HashSet<String>();
+        for (int nodeId : partition.intendedReplicas()) {
+            ClusterNode node = image.node(nodeId);
+            if (node != null && node.rack() != null) {
+                racks.add(node.rack());
+            }
+        }
+        return racks;
     }
 
     private static GroupSettings parse(Settings settings) {
+        String policy = settings.get(ConsumerGroupSettings.MIGRATION_POLICY);
         return new GroupSettings(
                 new GroupSettings.Membership(
                         settings.get(ClusterSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
@@ -56,6 +138,11 @@ final class ImageView implements ClusterView {
                 new GroupSettings.Offsets(
                         TimeUnit.MINUTES.toMillis(settings.get(ClusterSettings.OFFSETS_RETENTION_MINUTES)),
                         settings.get(ClusterSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS),
-                        settings.get(ClusterSettings.OFFSET_METADATA_MAX_BYTES)));
+                        settings.get(ClusterSettings.OFFSET_METADATA_MAX_BYTES)),
+                new GroupSettings.Assigned(
+                        settings.get(ConsumerGroupSettings.MAX_SIZE),
+                        settings.get(ConsumerGroupSettings.ASSIGNORS),
+                        policy.equals("bidirectional") || policy.equals("upgrade"),
+                        policy.equals("bidirectional") || policy.equals("downgrade")));
     }
 }

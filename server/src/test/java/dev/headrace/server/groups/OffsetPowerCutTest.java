@@ -118,7 +118,7 @@ class OffsetPowerCutTest {
                 JournaledStore store = recover();
                 cluster.restart(1);
                 var replicas = new Replicas(cluster, store, new NoPeers(clock), clock, failure -> {});
-                var groups = new Groups(replicas, clock, clock);
+                var groups = new Groups(replicas, clock, clock, clock);
                 try (Cluster.Subscription first = cluster.subscribe(replicas);
                         Cluster.Subscription second = cluster.subscribe(groups)) {
                     settle();

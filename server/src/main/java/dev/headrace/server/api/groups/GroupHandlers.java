@@ -3,6 +3,8 @@ package dev.headrace.server.api.groups;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.coordinator.records.ClientIdentity;
+import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import java.util.List;
 import java.util.function.Supplier;
@@ -24,5 +26,12 @@ public final class GroupHandlers {
                 new ListGroupsHandler(coordinator),
                 new DescribeGroupsHandler(coordinator),
                 new DeleteGroupsHandler(coordinator, audit));
+    }
+
+    static ClientIdentity clientOf(Call call) {
+        return new ClientIdentity(
+                call.clientId(),
+                call.caller().address().toString(),
+                call.caller().principal().toString());
     }
 }

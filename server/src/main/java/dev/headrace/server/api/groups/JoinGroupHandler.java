@@ -27,12 +27,7 @@ final class JoinGroupHandler implements Handler<JoinGroupRequestData, JoinGroupR
 
     @Override
     public CompletableFuture<JoinGroupResponseData> handle(JoinGroupRequestData request, Call call) {
-
-        Join join = Join.of(
-                request,
-                call.version(),
-                call.clientId(),
-                call.caller().address().toString());
+        Join join = Join.of(request, call.version(), GroupHandlers.clientOf(call));
         return coordinator.join(join).thenApply(reply -> {
             // "No protocol" is null from version 7, and empty before.
             if (reply.protocolName() == null || reply.protocolName().isEmpty()) {

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class RepeatedNamesTest {
     private final LoneNode node = new LoneNode();
     private final FakeScheduler thread = new FakeScheduler();
-    private final GroupCoordinator coordinator = new Groups(node.replicas, thread, thread).coordinator();
+    private final GroupCoordinator coordinator = new Groups(node.replicas, thread, thread, thread).coordinator();
 
     @AfterEach
     void stop() {

@@ -1,4 +1,4 @@
-package dev.headrace.coordinator.records;
+package dev.headrace.coordinator.classic;
 
 /** Where a classic group is in its cycle. */
 public enum Phase {

@@ -1,4 +1,4 @@
-package dev.headrace.coordinator.classic;
+package dev.headrace.coordinator.group;
 
 import dev.headrace.coordinator.runtime.Alarm;
 import dev.headrace.coordinator.runtime.Effects;
@@ -7,22 +7,22 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** A deadline for each of a set of member ids. An id is in the set until its deadline passes or it is removed. */
-final class Sessions {
+public final class Sessions {
     private final Effects<?> effects;
     private final Consumer<String> onExpiry;
     private final Map<String, Alarm> alarms = new HashMap<>();
 
-    Sessions(Effects<?> effects, Consumer<String> onExpiry) {
+    public Sessions(Effects<?> effects, Consumer<String> onExpiry) {
         this.effects = effects;
         this.onExpiry = onExpiry;
     }
 
-    void renew(String memberId, int timeoutMs) {
+    public void renew(String memberId, int timeoutMs) {
         alarms.computeIfAbsent(memberId, id -> effects.alarm(() -> expire(id))).ringIn(timeoutMs);
     }
 
     /** Returns whether the id was there. */
-    boolean remove(String memberId) {
+    public boolean remove(String memberId) {
         Alarm alarm = alarms.remove(memberId);
         if (alarm != null) {
             alarm.cancel();
@@ -30,16 +30,16 @@ final class Sessions {
         return alarm != null;
     }
 
-    void clear() {
+    public void clear() {
         alarms.values().forEach(Alarm::cancel);
         alarms.clear();
     }
 
-    boolean contains(String memberId) {
+    public boolean contains(String memberId) {
         return alarms.containsKey(memberId);
     }
 
-    int size() {
+    public int size() {
         return alarms.size();
     }
 

@@ -1,5 +1,6 @@
-package dev.headrace.coordinator.records;
+package dev.headrace.coordinator.classic;
 
+import dev.headrace.coordinator.records.ClientIdentity;
 import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record MemberProfile(
         @Nullable String instanceId,
-        String clientId,
-        String clientHost,
+        ClientIdentity client,
         int sessionTimeoutMs,
         int rebalanceTimeoutMs,
         List<Protocol> protocols) {

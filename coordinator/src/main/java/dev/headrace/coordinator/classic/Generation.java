@@ -1,4 +1,4 @@
-package dev.headrace.coordinator.records;
+package dev.headrace.coordinator.classic;
 
 import org.jspecify.annotations.Nullable;
 

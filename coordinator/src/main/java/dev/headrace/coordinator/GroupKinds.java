@@ -1,0 +1,28 @@
+package dev.headrace.coordinator;
+
+import dev.headrace.coordinator.classic.ClassicForms;
+import dev.headrace.coordinator.classic.ClassicGroup;
+import dev.headrace.coordinator.group.Group;
+import dev.headrace.coordinator.group.GroupHost;
+import dev.headrace.coordinator.offsets.OffsetForms;
+import dev.headrace.coordinator.records.GroupKind;
+import dev.headrace.coordinator.records.GroupRecordCodec;
+import java.util.List;
+
+/** The kinds of group. Each lives in a package of its own, and is one line in each list here. */
+public final class GroupKinds {
+    public static final GroupRecordCodec CODEC = new GroupRecordCodec(List.of(
+            OffsetForms.ALL, // 0x4801
+            ClassicForms.ALL // 0x4802 to 0x480f
+            ));
+
+    private GroupKinds() {}
+
+    /** A group to which no record has been applied yet. */
+    static Group blank(GroupKind kind, String groupId, GroupHost host) {
+        return switch (kind) {
+            case CLASSIC -> new ClassicGroup(groupId, host);
+            default -> throw new IllegalArgumentException("No record is of the kind " + kind);
+        };
+    }
+}
