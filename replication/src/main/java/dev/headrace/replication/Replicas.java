@@ -66,6 +66,7 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         var around = new Surroundings(nodeId, peers, disk);
         this.mailbox = around.mailbox();
         this.replicator = new Replicator(cluster, store, around, replicas::get);
+        CompletableFuture<Void> unused = store.whenFailed().thenAccept(this::report);
     }
 
     /** The latest image that the replicas have been brought in line with. */
@@ -258,10 +259,6 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         public void logChanged(Replica replica) {
             if (replica.log().damage() != null) {
                 mailbox.post(() -> replicator.reconcile(replica));
-            }
-            String why = store.failure();
-            if (why != null) {
-                report(why);
             }
         }
 

@@ -40,6 +40,7 @@ final class Engine {
     private final OpenFiles openFiles;
     private final Map<Object, CompletableFuture<Void>> promises = new LinkedHashMap<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final CompletableFuture<String> failed = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
     private final Wakeup journalTick;
     private final Wakeup cleanerTick;
@@ -141,6 +142,11 @@ final class Engine {
         logs.values().forEach(log -> log.tail().dropQueued());
         release(threads.journal(), journal::close, () -> {});
         logs.values().forEach(StoredLog::announce);
+        failed.complete(reason);
+    }
+
+    CompletableFuture<String> whenFailed() {
+        return failed.copy();
     }
 
     void afterClose(Runnable action) {

@@ -169,6 +169,11 @@ public final class JournaledStore implements LogStore {
     }
 
     @Override
+    public CompletableFuture<String> whenFailed() {
+        return engine.whenFailed();
+    }
+
+    @Override
     public DiskSpace space() {
         return engine.space.space();
     }

@@ -26,6 +26,9 @@ public interface LogStore extends AutoCloseable {
     @Nullable
     String failure();
 
+    /** Completes with the {@link #failure}, also if no log is left to tell of it. */
+    CompletableFuture<String> whenFailed();
+
     /** The disk's space when it was last measured. */
     DiskSpace space();
 

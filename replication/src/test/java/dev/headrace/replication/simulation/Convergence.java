@@ -1,5 +1,8 @@
 package dev.headrace.replication.simulation;
 
+import dev.headrace.cluster.Assignment;
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.storage.Log;
@@ -12,8 +15,10 @@ final class Convergence {
     private final Site site;
     private final World world;
     private final Clients clients;
+    private final Operator operator;
 
-    Convergence(Site site, Clients clients) {
+    Convergence(Site site, Clients clients, Operator operator) {
+        this.operator = operator;
         this.site = site;
         this.world = site.world();
         this.clients = clients;
@@ -52,17 +57,46 @@ final class Convergence {
                 return ledger + " " + obstacle + ": " + ledger.state();
             }
         }
-        for (Machine machine : site.machines()) {
-            Run run = machine.serving();
-            if (run == null || !run.isHealthy() || !site.metadata().image().isAlive(machine.node)) {
-                return "node " + machine.node + " is not alive and ready";
+        for (ClusterNode node : site.metadata().image().nodes()) {
+            String obstacle = obstacle(site.machine(node.id()));
+            if (obstacle != null) {
+                return "node " + node.id() + " " + obstacle;
             }
+        }
+        if (operator.hasApplicants()) {
+            return "a node is never admitted";
         }
         return clients.areIdle() ? null : "a producer's batch is never acknowledged";
     }
 
+    private String obstacle(Machine machine) {
+        Run run = machine.serving();
+        ClusterImage image = site.metadata().image();
+        if (run == null || !run.isHealthy() || !image.isServing(machine.node)) {
+            return "is not ready and in service: " + image.standing(machine.node);
+        }
+        for (Ledger ledger : site.ledgers()) {
+            if (!ledger.state().replicas().contains(machine.node)
+                    && (run.hasLog(ledger.id) || machine.fileOf(ledger.id) != null)) {
+                return "keeps a log of " + ledger + ", in " + machine.fileOf(ledger.id);
+            }
+        }
+        return null;
+    }
+
     private String obstacle(Ledger ledger) {
         PartitionState state = ledger.state();
+        ClusterImage image = site.metadata().image();
+        Assignment assignment = state.assignment();
+        if (assignment.isMoving() || state.replicas().size() != assignment.wantedReplicas()) {
+            return "does not have the replicas that it should";
+        }
+        if (image.topic(ledger.id.topicId()).elastic()
+                && !assignment.manual()
+                && state.replicas().size()
+                        != Math.min(Operator.ELASTIC_REPLICAS, image.nodes().size())) {
+            return "has not grown with the cluster";
+        }
         if (!state.inSync().equals(state.replicas()) || !state.unverified().isEmpty()) {
             return "lacks replicas";
         }

@@ -2,6 +2,7 @@ package dev.headrace.replication.simulation;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.storage.Log;
 import java.util.HashMap;
@@ -26,6 +27,8 @@ final class Copies {
     private final Set<Integer> harmed = new HashSet<>();
 
     private final Set<Integer> everHarmed = new HashSet<>();
+    private final Set<Integer> forgotten = new HashSet<>();
+    private boolean lossAccepted;
     private ClusterImage image;
 
     Copies(PartitionId id, boolean syncs, ClusterImage image, IntFunction<Machine> machines) {
@@ -80,10 +83,44 @@ final class Copies {
         everHarmed.add(node);
     }
 
+    /** Its copy is as good as lost, though a leader that has yet to hear of that may count it. */
+    void forgotten(int node) {
+        harm(node);
+        forgotten.add(node);
+    }
+
+    /** An operator has given up the last good copy, and these replicas are what is left. */
+    void acceptLoss(List<Integer> replicas) {
+        lossAccepted = true;
+        replicas.forEach(this::harm);
+    }
+
+    /** A copy that was cut short by an accepted loss knows no epoch for the records that had expired before it began. */
+    boolean isIn(Ledger.Stored batch, Log log) {
+        if (batch.isIn(log)) {
+            return true;
+        }
+        return lossAccepted
+                && log.endOffset() >= batch.endOffset()
+                && log.epochs().starts().stream().allMatch(start -> start.startOffset() >= batch.endOffset());
+    }
+
+    /** A leader that is moved away has given its successors everything, whatever it has acknowledged and how. */
+    void checkPassedOn(Ledger ledger, int leader, ChangeInSync.Change change) {
+        if (state().partitionEpoch() != change.partitionEpoch()) {
+            return;
+        }
+        for (int node : change.inSync()) {
+            if (!harmed.contains(node) && log(node).endOffset() < log(leader).endOffset()) {
+                ledger.fail("node %d gives way while node %d lacks some of its log", leader, node);
+            }
+        }
+    }
+
     private boolean holds(int node, Ledger.Stored batch) {
         Log log = log(node);
         return log != null
-                && batch.isIn(log)
+                && isIn(batch, log)
                 && (syncs ? log.syncedOffset() : log.writtenOffset()) >= batch.endOffset();
     }
 
@@ -92,7 +129,7 @@ final class Copies {
         List<Integer> holders = state().replicas().stream()
                 .filter(node -> holds(node, batch) || harmed.contains(node))
                 .toList();
-        if (holders.size() < state().minInSync()) {
+        if (holders.size() + forgotten.size() < state().minInSync()) {
             ledger.fail("%s is acknowledged with copies only on %s", batch, holders);
         }
     }
@@ -107,8 +144,9 @@ final class Copies {
         }
     }
 
-    boolean lostUnsyncedDataEverywhere(int epoch) {
-        return !syncs && everHarmed.containsAll(reliedOnBefore.getOrDefault(epoch, state().replicas()));
+    boolean mayHaveForgottenProducers(int epoch) {
+        return lossAccepted
+                || (!syncs && everHarmed.containsAll(reliedOnBefore.getOrDefault(epoch, state().replicas())));
     }
 
     /** Null only if faults have destroyed every copy that the partition relied on. */

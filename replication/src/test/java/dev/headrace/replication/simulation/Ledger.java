@@ -119,7 +119,7 @@ final class Ledger {
         Log log = copies.log(node);
         for (int i = 0; i < batches.size() && leader.epoch() >= lossEpoch; i++) {
             Committed batch = batches.get(i);
-            if (batch.inEpoch() < leader.epoch() && !batch.stored().isIn(log)) {
+            if (batch.inEpoch() < leader.epoch() && !copies.isIn(batch.stored(), log)) {
                 lose(i, node, leader.epoch());
             }
         }
@@ -137,7 +137,7 @@ final class Ledger {
         if (producerId < 0 || (history != null && history.last().lastSequence() + 1 >= nextSequence)) {
             return false;
         }
-        if (!copies.lostUnsyncedDataEverywhere(epoch)) {
+        if (!copies.mayHaveForgottenProducers(epoch)) {
             fail("epoch %d has forgotten that producer %d reached sequence %d", epoch, producerId, nextSequence);
         }
         lossEpoch = epoch;

@@ -22,6 +22,7 @@ final class Machine {
     static final Path DIRECTORY = Path.of("/records");
 
     final int node;
+    final ClusterNode self;
     final SimulatedDisk disk;
 
     private final Site site;
@@ -33,19 +34,66 @@ final class Machine {
     private int downtimeAfterRunMs;
     private boolean diskFaultArmed;
     private boolean flippedBit;
+    private boolean everStarted;
+    private boolean gone;
     private boolean recoveredSinceHarm;
 
-    Machine(int node, Site site) {
-        this.node = node;
+    Machine(ClusterNode self, Site site) {
+        this.self = self;
+        this.node = self.id();
+        site.network().plugIn(node, self.addresses().peer().host());
         this.site = site;
         this.world = site.world();
         this.disk = new SimulatedDisk(world.random.nextLong());
     }
 
-    static ClusterNode describe(int node) {
-        String host = Network.host(node);
-        var addresses = NodeAddresses.of(new Endpoint(host, 1), new Endpoint(host, 2), new Endpoint(host, 3));
-        return new ClusterNode(node, 0, new Uuid(7, node), null, addresses, FormatLevels.SUPPORTED);
+    static ClusterNode founder(int node) {
+        return new ClusterNode(node, 0, new Uuid(7, node), null, addressesOn("node" + node), FormatLevels.SUPPORTED);
+    }
+
+    static NodeAddresses addressesOn(String host) {
+        return NodeAddresses.of(new Endpoint(host, 1), new Endpoint(host, 2), new Endpoint(host, 3));
+    }
+
+    /** Whether it never starts again. */
+    boolean isGone() {
+        return gone;
+    }
+
+    void loseDisk() {
+        site.network().setPowered(node, world.chance(0.5));
+        leaveForGood();
+        kill(0);
+        logs.clear();
+        site.ledgers().forEach(ledger -> ledger.copies.harm(node));
+    }
+
+    /** A run that is under way goes on for a while, since it may not know yet. */
+    void depart() {
+        leaveForGood();
+        world.afterMs(world.spread(100, 5_000), () -> {
+            if (serving() != null) {
+                run.checkEmptyIfRemoved();
+            }
+            kill(0);
+        });
+    }
+
+    private void leaveForGood() {
+        gone = true;
+        site.metadata().dismiss(node);
+    }
+
+    /** Null if the disk has no file of the partition. */
+    String fileOf(PartitionId id) {
+        try {
+            return disk.list(DIRECTORY.resolve("segments")).stream()
+                    .filter(name -> name.contains(id.topicId().toString()))
+                    .findFirst()
+                    .orElse(null);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Null while the process is not running. */
@@ -72,6 +120,11 @@ final class Machine {
         recoveredSinceHarm = true;
     }
 
+    void deleted(PartitionId id) {
+        logs.remove(id);
+        site.ledgers().forEach(Ledger::checkCandidates);
+    }
+
     boolean hasRecoveredSinceHarm() {
         return recoveredSinceHarm;
     }
@@ -83,7 +136,7 @@ final class Machine {
     void startAfter(long delayMs) {
         startAtMs = Math.max(startAtMs, world.nowMs() + delayMs);
         world.afterMs(delayMs, () -> {
-            if (run == null && world.nowMs() >= startAtMs) {
+            if (run == null && !gone && world.nowMs() >= startAtMs) {
                 start();
             }
         });
@@ -93,6 +146,7 @@ final class Machine {
         world.note("node %d starts", node);
         site.network().setPowered(node, true);
         disk.restart();
+        everStarted = true;
         diskFaultArmed = false;
         try {
             run = new Run(this, site, cleanIncarnation);
@@ -195,7 +249,7 @@ final class Machine {
 
     /** Returns false if the disk holds nothing that could be hit right now. */
     boolean flipBit() {
-        if (disk.isDown()) {
+        if (disk.isDown() || !everStarted) {
             return false;
         }
         try {

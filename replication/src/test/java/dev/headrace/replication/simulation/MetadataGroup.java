@@ -2,6 +2,7 @@ package dev.headrace.replication.simulation;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.ImageFeed;
 import dev.headrace.cluster.MetadataLog;
@@ -15,14 +16,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Stands in for Raft: one ordered log, whose leader commits only while it reaches a majority. Each node applies it at
- * its own pace. A deposed leader does not know at once, replies get lost, and commands commit late or twice.
+ * its own pace, and some skip ahead as a snapshot does. A deposed leader does not know at once, replies get lost, and commands commit late or twice.
  */
 final class MetadataGroup {
     /** Hears of each command as it commits. */
@@ -37,11 +41,11 @@ final class MetadataGroup {
 
     private final World world;
     private final Network network;
-    private final int size;
     private final Observer observer;
     private final List<ClusterImage> images = new ArrayList<>();
     private final Map<Integer, Copy> copies = new TreeMap<>();
     private final Map<Integer, Integer> appliedByLastRun = new TreeMap<>();
+    private final Set<Integer> dismissed = new TreeSet<>();
     private final Queue<Entry> uncommitted = new ArrayDeque<>();
     private Copy leader;
     private long term;
@@ -53,7 +57,6 @@ final class MetadataGroup {
     MetadataGroup(World world, Network network, ClusterImage formed, Observer observer) {
         this.world = world;
         this.network = network;
-        this.size = formed.nodes().size();
         this.observer = observer;
         images.add(formed);
         world.afterMs(0, this::tick);
@@ -103,6 +106,11 @@ final class MetadataGroup {
         }
     }
 
+    /** Stands in for a change of the group's members: the node no longer votes or leads. */
+    void dismiss(int node) {
+        dismissed.add(node);
+    }
+
     private boolean talks(Copy one, Copy other) {
         return isPresent(one)
                 && isPresent(other)
@@ -115,11 +123,17 @@ final class MetadataGroup {
     }
 
     private boolean hasMajority(Copy candidate) {
+        int voters = 0;
         int votes = 0;
-        for (Copy other : copies.values()) {
-            votes += talks(candidate, other) ? 1 : 0;
+        for (ClusterNode node : image().nodes()) {
+            // A newcomer votes only once it has run.
+            if (!dismissed.contains(node.id())
+                    && (node.incarnation() > 0 || images.get(0).node(node.id()) != null)) {
+                voters++;
+                votes += talks(candidate, copies.get(node.id())) ? 1 : 0;
+            }
         }
-        return votes > size / 2;
+        return votes > voters / 2 && !dismissed.contains(candidate.node);
     }
 
     private void tick() {
@@ -201,6 +215,7 @@ final class MetadataGroup {
         private final List<Awaited> awaited = new ArrayList<>();
         private Leadership leadership = new Leadership(Leadership.UNKNOWN, false, 0);
         private Leadership heard = leadership;
+        private final boolean takesSnapshots = world.chance(0.3);
         private int received;
         private long heardAtMs;
 
@@ -239,7 +254,9 @@ final class MetadataGroup {
         }
 
         private void apply(int index) {
-            if (equals(copies.get(node))) {
+            if (takesSnapshots && index < received && !equals(leader)) {
+                world.reach(Moment.METADATA_SKIPPED);
+            } else if (equals(copies.get(node))) {
                 world.note("node %d applies %d", node, index);
                 feed.publish(images.get(index));
                 applied = index;
@@ -291,6 +308,14 @@ final class MetadataGroup {
         @Override
         public Leadership leadership() {
             return leadership;
+        }
+
+        @Override
+        public Set<Integer> voters() {
+            return image().nodes().stream()
+                    .map(ClusterNode::id)
+                    .filter(id -> !image().standing(id).isBeingEmptied())
+                    .collect(Collectors.toSet());
         }
 
         @Override

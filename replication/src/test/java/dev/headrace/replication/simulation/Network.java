@@ -8,7 +8,9 @@ import dev.headrace.protocol.peer.Service;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.function.Supplier;
 
@@ -20,7 +22,7 @@ final class Network {
     static final String CLUSTER_ID = "simulated-cluster-id-A";
 
     private static final int DIAL_TIMEOUT_MS = 3_000;
-    private static final int MAX_NODES = 8;
+    private static final int MAX_NODES = 24;
 
     private final World world;
     private final Buffers buffers;
@@ -28,6 +30,7 @@ final class Network {
     private final boolean[] unpowered = new boolean[MAX_NODES];
     private final List<Port> ports = new ArrayList<>();
     private final List<Socket> sockets = new ArrayList<>();
+    private final Map<String, Integer> nodesByHost = new HashMap<>();
     private final int usualDelayUs;
 
     Network(World world, Buffers buffers) {
@@ -36,8 +39,9 @@ final class Network {
         this.usualDelayUs = world.spread(200, 20_000);
     }
 
-    static String host(int node) {
-        return "node" + node;
+    /** The node takes the address from any that had it. */
+    void plugIn(int node, String host) {
+        nodesByHost.put(host, node);
     }
 
     long delayUs() {
@@ -126,7 +130,7 @@ final class Network {
             if (gone) {
                 return;
             }
-            var socket = new Socket(this, Integer.parseInt(host.substring("node".length())), listener);
+            var socket = new Socket(this, nodesByHost.get(host), listener);
             socket.transmit(socket::knock);
             world.afterMs(DIAL_TIMEOUT_MS, () -> {
                 if (!socket.opened) {

@@ -3,6 +3,9 @@ package dev.headrace.replication.simulation;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Departure;
+import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.peer.Peers;
@@ -17,6 +20,7 @@ import dev.headrace.storage.LogStore;
 import dev.headrace.storage.StoreOptions;
 import dev.headrace.storage.StoreThreads;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +46,7 @@ final class Run {
     private final JournaledStore store;
     private final Member member;
     private final Peers replicationPeers;
+    private final Set<PartitionId> opened = new HashSet<>();
     private Replicas replicas;
     private Cluster.Subscription subscription;
     private long incarnation = Member.UNCLEAN;
@@ -65,7 +70,7 @@ final class Run {
                 machine.disk, Machine.DIRECTORY, OPTIONS, storeThreads, new Random(world.random.nextLong()));
         replicationPeers = site.network().open(node, Service.REPLICATION, replication);
         Peers control = site.network().open(node, Service.CONTROL, threads.lane(500));
-        member = new Member(site.metadata().join(node, threads), control, Machine.describe(node));
+        member = new Member(site.metadata().join(node, threads), control, machine.self);
         member.start();
         var unused = member.register(store.wasClosedCleanly() ? cleanIncarnation : Member.UNCLEAN)
                 .whenComplete((self, failure) ->
@@ -73,7 +78,7 @@ final class Run {
     }
 
     private void registered(ClusterNode self, Throwable failure) {
-        if (closed) {
+        if (closed || (failure != null && machine.isGone())) {
             return;
         }
         if (failure != null) {
@@ -82,7 +87,8 @@ final class Run {
         }
         incarnation = self.incarnation();
         world.note("node %d serves as incarnation %d", node, incarnation);
-        replicas = new Replicas(member, new Observed(), replicationPeers, threads.lane(20_000), this::storageFailed);
+        replicas = new Replicas(
+                new Overheard(), new Observed(), replicationPeers, threads.lane(20_000), this::storageFailed);
         subscription = member.subscribe(replicas);
         member.serve(replicas);
     }
@@ -152,6 +158,25 @@ final class Run {
         }
     }
 
+    void submit(Command<?> command) {
+        var unused = member.submit(command);
+    }
+
+    boolean hasLog(PartitionId id) {
+        return store.logIds().contains(id);
+    }
+
+    void checkEmptyIfRemoved() {
+        Departure departure = image().departure(node);
+        if (departure != null && departure.reason() == Departure.Reason.REMOVED && store.failure() == null) {
+            for (Ledger ledger : site.ledgers()) {
+                if (opened.contains(ledger.id) && hasLog(ledger.id)) {
+                    ledger.fail("the removed node %d keeps its log", node);
+                }
+            }
+        }
+    }
+
     void stallDisk(long durationMs) {
         int reach = world.random.nextInt(4);
         if (reach != 0) {
@@ -206,12 +231,51 @@ final class Run {
         threads.end();
     }
 
+    /** Lets the checks see what a leader proposes, at the moment when it first does. */
+    private final class Overheard implements Cluster {
+        private final Set<ChangeInSync.Change> proposed = new HashSet<>();
+
+        @Override
+        public <R> CompletableFuture<R> submit(Command<R> command) {
+            if (command instanceof ChangeInSync changes) {
+                changes.changes().stream()
+                        .filter(change -> proposed.add(change) && change.endsLeadershipIn(replicas.image()))
+                        .forEach(this::checkNothingIsLeftBehind);
+            }
+            return member.submit(command);
+        }
+
+        private void checkNothingIsLeftBehind(ChangeInSync.Change change) {
+            for (Ledger ledger : site.ledgers()) {
+                if (ledger.id.equals(change.partition())) {
+                    ledger.copies.checkPassedOn(ledger, node, change);
+                }
+            }
+        }
+
+        @Override
+        public int localNodeId() {
+            return node;
+        }
+
+        @Override
+        public ClusterImage image() {
+            return member.image();
+        }
+
+        @Override
+        public Subscription subscribe(Listener listener) {
+            return member.subscribe(listener);
+        }
+    }
+
     /** Lets the checks see the logs without opening them, which would change their settings. */
     private final class Observed implements LogStore {
         @Override
         public Log open(PartitionId id, LogSettings settings) {
             Log log = store.open(id, settings);
             machine.opened(id, log);
+            opened.add(id);
             return log;
         }
 
@@ -222,6 +286,12 @@ final class Run {
 
         @Override
         public CompletableFuture<Void> delete(PartitionId id) {
+            Departure departure = member.image().departure(node);
+            if (departure != null && departure.reason() == Departure.Reason.FORGOTTEN) {
+                world.fail("The forgotten node %d deletes its log of %s", node, id);
+            }
+            world.reachIf(!opened.contains(id), Moment.LEFTOVER_SWEPT);
+            machine.deleted(id);
             return store.delete(id);
         }
 
@@ -233,6 +303,11 @@ final class Run {
         @Override
         public String failure() {
             return store.failure();
+        }
+
+        @Override
+        public CompletableFuture<String> whenFailed() {
+            return store.whenFailed();
         }
 
         @Override

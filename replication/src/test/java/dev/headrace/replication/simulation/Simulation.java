@@ -26,6 +26,7 @@ final class Simulation {
     private final Buffers buffers = new Buffers();
     private final Site site;
     private final Clients clients;
+    private final Reshaping reshaping;
 
     private Simulation(World world) {
         this.world = world;
@@ -34,15 +35,16 @@ final class Simulation {
         for (int count = world.between(1, 3); count > 0; count--) {
             kinds.add(world.pick(List.of(TopicKind.values())));
         }
-        ClusterImage formed = form(world.chance(0.15) ? 5 : 3, kinds);
+        ClusterImage formed = form(world.chance(0.7) ? 3 : world.pick(List.of(1, 4, 5)), kinds);
         var metadata = new MetadataGroup(world, network, formed, this::committed);
         site = new Site(world, network, metadata, new ArrayList<>(), new ArrayList<>());
-        formed.nodes().forEach(node -> site.machines().add(new Machine(node.id(), site)));
+        formed.nodes().forEach(node -> site.machines().add(new Machine(node, site)));
         for (int i = 0; i < kinds.size(); i++) {
             var id = new PartitionId(topicId(i), 0);
             var copies = new Copies(id, kinds.get(i).syncs(), formed, site::machine);
             site.ledgers().add(new Ledger(world, id, kinds.get(i), copies));
         }
+        reshaping = new Reshaping(site);
         clients = new Clients(world, network, buffers, site.machines());
     }
 
@@ -67,14 +69,16 @@ final class Simulation {
             site.machines().forEach(machine -> machine.startAfter(world.between(0, 200)));
             site.ledgers().forEach(clients::start);
             world.runFor(1_000);
-            var faults = new Faults(site, clients);
+            var operator = new Operator(site);
+            var faults = new Faults(site, clients, operator);
             faults.start();
             world.runFor(world.between(6_000, 20_000));
             faults.stop();
+            operator.tidyUp();
             world.note("faults stop");
             world.runFor(2_000);
             clients.stop();
-            new Convergence(site, clients).check();
+            new Convergence(site, clients, operator).check();
         } finally {
             site.machines().forEach(machine -> machine.kill(0));
         }
@@ -92,7 +96,7 @@ final class Simulation {
         for (TopicKind kind : kinds) {
             List<Integer> replicas = new ArrayList<>(nodes);
             Collections.shuffle(replicas, world.random);
-            int factor = world.chance(0.15) ? 2 : world.pick(List.of(3, size));
+            int factor = Math.min(size, world.chance(0.15) ? 2 : world.pick(List.of(3, size)));
             Map<String, String> settings = new TreeMap<>(kind.settings);
             settings.put("segment.ms", Integer.toString(world.spread(300, 3_000)));
             if (world.chance(factor == 2 ? 0.5 : 0.15)) {
@@ -100,21 +104,29 @@ final class Simulation {
             }
             int index = topics.size();
             topics.add(new NewTopic(
-                    topicId(index), "topic" + index, false, false, settings, List.of(replicas.subList(0, factor))));
+                    topicId(index), "topic" + index, false, size == 1, settings, List.of(replicas.subList(0, factor))));
         }
-        Map<String, String> settings = Map.of("replica.lag.time.max.ms", Integer.toString(world.spread(700, 4_000)));
+        Map<String, String> settings = new TreeMap<>();
+        settings.put("replica.lag.time.max.ms", Integer.toString(world.spread(700, 4_000)));
+        if (world.chance(0.3)) {
+            settings.put("replica.catch.up.bytes.per.second", Integer.toString(world.spread(1_024, 20_000)));
+        }
+        if (world.chance(0.4)) {
+            settings.put("node.heal.after.ms", Integer.toString(world.spread(1_000, 8_000)));
+        }
         var form = new FormCluster(
                 Network.CLUSTER_ID,
                 "simulated",
                 1,
                 settings,
-                nodes.stream().map(Machine::describe).toList(),
+                nodes.stream().map(Machine::founder).toList(),
                 topics);
         world.note("%s %s", settings, topics);
         return form.applyTo(ClusterImage.EMPTY).image();
     }
 
     private void committed(Command<?> command, ClusterImage before, ClusterImage after) {
+        reshaping.followNodes(command, before, after);
         for (Ledger ledger : site.ledgers()) {
             PartitionState was = before.partition(ledger.id);
             PartitionState is = after.partition(ledger.id);
@@ -122,6 +134,7 @@ final class Simulation {
             if (!is.equals(was)) {
                 world.note("%s: %s", ledger, is);
                 ledger.checkCandidates();
+                reshaping.checkMove(ledger, command, was, is);
                 count(command, was, is);
             }
         }
@@ -130,21 +143,16 @@ final class Simulation {
     private void count(Command<?> command, PartitionState was, PartitionState is) {
         if (is.leaderEpoch() != was.leaderEpoch()) {
             world.reach(is.hasLeader() ? Moment.LEADER_CHANGE : Moment.LEADERLESS);
-            reachIf(was.eligible().contains(is.leader()), Moment.ELIGIBLE_ELECTED);
-            reachIf(was.lastMembers().contains(is.leader()), Moment.LAST_MEMBER_ELECTED);
-            reachIf(
+            world.reachIf(was.eligible().contains(is.leader()), Moment.ELIGIBLE_ELECTED);
+            world.reachIf(was.lastMembers().contains(is.leader()), Moment.LAST_MEMBER_ELECTED);
+            world.reachIf(
                     command instanceof ElectLeaders && was.unverified().contains(is.leader()),
                     Moment.ELECTED_BY_COMPARISON);
-            reachIf(command instanceof HandOver, Moment.HAND_OVER);
+            world.reachIf(command instanceof HandOver, Moment.HAND_OVER);
         } else {
-            reachIf(!was.inSync().containsAll(is.inSync()), Moment.REPLICA_JOINED);
+            world.reachIf(!was.inSync().containsAll(is.inSync()), Moment.REPLICA_JOINED);
         }
-        reachIf(is.inSync().size() < is.minInSync() && was.inSync().size() >= was.minInSync(), Moment.BELOW_MINIMUM);
-    }
-
-    private void reachIf(boolean condition, Moment moment) {
-        if (condition) {
-            world.reach(moment);
-        }
+        world.reachIf(
+                is.inSync().size() < is.minInSync() && was.inSync().size() >= was.minInSync(), Moment.BELOW_MINIMUM);
     }
 }

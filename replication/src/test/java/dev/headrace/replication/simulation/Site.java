@@ -7,4 +7,9 @@ record Site(World world, Network network, MetadataGroup metadata, List<Machine> 
     Machine machine(int node) {
         return machines.get(node - 1);
     }
+
+    /** Those that are neither lost nor out of the cluster. */
+    List<Machine> present() {
+        return machines.stream().filter(machine -> !machine.isGone()).toList();
+    }
 }

@@ -140,6 +140,12 @@ final class World {
         onMoment.accept(moment);
     }
 
+    void reachIf(boolean condition, Moment moment) {
+        if (condition) {
+            reach(moment);
+        }
+    }
+
     void onMoment(Consumer<Moment> listener) {
         onMoment = listener;
     }
