@@ -41,6 +41,11 @@ public record PartitionState(
 
     /** A new partition is empty, so all its replicas are in sync. The first leads. */
     public static PartitionState initial(List<Integer> replicas, int minInSync) {
+        return initial(replicas, minInSync, false);
+    }
+
+    /** The same, where an operator may have chosen the nodes. */
+    public static PartitionState initial(List<Integer> replicas, int minInSync, boolean manual) {
         var first = new Leadership(replicas.get(0), 0);
         return new PartitionState(
                 replicas,
@@ -51,7 +56,7 @@ public record PartitionState(
                 minInSync,
                 first,
                 0,
-                Assignment.settled(replicas.size(), false));
+                Assignment.settled(replicas.size(), manual));
     }
 
     public int leader() {

@@ -5,7 +5,7 @@ import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.controller.Forming;
-import dev.headrace.cluster.controller.RoundRobinPlacement;
+import dev.headrace.cluster.controller.LeastLoadedPlacement;
 import dev.headrace.cluster.controller.SettingEdit;
 import dev.headrace.cluster.controller.SettingsAdmin;
 import dev.headrace.cluster.controller.TopicAdmin;
@@ -36,7 +36,7 @@ public final class InMemoryCluster implements Cluster {
     private final ImageFeed feed = new ImageFeed();
     private final Random random = new Random(1);
     private final Queue<Runnable> uncommitted = new ArrayDeque<>();
-    private final TopicAdmin topics = new TopicAdmin(this, new RoundRobinPlacement(), this::freshId);
+    private final TopicAdmin topics = new TopicAdmin(this, new LeastLoadedPlacement(), this::freshId);
     private final Audit audit = auditOf(this);
     private boolean holding;
 

@@ -52,14 +52,4 @@ public record Pin(List<String> racks) {
                             + "; name more racks, or add nodes to them");
         }
     }
-
-    /** Throws a {@link Refusal} if an operator has chosen a node outside the racks. */
-    public void checkAllows(ClusterNode node) {
-        if (!allows(node.rack())) {
-            throw new Refusal(
-                    Errors.INVALID_REPLICA_ASSIGNMENT,
-                    "Node " + node.id()
-                            + " is not in the topic's placement.racks; choose another, or change that setting first");
-        }
-    }
 }

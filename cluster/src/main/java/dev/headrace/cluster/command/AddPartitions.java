@@ -14,9 +14,15 @@ import org.apache.kafka.common.protocol.Errors;
  *
  * @param firstIndex the number of partitions that the topic had when this was decided
  * @param replicas the node ids for each new partition
+ * @param manual an operator chose them
  */
-public record AddPartitions(Uuid topicId, int firstIndex, List<List<Integer>> replicas, int maxPartitions)
+public record AddPartitions(
+        Uuid topicId, int firstIndex, List<List<Integer>> replicas, int maxPartitions, boolean manual)
         implements Command<Outcome> {
+    /** On nodes that the cluster chose. */
+    public AddPartitions(Uuid topicId, int firstIndex, List<List<Integer>> replicas, int maxPartitions) {
+        this(topicId, firstIndex, replicas, maxPartitions, false);
+    }
 
     @Override
     public boolean isAdministrative() {
@@ -55,7 +61,7 @@ public record AddPartitions(Uuid topicId, int firstIndex, List<List<Integer>> re
             return new Applied<>(image, outcome);
         }
         List<PartitionState> partitions = new ArrayList<>(topic.partitions());
-        partitions.addAll(Partitions.create(image, topic.overrides(), replicas));
+        partitions.addAll(Partitions.create(image, topic.overrides(), replicas, manual));
         return new Applied<>(image.withTopic(topic.withPartitions(partitions)), outcome);
     }
 }

@@ -33,17 +33,16 @@ final class Partitions {
     }
 
     static List<PartitionState> create(
-            ClusterImage image, Map<String, String> overrides, List<List<Integer>> replicas) {
+            ClusterImage image, Map<String, String> overrides, List<List<Integer>> replicas, boolean manual) {
         int minimum = minInSync(image, overrides, replicas.get(0).size());
         return replicas.stream()
-                .map(nodeIds -> startOn(nodeIds, minimum, image, overrides))
+                .map(nodeIds -> startOn(PartitionState.initial(nodeIds, minimum, manual), image, overrides))
                 .toList();
     }
 
-    private static PartitionState startOn(
-            List<Integer> nodeIds, int minimum, ClusterImage image, Map<String, String> overrides) {
+    private static PartitionState startOn(PartitionState initial, ClusterImage image, Map<String, String> overrides) {
+        List<Integer> nodeIds = initial.replicas();
         List<Integer> alive = nodeIds.stream().filter(image::isAlive).toList();
-        PartitionState initial = PartitionState.initial(nodeIds, minimum);
         if (alive.size() == nodeIds.size()) {
             return initial;
         }

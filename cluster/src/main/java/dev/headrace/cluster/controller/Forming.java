@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.balance.Pin;
 import dev.headrace.cluster.command.FormCluster;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.settings.ClusterSettings;
@@ -34,8 +35,9 @@ public final class Forming {
                 TopicSettings.CLEANUP_POLICY.name(), "compact",
                 TopicSettings.COMPRESSION_TYPE.name(), "producer",
                 TopicSettings.SEGMENT_BYTES.name(), Integer.toString(OFFSETS_SEGMENT_BYTES));
+        int factor = TopicPlanner.elasticReplicationFactor(draft, Pin.NONE);
         List<List<Integer>> replicas =
-                new RoundRobinPlacement().place(draft, 0, partitions, TopicPlanner.elasticReplicationFactor(draft));
+                new LeastLoadedPlacement().on(draft).place(Placement.Demand.ofNewTopic(partitions, factor, Pin.NONE));
         var offsets = new NewTopic(freshIds.get(), Topic.OFFSETS, true, true, overrides, replicas);
         int level = FormatLevels.SUPPORTED.highest();
         return new FormCluster(freshIds.get().toString(), clusterName, level, checked, founders, List.of(offsets));

@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.cluster.balance.Pin;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterTopicSettings;
 import dev.headrace.cluster.command.Outcome;
@@ -62,6 +63,11 @@ public final class SettingsAdmin {
                 edits, TopicSettings.CATALOGUE, image.settings().forTopic(kept, 1));
         TopicSettings.checkTogether(image.settings().forTopic(after, 1));
         Topic topic = TopicAdmin.existing(image, name);
+        Pin pin = Pin.of(image.settings().forTopic(after, 1));
+        // A rack that has since lost its nodes must not stand in the way of other changes.
+        if (!pin.equals(Pin.of(image.settingsOf(topic)))) {
+            pin.checkCanHold(topic.replicationFactor(), image);
+        }
         return new AlterTopicSettings(topic.id(), topic.overrides(), after);
     }
 

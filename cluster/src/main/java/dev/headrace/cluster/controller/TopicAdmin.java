@@ -64,13 +64,12 @@ public final class TopicAdmin {
         List<Outcome> checks = new ArrayList<>();
         List<NewTopic> planned = new ArrayList<>();
         List<Deed> deeds = new ArrayList<>();
-        int placed = 0;
+        Placement.Placer placer = planner.placerOn(image);
         for (TopicRequest request : requests) {
             var deed = new Deed(action, request.name(), describe(request, image));
             try {
                 TopicPlanner.checkRequestSize(partitions);
-                NewTopic topic = planner.planTopic(request, image, placed);
-                placed += topic.replicas().size();
+                NewTopic topic = planner.planTopic(request, image, placer);
                 planned.add(topic);
                 deeds.add(deed);
                 checks.add(Outcome.DONE);

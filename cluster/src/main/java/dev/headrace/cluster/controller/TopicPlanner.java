@@ -3,11 +3,14 @@ package dev.headrace.cluster.controller;
 import static dev.headrace.cluster.controller.TopicRequest.DEFAULT;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.balance.Pin;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.Settings;
 import dev.headrace.cluster.settings.TopicSettings;
 import dev.headrace.protocol.Refusal;
 import java.util.Comparator;
@@ -35,10 +38,16 @@ final class TopicPlanner {
         this.freshIds = freshIds;
     }
 
-    static int elasticReplicationFactor(ClusterImage image) {
-        return Math.min(
-                image.settings().get(ClusterSettings.DEFAULT_REPLICATION_FACTOR),
-                image.nodes().size());
+    static int elasticReplicationFactor(ClusterImage image, Pin pin) {
+        long staying = pin.nodesIn(image).stream()
+                .filter(node -> !image.standing(node.id()).isBeingEmptied())
+                .count();
+        return (int) Math.min(image.settings().get(ClusterSettings.DEFAULT_REPLICATION_FACTOR), Math.max(1, staying));
+    }
+
+    /** For all the topics of one request. */
+    Placement.Placer placerOn(ClusterImage image) {
+        return placement.on(image);
     }
 
     /** How many partitions the request would create, if it is valid. */
@@ -60,17 +69,19 @@ final class TopicPlanner {
         }
     }
 
-    NewTopic planTopic(TopicRequest request, ClusterImage image, int placedSince) {
+    NewTopic planTopic(TopicRequest request, ClusterImage image, Placement.Placer placer) {
         TopicNames.checkNotReserved(request.name());
         TopicNames.check(request.name());
         CreateTopics.checkNameIsFree(image, request.name()).require();
         Map<String, String> overrides = SettingEdit.applyAll(
                 request.settings(), TopicSettings.CATALOGUE, image.settings().forTopic(Map.of(), 1));
-        TopicSettings.checkTogether(image.settings().forTopic(overrides, 1));
+        Settings settings = image.settings().forTopic(overrides, 1);
+        TopicSettings.checkTogether(settings);
+        Pin pin = Pin.of(settings);
         boolean manual = !request.assignments().isEmpty();
-        List<List<Integer>> replicas = manual ? assigned(request, image) : placed(request, image, placedSince);
+        List<List<Integer>> replicas = manual ? assigned(request, pin, image) : placed(request, pin, image, placer);
         boolean elastic = !manual && request.replicationFactor() == DEFAULT;
-        return new NewTopic(freshIds.get(), request.name(), false, elastic, overrides, replicas);
+        return new NewTopic(freshIds.get(), request.name(), false, elastic, overrides, replicas, manual);
     }
 
     AddPartitions planGrowth(Topic topic, int total, @Nullable List<List<Integer>> assigned, ClusterImage image) {
@@ -86,15 +97,19 @@ final class TopicPlanner {
             throw badAssignment(added + " partitions are to be added, but replicas are given for " + assigned.size());
         }
         checkRequestSize(added);
+        Pin pin = Pin.of(image.settingsOf(topic));
+        int maxPartitions = image.settings().get(ClusterSettings.MAX_PARTITIONS);
         if (assigned != null) {
-            checkReplicas(assigned, topic.replicationFactor(), image);
+            checkReplicas(assigned, topic.replicationFactor(), pin, image);
+            return new AddPartitions(topic.id(), current, assigned, maxPartitions, true);
         }
-        List<List<Integer>> replicas =
-                assigned != null ? assigned : placement.place(image, 0, added, topic.replicationFactor());
-        return new AddPartitions(topic.id(), current, replicas, image.settings().get(ClusterSettings.MAX_PARTITIONS));
+        int factor = topic.elastic() ? elasticReplicationFactor(image, pin) : topic.replicationFactor();
+        var demand = new Placement.Demand(added, factor, pin, topic.partitions());
+        return new AddPartitions(topic.id(), current, place(demand, image, placerOn(image)), maxPartitions, false);
     }
 
-    private List<List<Integer>> placed(TopicRequest request, ClusterImage image, int placedSince) {
+    private static List<List<Integer>> placed(
+            TopicRequest request, Pin pin, ClusterImage image, Placement.Placer placer) {
         int factor = request.replicationFactor();
         if (factor < 1 && factor != DEFAULT) {
             throw new Refusal(
@@ -106,11 +121,25 @@ final class TopicPlanner {
                     Errors.INVALID_PARTITIONS,
                     "The number of partitions must be at least 1, or -1 for the default, not " + request.partitions());
         }
-        int replicas = factor == DEFAULT ? elasticReplicationFactor(image) : factor;
-        return placement.place(image, placedSince, partitionsOf(request, image), replicas);
+        int replicas = factor == DEFAULT ? elasticReplicationFactor(image, pin) : factor;
+        return place(Placement.Demand.ofNewTopic(partitionsOf(request, image), replicas, pin), image, placer);
     }
 
-    private static List<List<Integer>> assigned(TopicRequest request, ClusterImage image) {
+    private static List<List<Integer>> place(Placement.Demand demand, ClusterImage image, Placement.Placer placer) {
+        int nodes = Pin.NONE.nodesIn(image).size();
+        if (demand.replicationFactor() > nodes) {
+            throw new Refusal(
+                    Errors.INVALID_REPLICATION_FACTOR,
+                    "A replication factor of " + demand.replicationFactor()
+                            + " needs as many nodes, and the cluster has "
+                            + nodes + (nodes < image.nodes().size() ? " that are not being removed" : "")
+                            + ". Ask for fewer, or leave it out to use the default");
+        }
+        demand.pin().checkCanHold(demand.replicationFactor(), image);
+        return placer.place(demand);
+    }
+
+    private static List<List<Integer>> assigned(TopicRequest request, Pin pin, ClusterImage image) {
         if (request.replicationFactor() != DEFAULT || request.partitions() != DEFAULT) {
             throw new Refusal(
                     Errors.INVALID_REQUEST,
@@ -126,26 +155,44 @@ final class TopicPlanner {
         }
         List<List<Integer>> replicas =
                 ordered.stream().map(TopicRequest.Assignment::nodeIds).toList();
-        checkReplicas(replicas, replicas.get(0).size(), image);
+        checkReplicas(replicas, replicas.get(0).size(), pin, image);
+        pin.checkCanHold(replicas.get(0).size(), image);
         return replicas;
     }
 
-    private static void checkReplicas(List<List<Integer>> replicas, int replicationFactor, ClusterImage image) {
+    private static void checkReplicas(
+            List<List<Integer>> replicas, int replicationFactor, Pin pin, ClusterImage image) {
         for (List<Integer> nodeIds : replicas) {
-            if (nodeIds.isEmpty()) {
-                throw badAssignment("every partition needs a replica");
-            }
-            for (int nodeId : nodeIds) {
-                if (image.node(nodeId) == null) {
-                    throw badAssignment("there is no node " + nodeId);
-                }
-            }
-            if (new HashSet<>(nodeIds).size() != nodeIds.size()) {
-                throw badAssignment("a node can hold only one replica of a partition");
-            }
+            checkChosen(nodeIds, List.of(), pin, image);
             if (nodeIds.size() != replicationFactor) {
                 throw badAssignment("every partition must have " + replicationFactor + " replicas, like the first");
             }
+        }
+    }
+
+    /** Checks the nodes that an operator has chosen for a partition. Those that hold it already may keep it. */
+    static void checkChosen(List<Integer> nodeIds, List<Integer> holders, Pin pin, ClusterImage image) {
+        if (nodeIds.isEmpty()) {
+            throw badAssignment("every partition needs a replica");
+        }
+        for (int nodeId : nodeIds) {
+            ClusterNode node = image.node(nodeId);
+            if (node == null) {
+                throw badAssignment("there is no node " + nodeId);
+            }
+            if (holders.contains(nodeId)) {
+                continue;
+            }
+            if (image.standing(nodeId).isBeingEmptied()) {
+                throw badAssignment("node " + nodeId + " is being emptied; choose another");
+            }
+            if (!pin.allows(node.rack())) {
+                throw badAssignment("node " + nodeId
+                        + " is not in the topic's placement.racks; choose another, or change that setting first");
+            }
+        }
+        if (new HashSet<>(nodeIds).size() != nodeIds.size()) {
+            throw badAssignment("a node can hold only one replica of a partition");
         }
     }
 

@@ -27,8 +27,9 @@ final class TopicForms {
                     (out, add) -> out.uuid(add.topicId())
                             .int32(add.firstIndex())
                             .list(add.replicas(), Encoder::ints)
-                            .int32(add.maxPartitions()),
-                    in -> new AddPartitions(in.uuid(), in.int32(), in.list(Decoder::ints), in.int32())),
+                            .int32(add.maxPartitions())
+                            .bool(add.manual()),
+                    in -> new AddPartitions(in.uuid(), in.int32(), in.list(Decoder::ints), in.int32(), in.bool())),
             new Form<>(
                     203,
                     AlterTopicSettings.class,
@@ -40,10 +41,11 @@ final class TopicForms {
 
     static void writeTopic(Encoder out, NewTopic topic) {
         out.uuid(topic.id()).string(topic.name()).bool(topic.internal()).bool(topic.elastic());
-        out.strings(topic.overrides()).list(topic.replicas(), Encoder::ints);
+        out.strings(topic.overrides()).list(topic.replicas(), Encoder::ints).bool(topic.manual());
     }
 
     static NewTopic readTopic(Decoder in) throws FormatException {
-        return new NewTopic(in.uuid(), in.string(), in.bool(), in.bool(), in.strings(), in.list(Decoder::ints));
+        return new NewTopic(
+                in.uuid(), in.string(), in.bool(), in.bool(), in.strings(), in.list(Decoder::ints), in.bool());
     }
 }

@@ -13,7 +13,7 @@ import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.controller.Forming;
-import dev.headrace.cluster.controller.RoundRobinPlacement;
+import dev.headrace.cluster.controller.LeastLoadedPlacement;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicRequest;
 import dev.headrace.cluster.directory.DataDirectory;
@@ -96,7 +96,7 @@ record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, Au
     }
 
     TopicAdmin topics() {
-        return new TopicAdmin(this, new RoundRobinPlacement(), Uuid::randomUuid);
+        return new TopicAdmin(this, new LeastLoadedPlacement(), Uuid::randomUuid);
     }
 
     Topic create(String name) {

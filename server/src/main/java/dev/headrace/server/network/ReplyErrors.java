@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
@@ -40,6 +42,7 @@ import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.AlterConfigsResponse;
+import org.apache.kafka.common.requests.AlterPartitionReassignmentsResponse;
 import org.apache.kafka.common.requests.ApiVersionsResponse;
 import org.apache.kafka.common.requests.CreatePartitionsResponse;
 import org.apache.kafka.common.requests.CreateTopicsResponse;
@@ -62,6 +65,7 @@ import org.apache.kafka.common.requests.LeaveGroupResponse;
 import org.apache.kafka.common.requests.ListConfigResourcesResponse;
 import org.apache.kafka.common.requests.ListGroupsResponse;
 import org.apache.kafka.common.requests.ListOffsetsResponse;
+import org.apache.kafka.common.requests.ListPartitionReassignmentsResponse;
 import org.apache.kafka.common.requests.MetadataResponse;
 import org.apache.kafka.common.requests.OffsetCommitResponse;
 import org.apache.kafka.common.requests.OffsetDeleteResponse;
@@ -121,6 +125,8 @@ public final class ReplyErrors {
     private static @Nullable AbstractResponse wrap(ApiKeys api, ApiMessage reply, short version) {
         return switch (api) {
             case ALTER_CONFIGS -> new AlterConfigsResponse((AlterConfigsResponseData) reply);
+            case ALTER_PARTITION_REASSIGNMENTS ->
+                new AlterPartitionReassignmentsResponse((AlterPartitionReassignmentsResponseData) reply);
             case API_VERSIONS -> new ApiVersionsResponse((ApiVersionsResponseData) reply);
             case CREATE_PARTITIONS -> new CreatePartitionsResponse((CreatePartitionsResponseData) reply);
             case CREATE_TOPICS -> new CreateTopicsResponse((CreateTopicsResponseData) reply);
@@ -145,6 +151,8 @@ public final class ReplyErrors {
             case LIST_CONFIG_RESOURCES -> new ListConfigResourcesResponse((ListConfigResourcesResponseData) reply);
             case LIST_GROUPS -> new ListGroupsResponse((ListGroupsResponseData) reply);
             case LIST_OFFSETS -> new ListOffsetsResponse((ListOffsetsResponseData) reply);
+            case LIST_PARTITION_REASSIGNMENTS ->
+                new ListPartitionReassignmentsResponse((ListPartitionReassignmentsResponseData) reply);
             case METADATA -> new MetadataResponse((MetadataResponseData) reply, version);
             case OFFSET_COMMIT -> new OffsetCommitResponse((OffsetCommitResponseData) reply);
             case OFFSET_DELETE -> new OffsetDeleteResponse((OffsetDeleteResponseData) reply);

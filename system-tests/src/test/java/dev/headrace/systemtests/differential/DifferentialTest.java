@@ -49,6 +49,7 @@ class DifferentialTest {
             DeleteRecordsScenarios.class,
             TopicScenarios.class,
             ElectionScenarios.class,
+            ReassignmentScenarios.class,
             ConfigScenarios.class);
 
     /** Plays only the scenarios whose names begin with this, such as {@code Fetch.limits}. */

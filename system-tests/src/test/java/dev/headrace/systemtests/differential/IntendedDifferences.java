@@ -80,10 +80,12 @@ final class IntendedDifferences {
                             "(8 & 4|4 & 8)",
                             "4")),
             new IntendedDifference(
-                    "Topics have one more setting, `durability`.",
-                    "It chooses whether records are synced to disk before they are acknowledged.",
+                    "Topics have three more settings: `durability`, `placement.racks` and `placement.keep.manual`.",
+                    "They choose whether records are synced to disk before they are acknowledged, and [where replicas go](balancing.md).",
                     excuse(DESCRIBE_CONFIGS, "Config.topicSettings: *", "*.configs[durability].*", ABSENT, "*"),
-                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[durability].*", ABSENT, "*")),
+                    excuse(DESCRIBE_CONFIGS, "Config.topicSettings: *", "*.configs[placement.*].*", ABSENT, "*"),
+                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[durability].*", ABSENT, "*"),
+                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[placement.*].*", ABSENT, "*")),
             new IntendedDifference(
                     "Brokers have [their own list of settings](settings.md), and some that Kafka reads only at start, such as `auto.create.topics.enable`, can be changed.",
                     "Cluster-wide settings are kept in the cluster's metadata, not in each node's file.",

@@ -4,8 +4,8 @@ import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.RemoteLogs;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.LeaderAdmin;
+import dev.headrace.cluster.controller.LeastLoadedPlacement;
 import dev.headrace.cluster.controller.ProducerIds;
-import dev.headrace.cluster.controller.RoundRobinPlacement;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Settings;
@@ -20,7 +20,7 @@ public final class AdminHandlers {
     /** The node's own settings are shown, read-only, beside the cluster-wide ones. */
     public static List<Handler<?, ?>> all(
             Cluster cluster, RemoteLogs logs, Audit audit, Catalogue nodeCatalogue, Settings nodeSettings) {
-        var topics = new TopicAdmin(cluster, new RoundRobinPlacement(), Uuid::randomUuid);
+        var topics = new TopicAdmin(cluster, new LeastLoadedPlacement(), Uuid::randomUuid);
         var alterations = new Alterations(nodeCatalogue);
         return List.of(
                 new MetadataHandler(cluster, topics, audit),
@@ -34,6 +34,8 @@ public final class AdminHandlers {
                 new DescribeClusterHandler(cluster),
                 new DescribeTopicPartitionsHandler(cluster),
                 new ElectLeadersHandler(cluster, new LeaderAdmin(logs), audit),
+                new AlterPartitionReassignmentsHandler(audit),
+                new ListPartitionReassignmentsHandler(cluster),
                 new InitProducerIdHandler(new ProducerIds(cluster)));
     }
 }

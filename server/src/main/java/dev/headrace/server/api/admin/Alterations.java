@@ -32,6 +32,12 @@ final class Alterations {
     /** What became of one alteration. */
     record Altered(Resource resource, Outcome outcome) {}
 
+    /** kafka-reassign-partitions deletes these from every broker when it verifies or cancels. They are never set. */
+    private static final Set<String> KAFKA_THROTTLES = Set.of(
+            "leader.replication.throttled.rate",
+            "follower.replication.throttled.rate",
+            "replica.alter.log.dirs.io.max.bytes.per.second");
+
     private final Catalogue nodeCatalogue;
 
     Alterations(Catalogue nodeCatalogue) {
@@ -67,6 +73,13 @@ final class Alterations {
         }
         if (resource.type() != ConfigResource.Type.BROKER.id()) {
             throw ConfigCodes.unsupportedResource(resource.type());
+        }
+        if (!edits.isEmpty() && edits.stream().allMatch(edit -> KAFKA_THROTTLES.contains(edit.name()))) {
+            if (edits.stream().anyMatch(edit -> edit.operation() != SettingEdit.Operation.UNSET)) {
+                throw invalid(
+                        "Moves are throttled by the cluster-wide replica.catch.up.bytes.per.second; set that instead");
+            }
+            return CompletableFuture.completedFuture(Outcome.DONE);
         }
         edits.forEach(edit -> edit.requireNotIn(nodeCatalogue));
         if (!resource.name().isEmpty()) {

@@ -74,7 +74,7 @@ class RawRequestsTest {
 
     @Test
     void everyStableVersionIsServed() {
-        assertThat(handlers).hasSize(12).allSatisfy(handler -> {
+        assertThat(handlers).hasSize(14).allSatisfy(handler -> {
             assertThat(handler.api().minVersion()).isEqualTo(handler.api().key().oldestVersion());
             assertThat(handler.api().maxVersion()).isEqualTo(handler.api().key().latestVersion(false));
         });
