@@ -13,12 +13,14 @@ import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.HttpService;
+import dev.headrace.server.http.Route;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.StorageMetrics;
 import dev.headrace.server.metrics.TrafficMetrics;
 import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
+import dev.headrace.server.nodes.NodeApi;
 import dev.headrace.server.peer.PeerNetwork;
 import dev.headrace.server.report.Reporting;
 import dev.headrace.storage.JournaledStore;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +53,7 @@ final class Startup {
     private final Traffic traffic = new Traffic();
     private final Metrics metrics = new Metrics();
     private final Reporting reporting;
+    private final NodeApi nodeApi;
 
     private interface Binding {
         InetSocketAddress bind(InetSocketAddress address) throws IOException;
@@ -60,6 +64,7 @@ final class Startup {
         this.stores = stores;
         this.stop = stop;
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
+        nodeApi = new NodeApi(reporting);
     }
 
     /** Returns null, with everything undone, if the node turns out to have been removed and is to start afresh. */
@@ -128,6 +133,8 @@ final class Startup {
         membership.add("the admission of others", admission.attend(log, member));
         membership.add("the reports", reporting);
         reporting.watch(log, member, peers.peers(Service.REPORTS));
+        nodeApi.answerFrom(member);
+        membership.add("the node operations", () -> nodeApi.answerFrom(null));
 
         JournaledStore store = await(recovery);
         health.watch(store::failure);
@@ -206,8 +213,10 @@ final class Startup {
         Ports wanted = config.addresses().ports();
         var httpWorker = new Workers("http", 1);
         teardown.add("the HTTP worker", httpWorker);
+        List<Route> routes = Stream.concat(reporting.routes().stream(), nodeApi.routes().stream())
+                .toList();
         HttpService http = HttpService.forClientPort(
-                health::whyUnhealthy, health::whyUnready, metrics, reporting.routes(), httpWorker, reporting::audit);
+                health::whyUnhealthy, health::whyUnready, metrics, routes, httpWorker, reporting::audit);
         int client = bind(
                 "--port",
                 wanted.client(),
@@ -289,6 +298,7 @@ final class Startup {
 
     private static void stepDown(Member member, String failure) {
         LOG.error("This node has stopped writing and gives up its leaderships: {}", failure);
+        member.diskFailed();
         CompletableFuture<Boolean> unused = member.retire();
     }
 }

@@ -11,9 +11,14 @@ public final class NodeCommands {
     public static CommandLine create(Terminal terminal) {
         return Commands.noun(
                 "node",
-                "Look at the cluster's nodes.",
+                "Look at the cluster's nodes, and take them out of service.",
                 new ListNodes(terminal),
                 new ShowReport(terminal),
-                new CanStop(terminal));
+                new CanStop(terminal),
+                new Drain(terminal),
+                new Resume(terminal),
+                new Remove(terminal),
+                new Heal(terminal),
+                new Forget(terminal));
     }
 }

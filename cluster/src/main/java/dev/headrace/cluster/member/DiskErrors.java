@@ -2,6 +2,8 @@ package dev.headrace.cluster.member;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.DrainForDiskErrors;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.settings.ClusterSettings;
@@ -71,7 +73,8 @@ final class DiskErrors {
             return;
         }
         busy = true;
-        var unused = cluster.submit(drain)
+        var unused = cluster.submit(Audited.bySystem(
+                        drain, loop.wallClockMs(), new Deed("node.self-drain", "node " + drain.nodeId(), why)))
                 .whenCompleteAsync(
                         (outcome, failure) -> {
                             busy = false;

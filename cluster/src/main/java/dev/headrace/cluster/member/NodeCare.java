@@ -3,10 +3,12 @@ package dev.headrace.cluster.member;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Holdings;
 import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.Standing;
+import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.HealNodes;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.command.RecordLastSeen;
@@ -36,8 +38,8 @@ final class NodeCare {
     /** Partitions are looked through at most this often, since there may be a million. */
     static final long SCAN_MS = 500;
 
-    /** With a deed, it is news: it goes into this node's log. */
-    private record Step(Command<Outcome> command, @Nullable String deed) {}
+    /** With a deed, it is news: it goes into the audit log, and this node's log. */
+    private record Step(Command<Outcome> command, @Nullable Deed deed) {}
 
     private final MetadataLog log;
     private final Scheduler loop;
@@ -105,7 +107,10 @@ final class NodeCare {
         }
         return new Step(
                 new HealNodes(List.of(NodeEpoch.of(node)), false),
-                "Node " + node.id() + ": " + "dead for " + deadMs / 1000 + " s, so its replicas are rebuilt elsewhere");
+                new Deed(
+                        "node.heal",
+                        "node " + node.id(),
+                        "dead for " + deadMs / 1000 + " s, so its replicas are rebuilt elsewhere"));
     }
 
     private @Nullable Step forThoseEmptied(ClusterImage image) {
@@ -121,7 +126,10 @@ final class NodeCare {
                     && (node.isDead() || !log.voters().contains(node.id()))) {
                 return new Step(
                         new RetireNode(NodeEpoch.of(node), loop.wallClockMs()),
-                        "Node " + node.id() + ": " + "holds nothing any more, and has left the cluster");
+                        new Deed(
+                                "node.retire",
+                                "node " + node.id(),
+                                "holds nothing any more, and has left the cluster"));
             }
         }
         return null;
@@ -129,14 +137,15 @@ final class NodeCare {
 
     private void take(Step step) {
         busy = true;
-        String deed = step.deed();
-        var unused = log.append(step.command())
+        Deed deed = step.deed();
+        var unused = log.append(
+                        deed == null ? step.command() : Audited.bySystem(step.command(), loop.wallClockMs(), deed))
                 .whenCompleteAsync(
                         (committed, failure) -> {
                             // Whatever the outcome, the next step starts from the image.
                             busy = false;
                             if (committed != null && committed.reply().isDone() && deed != null) {
-                                LOG.info("{}", deed);
+                                LOG.info("{} of {}: {}", deed.action(), deed.target(), deed.detail());
                             }
                         },
                         loop);

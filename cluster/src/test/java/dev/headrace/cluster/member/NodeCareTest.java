@@ -9,11 +9,15 @@ import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.Standing;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.command.AlterClusterSettings;
+import dev.headrace.cluster.command.ChangeInSync;
+import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DrainNode;
 import dev.headrace.cluster.command.ForgetNodes;
+import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.command.ReportDamage;
 import dev.headrace.cluster.command.ResumeNode;
+import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -64,6 +68,7 @@ class NodeCareTest {
         pass(2000);
 
         assertThat(image().standing(3).healing()).isTrue();
+        assertThat(image().audit().entries().toString()).contains("node.heal", "node 3");
     }
 
     @Test
@@ -113,6 +118,30 @@ class NodeCareTest {
 
         assertThat(image().standing(3).lastSeenAtMs()).isPositive();
         assertThat(image().standing(3).healing()).isFalse();
+    }
+
+    @Test
+    void aDrainedNodePassesOnALeadershipAsSoonAsItCan() {
+        var topic = new NewTopic(stage.committed.freshId(), "orders", false, false, Map.of(), List.of(List.of(2, 3)));
+        var id = new PartitionId(topic.id(), 0);
+        stage.commit(new CreateTopics(List.of(topic), 100));
+        changeInSync(id, List.of(2), List.of());
+        stage.commit(new DrainNode(2));
+        pass(1000);
+        assertThat(image().partition(id).leader()).isEqualTo(2);
+
+        changeInSync(id, List.of(2, 3), List.of(NodeEpoch.of(image().node(3))));
+        pass(1000);
+        assertThat(image().partition(id).leader()).isEqualTo(3);
+
+        pass(2 * PreferredLeaders.STEADY_MS);
+        assertThat(image().partition(id).leader()).isEqualTo(3);
+    }
+
+    private void changeInSync(PartitionId id, List<Integer> inSync, List<NodeEpoch> vouched) {
+        var state = image().partition(id);
+        var change = new ChangeInSync.Change(id, state.leaderEpoch(), state.partitionEpoch(), inSync, vouched);
+        stage.commit(new ChangeInSync(List.of(change))).reply().get(0).require();
     }
 
     @Test

@@ -16,6 +16,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -59,6 +61,17 @@ public final class Reporting implements AutoCloseable {
             throw Problem.notReady();
         }
         return open;
+    }
+
+    /** The nodes, with which of them answer just now. Only after {@link #watch}. */
+    public CompletableFuture<NodeList> nodes() {
+        Reports source = Objects.requireNonNull(reports);
+        return source.admit(() -> source.census(Census::nodes));
+    }
+
+    /** For reports whose work grows with the number of partitions. */
+    public Executor worker() {
+        return worker;
     }
 
     /** As soon as the metadata log is open. */
