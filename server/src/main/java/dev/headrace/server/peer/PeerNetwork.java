@@ -4,6 +4,7 @@ import dev.headrace.protocol.peer.Peers;
 import dev.headrace.protocol.peer.Service;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
@@ -94,10 +95,13 @@ public final class PeerNetwork implements AutoCloseable {
     /** Ends the links of these nodes and takes no more, except those for forming, on which they can learn why. */
     public void exclude(IntPredicate nodeIds) {
         excluded = nodeIds;
-        var unused = channels.close(channel -> {
+        // Closing them through the group would make it close every later channel too.
+        for (Channel channel : channels) {
             Connection connection = channel.pipeline().get(Connection.class);
-            return connection != null && isExcluded(connection.theirs());
-        });
+            if (connection != null && isExcluded(connection.theirs())) {
+                var unused = channel.close();
+            }
+        }
     }
 
     private boolean isExcluded(@Nullable Greeting theirs) {
