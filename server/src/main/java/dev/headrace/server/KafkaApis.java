@@ -22,6 +22,8 @@ import dev.headrace.server.groups.Groups;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.network.LoopScheduler;
+import dev.headrace.server.nodes.UnregisterBrokerHandler;
+import dev.headrace.server.report.Reporting;
 import dev.headrace.storage.LogStore;
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -50,7 +52,9 @@ final class KafkaApis {
         this.teardown = teardown;
     }
 
-    ApiTable start(Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum, Metrics metrics, Audit audit) {
+    ApiTable start(
+            Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum, Metrics metrics, Reporting reporting) {
+        Audit audit = reporting.audit();
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
@@ -64,6 +68,7 @@ final class KafkaApis {
                 new OffsetForLeaderEpochHandler(replicas),
                 new DeleteRecordsHandler(replicas, audit),
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
+                new UnregisterBrokerHandler(cluster, reporting),
                 new DescribeQuorumHandler(quorum)));
         Groups groups = startGroups(disk);
         metrics.add(new GroupMetrics(groups.coordinator()));

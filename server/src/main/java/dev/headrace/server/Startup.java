@@ -167,7 +167,7 @@ final class Startup {
         metrics.add(new StorageMetrics(store, replicas));
 
         var apis = new KafkaApis(config, member, replicas, store, membership);
-        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting.audit()));
+        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();

@@ -37,6 +37,7 @@ import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.message.UnregisterBrokerResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -72,6 +73,7 @@ import org.apache.kafka.common.requests.OffsetDeleteResponse;
 import org.apache.kafka.common.requests.OffsetFetchResponse;
 import org.apache.kafka.common.requests.OffsetsForLeaderEpochResponse;
 import org.apache.kafka.common.requests.SyncGroupResponse;
+import org.apache.kafka.common.requests.UnregisterBrokerResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the error codes in replies: one for each partition, topic or group that has one. Any thread may use it. */
@@ -159,6 +161,7 @@ public final class ReplyErrors {
             case OFFSET_FETCH -> new OffsetFetchResponse((OffsetFetchResponseData) reply, version);
             case OFFSET_FOR_LEADER_EPOCH -> new OffsetsForLeaderEpochResponse((OffsetForLeaderEpochResponseData) reply);
             case SYNC_GROUP -> new SyncGroupResponse((SyncGroupResponseData) reply);
+            case UNREGISTER_BROKER -> new UnregisterBrokerResponse((UnregisterBrokerResponseData) reply);
             default -> null;
         };
     }

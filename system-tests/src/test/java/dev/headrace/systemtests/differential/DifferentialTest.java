@@ -49,6 +49,7 @@ class DifferentialTest {
             DeleteRecordsScenarios.class,
             TopicScenarios.class,
             ElectionScenarios.class,
+            BrokerScenarios.class,
             ReassignmentScenarios.class,
             ConfigScenarios.class);
 
