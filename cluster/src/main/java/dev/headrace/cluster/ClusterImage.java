@@ -198,6 +198,16 @@ public final class ClusterImage {
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, next);
     }
 
+    public ClusterImage withClusterId(String id) {
+        var next = new Identity(id, identity.clusterName(), identity.formatLevel());
+        return new ClusterImage(next, nodes, topics, settings, nextProducerId, audit);
+    }
+
+    /** No lower id is given to a node from now on. */
+    public ClusterImage withNextNodeId(int id) {
+        return new ClusterImage(identity, nodes.withIdsUsedUpTo(id - 1), topics, settings, nextProducerId, audit);
+    }
+
     public ClusterImage withNode(ClusterNode node) {
         return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId, audit);
     }

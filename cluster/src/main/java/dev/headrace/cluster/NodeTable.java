@@ -5,7 +5,7 @@ package dev.headrace.cluster;
  * from being used again.
  *
  * @param standings only those that are not {@link Standing#ORDINARY}
- * @param highestId of any node that there has been, or 0
+ * @param highestId of any node that there has been, or may have been before a recovery; or 0
  */
 record NodeTable(
         SharedTree<Integer, ClusterNode> members,
@@ -14,6 +14,10 @@ record NodeTable(
         int highestId) {
 
     static final NodeTable EMPTY = new NodeTable(SharedTree.empty(), SharedTree.empty(), SharedTree.empty(), 0);
+
+    NodeTable withIdsUsedUpTo(int id) {
+        return new NodeTable(members, standings, departures, Math.max(highestId, id));
+    }
 
     NodeTable with(ClusterNode node) {
         return new NodeTable(members.with(node.id(), node), standings, departures, Math.max(highestId, node.id()));

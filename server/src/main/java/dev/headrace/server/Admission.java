@@ -1,5 +1,7 @@
 package dev.headrace.server;
 
+import dev.headrace.cluster.forming.Kept;
+import org.jspecify.annotations.Nullable;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
@@ -97,6 +99,12 @@ final class Admission {
     /** Completes, at any time, if this node turns out to have been removed. */
     CompletableFuture<Removal> removal() {
         return formation.removal();
+    }
+
+    /** Not null once the node has been refused because a recovery has given it a place in a new cluster. */
+    @Nullable
+    Kept kept() {
+        return formation.kept().getNow(null);
     }
 
     /** Forms or joins the cluster, or checks that the directory is a member's. A refused one is left untouched. */

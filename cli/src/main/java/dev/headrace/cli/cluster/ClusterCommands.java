@@ -11,10 +11,11 @@ public final class ClusterCommands {
     public static CommandLine create(Terminal terminal) {
         return Commands.noun(
                 "cluster",
-                "See the cluster's health, and read and change its settings.",
+                "See the cluster's health, read and change its settings, and recover it.",
                 new ShowStatus(terminal),
                 new GetSettings(terminal),
                 new SetSettings(terminal),
-                new UnsetSettings(terminal));
+                new UnsetSettings(terminal),
+new Recover(terminal));
     }
 }

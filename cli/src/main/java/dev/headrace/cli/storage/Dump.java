@@ -74,7 +74,7 @@ final class Dump extends OfflineCommand {
     }
 
     @Override
-    void run(DataDirectory directory) throws IOException {
+    protected void run(DataDirectory directory) throws IOException {
         ClusterImage image = ClusterImage.EMPTY;
         try {
             image = StoredMetadata.read(directory).image();

@@ -14,24 +14,28 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A verb that holds a data directory's lock while it reads, so that no node starts or runs on it meanwhile. */
-abstract class OfflineCommand implements Callable<Integer> {
-    final Terminal terminal;
+/** A verb that holds a data directory's lock while it works, so that no node starts or runs on it meanwhile. */
+public abstract class OfflineCommand implements Callable<Integer> {
+    protected final Terminal terminal;
 
     @Option(names = "--data-dir", paramLabel = "DIR", description = "Default: HEADRACE_DATA_DIR, or else ./data.")
     private @Nullable Path dataDir;
 
     @Option(names = "--json", description = "Print the result as JSON.")
-    boolean json;
+    protected boolean json;
 
-    OfflineCommand(Terminal terminal) {
+    protected OfflineCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     /** Refuses wrong usage, before the directory is opened. */
     void checkUsage() {}
 
-    abstract void run(DataDirectory directory) throws IOException;
+    protected DataDirectory open(Path path) throws IOException {
+        return DataDirectory.openReadOnly(path);
+    }
+
+    protected abstract void run(DataDirectory directory) throws IOException;
 
     @Override
     public final Integer call() {
@@ -39,13 +43,13 @@ abstract class OfflineCommand implements Callable<Integer> {
         String variable =
                 terminal.environment().getOrDefault("HEADRACE_DATA_DIR", "").strip();
         Path path = dataDir != null ? dataDir : Path.of(variable.isEmpty() ? "data" : variable);
-        try (DataDirectory directory = DataDirectory.openReadOnly(path)) {
+        try (DataDirectory directory = open(path)) {
             run(directory);
             return 0;
         } catch (FileSystemException e) {
             String reason = e.getReason() == null ? e.getClass().getSimpleName() : e.getReason();
             throw Failure.of(
-                    "Cannot read " + Text.quote(e.getFile()) + ": " + reason
+                    "Cannot use " + Text.quote(e.getFile()) + ": " + reason
                             + ". Run this as the user who runs the node.",
                     e);
         } catch (IOException e) {

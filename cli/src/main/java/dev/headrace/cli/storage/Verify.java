@@ -43,7 +43,7 @@ final class Verify extends OfflineCommand {
     }
 
     @Override
-    void run(DataDirectory directory) throws IOException {
+    protected void run(DataDirectory directory) throws IOException {
         var findings = new ArrayList<Finding>();
         ClusterImage image = checkMetadata(directory, findings);
         StoreInspector.Report report = StoreInspector.verify(Disk.local(), directory.records());

@@ -13,6 +13,8 @@ import java.nio.file.Path;
  * once the node has registered again, or if the directory comes from a backup, it no longer matches the metadata.
  */
 public final class CleanStop {
+    static final String FILE_NAME = "clean-stop";
+
     private static final long NONE = Member.UNCLEAN;
 
     /** "HRCS". */
@@ -40,6 +42,6 @@ public final class CleanStop {
     }
 
     static Path file(DataDirectory directory) {
-        return directory.root().resolve("clean-stop");
+        return directory.root().resolve(FILE_NAME);
     }
 }

@@ -25,16 +25,20 @@ import org.jspecify.annotations.Nullable;
  * a message of one line with the cause and the remedy, and a directory that is refused is left as it was.
  */
 public final class DataDirectory implements Closeable, Formation.Store {
-    private static final String IDENTITY = "identity";
-    private static final String FOUNDING = "founding";
-    private static final String TICKET = "ticket";
-    private static final String METADATA = "metadata";
+    static final String IDENTITY = "identity";
+    static final String FOUNDING = "founding";
+    static final String TICKET = "ticket";
+    static final String METADATA = "metadata";
     private static final String RECORDS = "records";
     private static final String OWNER = "owner";
 
     /** What a fresh file system, or a first start that crashed before it wrote the identity, may have left. */
     private static final Set<String> AS_GOOD_AS_EMPTY =
             Set.of("lost+found", DirectoryLock.FILE_NAME, IDENTITY + DurableFiles.UNFINISHED);
+
+    private enum Use {
+ NODE, READING, RECOVERY
+ }
 
     private final Path root;
     private final DirectoryLock lock;
@@ -55,7 +59,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
         try {
             DurableFiles.createDirectories(root);
             refuseIfForeign(root);
-            return lockAndLoad(root, false);
+            return lockAndLoad(root, Use.NODE);
         } catch (FileSystemException e) {
             throw unusable(root, e);
         }
@@ -63,31 +67,46 @@ public final class DataDirectory implements Closeable, Formation.Store {
 
     /** Opens a formatted directory for a tool that only reads. No node can use it meanwhile. */
     public static DataDirectory openReadOnly(Path path) throws IOException {
+        return openFormatted(path, Use.READING);
+    }
+
+    /** Opens a formatted directory for a {@link Changeover}. It finishes an earlier one, and changes nothing else. */
+    public static DataDirectory openForRecovery(Path path) throws IOException {
+        return openFormatted(path, Use.RECOVERY);
+    }
+
+    private static DataDirectory openFormatted(Path path, Use use) throws IOException {
         Path root = path.toAbsolutePath();
         if (!Files.exists(root.resolve(IDENTITY))) {
             throw new IOException(
                     quoted(root) + " is not a Headrace data directory: it has no identity file. Check --data-dir");
         }
         try {
-            return lockAndLoad(root, true);
+            return lockAndLoad(root, use);
         } catch (FileSystemException e) {
             throw unusable(root, e);
         }
     }
 
-    private static DataDirectory lockAndLoad(Path root, boolean readOnly) throws IOException {
-        DirectoryLock lock = DirectoryLock.take(root, readOnly);
+    private static DataDirectory lockAndLoad(Path root, Use use) throws IOException {
+        DirectoryLock lock = DirectoryLock.take(root, use == Use.READING);
         try {
+            if (use != Use.READING) {
+                Changeover.finish(root);
+            } else if (Changeover.isUnfinished(root)) {
+                throw new IOException("The recovery of " + quoted(root) + " was interrupted. To finish it, run"
+                        + " `headrace cluster recover` again without --dry-run, or start the node");
+            }
             Path file = root.resolve(IDENTITY);
-            if (!readOnly && Files.notExists(file)) {
+            if (use == Use.NODE && Files.notExists(file)) {
                 DurableFiles.replace(file, Identity.fresh().encode());
             }
             var directory = new DataDirectory(root, lock, readIdentity(file));
-            if (!readOnly) {
+            if (use == Use.NODE) {
                 directory.renewIfRemoved();
             }
             directory.readFounding();
-            if (!readOnly) {
+            if (use == Use.NODE) {
                 directory.prepareSubdirectories();
             }
             return directory;
@@ -184,6 +203,11 @@ public final class DataDirectory implements Closeable, Formation.Store {
             DurableFiles.replace(records().resolve(OWNER), identity.encode());
             return;
         }
+        checkParts();
+    }
+
+    /** Refuses a directory that has a cluster, but has lost its metadata or its records. */
+    public void checkParts() throws IOException {
         // Starting without either would look like a healthy node whose topics, or whose records, never existed.
         for (Path part : List.of(metadata(), records())) {
             if (!Files.isDirectory(part)) {

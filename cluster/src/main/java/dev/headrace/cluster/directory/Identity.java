@@ -20,7 +20,7 @@ public record Identity(
 
     private static final int VERSION = 1;
 
-    /** A place in a cluster. It never changes. */
+    /** A place in a cluster. Only a recovery changes it. */
     public record Membership(String clusterId, int nodeId) {}
 
     static Identity fresh() {

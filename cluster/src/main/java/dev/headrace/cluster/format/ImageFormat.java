@@ -41,6 +41,7 @@ public final class ImageFormat {
                 .int32(image.formatLevel())
                 .strings(image.settings().given())
                 .int64(image.nextProducerId())
+.int32(image.nextNodeId())
                 .list(image.nodes(), (out, node) -> {
                     writeNode(out, node);
                     writeStanding(out, image.standing(node.id()));
@@ -59,7 +60,8 @@ public final class ImageFormat {
     private static ClusterImage readImage(Decoder in) throws FormatException {
         ClusterImage image = ClusterImage.unpopulated(in.string(), in.string(), readFormatLevel(in))
                 .withSettings(in.strings())
-                .withNextProducerId(in.int64());
+                .withNextProducerId(in.int64())
+.withNextNodeId(in.int32());
         for (Member member : in.list(each -> new Member(readNode(each), readStanding(each)))) {
             image = image.withNode(member.node()).withStanding(member.node().id(), member.standing());
         }

@@ -1,5 +1,6 @@
 package dev.headrace.cluster.forming;
 
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.Endpoint;
@@ -15,6 +16,8 @@ final class Dismissal {
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final CompletableFuture<Removal> removal = new CompletableFuture<>();
 
+    private final CompletableFuture<Kept> kept = new CompletableFuture<>();
+
     Dismissal(Knowledge knowledge) {
         this.knowledge = knowledge;
     }
@@ -25,6 +28,10 @@ final class Dismissal {
 
     CompletableFuture<Removal> removal() {
         return removal;
+    }
+
+    CompletableFuture<Kept> kept() {
+        return kept;
     }
 
     boolean isDecided() {
@@ -47,25 +54,47 @@ final class Dismissal {
         }
     }
 
-    /** Acts on a departure that another node tells of. Nodes that were shut out may go on deciding things, in vain. */
+    /**
+     * Acts on a departure or a recovery that another node tells of. Only this node's cluster has a say, and those that
+     * were recovered from it: the nodes that a recovery left behind may go on deciding things, in vain.
+     */
     void check(Introduction answer) {
+        Founding own = knowledge.store().founding();
         Founding cluster = answer.founding();
+        if (cluster == null) {
+            return;
+        }
+        Founding.Predecessor recovered = own == null ? null : cluster.predecessor(own.clusterId());
         if (answer.verdict() instanceof Verdict.Departed departed
-                && cluster != null
                 && departed.departure().directoryId().equals(knowledge.self().directoryId())
                 && knowledge.image().departureOf(answer.directoryId()) == null
-                && (departed.departure().reason() != Departure.Reason.REMOVED || mayEmpty(cluster))) {
+                && (own == null
+                        || answer.isIn(own.clusterId())
+                        || (recovered != null && departed.departure().reason() != Departure.Reason.REMOVED))) {
             depart(
                     departed.departure(),
                     cluster.clusterId(),
                     List.of(answer.candidate().addresses().peer()));
+        } else if (answer.verdict() instanceof Verdict.Known known && recovered != null && !isDecided()) {
+            follow(known.entry(), cluster, recovered, answer.candidate());
         }
     }
 
-    /** A directory that was restored and recovered has the id of a node that the old cluster may have removed since. */
-    private boolean mayEmpty(Founding cluster) {
-        Founding own = knowledge.store().founding();
-        return own == null || own.clusterId().equals(cluster.clusterId());
+    private void follow(ClusterNode entry, Founding cluster, Founding.Predecessor recovered, Candidate informant) {
+        String peer = Text.escape(informant.addresses().peer().toString());
+        // With the new cluster's log gone from its disk, it could vote twice, and would be thought to hold what it lacks.
+        if (entry.incarnation() > 0 || cluster.founderWith(entry.directoryId()) != null) {
+            refuse("This data directory is a copy of node " + entry.id() + " from before its cluster was recovered, and"
+                    + " another copy has taken that place. Nothing was changed. To add a node, give it an empty"
+                    + " --data-dir and --join " + peer);
+            return;
+        }
+        List<ClusterNode> members = Stream.concat(cluster.command().founders().stream(), Stream.of(entry))
+                .toList();
+        var ticket = new Ticket(entry.id(), members, knowledge.self().terms().listed());
+        kept.complete(new Kept(cluster, ticket, recovered.lastIndex()));
+        refuse("This node's cluster has been recovered (`cluster recover`), and the new one, at " + peer
+                + ", has kept its place. Start it again");
     }
 
     private void depart(Departure departure, String clusterId, List<Endpoint> informants) {

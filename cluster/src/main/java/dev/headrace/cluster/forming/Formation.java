@@ -126,6 +126,11 @@ public final class Formation {
         return dismissal.removal();
     }
 
+    /** Completes just before the refusal if the node's cluster has been recovered, and the new one awaits it. */
+    public CompletableFuture<Kept> kept() {
+        return dismissal.kept();
+    }
+
     /** The metadata log is open, so this node can have others admitted. */
     public void enter(Insider insider) {
         peers.loop().execute(() -> knowledge.use(dismissal.isDecided() ? null : insider));

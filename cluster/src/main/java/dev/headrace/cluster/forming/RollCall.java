@@ -75,7 +75,10 @@ final class RollCall {
     private @Nullable String whyCopy() {
         for (Map.Entry<Endpoint, Introduction> each : all.entrySet()) {
             Candidate other = each.getValue().candidate();
-            if (other.directoryId().equals(self.directoryId()) && !other.runId().equals(self.runId())) {
+            // A copy that was recovered is a node of another cluster, and may run beside its original.
+            if (other.directoryId().equals(self.directoryId())
+                    && !other.runId().equals(self.runId())
+                    && (own.predecessors().isEmpty() || each.getValue().isIn(own.clusterId()))) {
                 return "The data directory is a copy of that of the node at " + each.getKey()
                         + ", which is running. Nothing was changed. To add a node, give it an empty --data-dir and"
                         + " --join " + each.getKey() + "; to move that one, stop it first";

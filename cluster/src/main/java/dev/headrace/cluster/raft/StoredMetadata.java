@@ -1,5 +1,6 @@
 package dev.headrace.cluster.raft;
 
+import org.apache.ratis.statemachine.SnapshotInfo;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
@@ -39,6 +40,8 @@ public final class StoredMetadata {
     private final List<ClusterNode> founders;
     private final List<SegmentFile> superseded = new ArrayList<>();
     private ClusterImage image = ClusterImage.EMPTY;
+    private ClusterImage latestImage = ClusterImage.EMPTY;
+    private long lastTerm;
     private long appliedIndex = AppliedMark.NONE;
     private long appliedTerm;
     private long snapshotIndex;
@@ -73,6 +76,19 @@ public final class StoredMetadata {
     /** The image as the node last saw it. */
     public ClusterImage image() {
         return image;
+    }
+
+    /** With the entries that the node held but had not applied. Any of them may have been committed. */
+    ClusterImage latestImage() {
+        return latestImage;
+    }
+
+    long lastTerm() {
+        return lastTerm;
+    }
+
+    long lastIndex() {
+        return Math.max(lastIndex, snapshotIndex);
     }
 
     /** Whether this is the cluster's only node. Another is added to the group only after the image shows it. */
@@ -143,7 +159,10 @@ public final class StoredMetadata {
     private void readSnapshot() throws IOException {
         var snapshots = new Snapshots(layout);
         image = snapshots.load();
+        latestImage = image;
         snapshotIndex = snapshots.index();
+        SnapshotInfo snapshot = snapshots.getLatestSnapshot();
+        lastTerm = snapshot == null ? 0 : snapshot.getTerm();
     }
 
     private void readLog() throws IOException {
@@ -210,6 +229,7 @@ public final class StoredMetadata {
 
     private void replay(LogEntryProto entry, Path file) throws IOException {
         logHasConfiguration |= entry.hasConfigurationEntry();
+        lastTerm = Math.max(lastTerm, entry.getTerm());
         boolean applied = entry.getIndex() <= appliedIndex;
         if (applied) {
             appliedTerm = entry.getTerm();
@@ -220,8 +240,9 @@ public final class StoredMetadata {
         try {
             Command<?> command = CommandFormat.decode(
                     entry.getStateMachineLogEntry().getLogData().toByteArray());
+            latestImage = command.applyTo(latestImage).image();
             if (applied) {
-                image = command.applyTo(image).image();
+                image = latestImage;
             }
         } catch (FormatException e) {
             throw e.in("Entry " + entry.getIndex() + " of " + quoted(file));
