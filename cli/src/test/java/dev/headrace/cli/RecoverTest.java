@@ -53,8 +53,8 @@ class RecoverTest {
         Cli declined = recover().answering("n");
         assertThat(declined.run()).isEqualTo(1);
         assertThat(declined.err()).contains("[y/N]", "Nothing was changed");
-        assertThat(recover("--yes", "--cluster", "other").fails(1)).contains("not \"other\"", "Check --data-dir");
-        assertThat(recover("--yes", "--keep", "7").fails(1)).contains("There is no node \"7\"", "one of 1 (");
+        assertThat(recover("--yes", "--cluster", "other").fails(1)).contains("not 'other'", "Check --data-dir");
+        assertThat(recover("--yes", "--keep", "7").fails(1)).contains("There is no node '7'", "one of 1 (");
         assertThat(recover("--dry-run").succeeds()).contains("Voter:     node 1", "Nothing was changed");
 
         assertThat(TestCluster.contents(data)).isEqualTo(before);
