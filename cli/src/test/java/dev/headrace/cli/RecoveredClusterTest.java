@@ -69,7 +69,9 @@ class RecoveredClusterTest {
             cluster.start(1, 2);
             int first = 4 + Salvage.NODE_IDS_SKIPPED;
             awaitVoters(cluster, 3, first, first + 1);
-            patiently().untilAsserted(() -> assertThat(inSync(cluster, "everywhere")).hasSize(3));
+            patiently()
+                    .untilAsserted(
+                            () -> assertThat(inSync(cluster, "everywhere")).hasSize(3));
             cluster.stop(3);
             assertThat(read(cluster, "everywhere", 3)).containsExactly("a", "b", "c");
         }
@@ -99,7 +101,8 @@ class RecoveredClusterTest {
                         .all()
                         .get();
             }
-            patiently().untilAsserted(() -> assertThat(inSync(original, "moved")).containsExactly(3));
+            patiently()
+                    .untilAsserted(() -> assertThat(inSync(original, "moved")).containsExactly(3));
             produce(original, "moved", "after the move");
             copy(original, 2, restored.directory(2));
             copy(original, 3, restored.directory(3));
@@ -115,7 +118,8 @@ class RecoveredClusterTest {
             assertThat(read(restored, "shared", 2)).containsExactly("a", "later");
             assertThat(read(restored, "second", 1)).containsExactly("b");
             assertThat(read(restored, "moved", 2)).containsExactly("c", "after the move");
-            patiently().untilAsserted(() -> assertThat(inSync(restored, "moved")).containsExactly(2));
+            patiently()
+                    .untilAsserted(() -> assertThat(inSync(restored, "moved")).containsExactly(2));
             produce(restored, "shared", "only restored");
             produce(original, "shared", "only original");
             assertThat(read(restored, "shared", 3)).endsWith("only restored");

@@ -1,7 +1,5 @@
 package dev.headrace.server;
 
-import dev.headrace.cluster.forming.Kept;
-import org.jspecify.annotations.Nullable;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
@@ -13,6 +11,7 @@ import dev.headrace.cluster.directory.Identity;
 import dev.headrace.cluster.forming.Candidate;
 import dev.headrace.cluster.forming.Formation;
 import dev.headrace.cluster.forming.Insider;
+import dev.headrace.cluster.forming.Kept;
 import dev.headrace.cluster.forming.Removal;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
@@ -29,6 +28,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -6,9 +6,11 @@ import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.directory.CleanStop;
 import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.forming.Formation;
+import dev.headrace.cluster.forming.Kept;
 import dev.headrace.cluster.forming.Removal;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
+import dev.headrace.cluster.raft.Recovery;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
@@ -105,6 +107,12 @@ final class Startup {
         try {
             return takePlace(admission, network, peers, directory, ports);
         } catch (IOException e) {
+            Kept kept = admission.kept();
+            if (kept != null) {
+                membership.run();
+                Recovery.follow(directory, kept);
+                return null;
+            }
             Removal removal = admission.removal().getNow(null);
             if (removal == null) {
                 throw e;

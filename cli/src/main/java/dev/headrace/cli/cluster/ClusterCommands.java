@@ -16,6 +16,6 @@ public final class ClusterCommands {
                 new GetSettings(terminal),
                 new SetSettings(terminal),
                 new UnsetSettings(terminal),
-new Recover(terminal));
+                new Recover(terminal));
     }
 }

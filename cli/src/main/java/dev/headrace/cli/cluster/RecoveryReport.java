@@ -46,7 +46,8 @@ record RecoveryReport(
         ClusterImage image = recovery.image();
         List<Partition> atRisk = new ArrayList<>();
         List<Partition> noCopy = new ArrayList<>();
-        for (Salvage.Loss loss : salvage.losses(logs.stream().map(LogSummary::id).collect(Collectors.toSet()))) {
+        for (Salvage.Loss loss :
+                salvage.losses(logs.stream().map(LogSummary::id).collect(Collectors.toSet()))) {
             String why = loss.risk().name().toLowerCase(Locale.ROOT).replace('_', '-');
             (loss.risk() == Salvage.Risk.NO_COPY ? noCopy : atRisk)
                     .add(new Partition(loss.topic(), loss.partition(), why, loss.remaining(), loss.gone()));

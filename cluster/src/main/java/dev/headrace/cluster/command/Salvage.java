@@ -91,8 +91,7 @@ public final class Salvage {
     public ClusterImage image(String clusterId, long nowMs) {
         ClusterImage next = old.withClusterId(clusterId)
                 .withNextNodeId(old.nextNodeId() + NODE_IDS_SKIPPED)
-                .withNextProducerId(
-                        Math.max(old.nextProducerId() + PRODUCER_IDS_SKIPPED, nowMs * PRODUCER_IDS_PER_MS));
+                .withNextProducerId(Math.max(old.nextProducerId() + PRODUCER_IDS_SKIPPED, nowMs * PRODUCER_IDS_PER_MS));
         for (ClusterNode node : old.nodes()) {
             next = members.contains(node.id())
                     ? next.withNode(unstarted(node)).withStanding(node.id(), Standing.ORDINARY)

@@ -78,7 +78,8 @@ public final class Changeover {
         var membership = ticket != null
                 ? null
                 : new Identity.Membership(
-                        founding.clusterId(), founding.command().founders().get(0).id());
+                        founding.clusterId(),
+                        founding.command().founders().get(0).id());
         DurableFiles.replace(
                 stage.resolve(IDENTITY), new Identity(old.directoryId(), old.formattedAtMs(), membership).encode());
         DurableFiles.replace(stage.resolve(FOUNDING), founding.encode());

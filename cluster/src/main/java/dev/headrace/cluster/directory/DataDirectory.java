@@ -37,8 +37,10 @@ public final class DataDirectory implements Closeable, Formation.Store {
             Set.of("lost+found", DirectoryLock.FILE_NAME, IDENTITY + DurableFiles.UNFINISHED);
 
     private enum Use {
- NODE, READING, RECOVERY
- }
+        NODE,
+        READING,
+        RECOVERY
+    }
 
     private final Path root;
     private final DirectoryLock lock;

@@ -41,7 +41,7 @@ public final class ImageFormat {
                 .int32(image.formatLevel())
                 .strings(image.settings().given())
                 .int64(image.nextProducerId())
-.int32(image.nextNodeId())
+                .int32(image.nextNodeId())
                 .list(image.nodes(), (out, node) -> {
                     writeNode(out, node);
                     writeStanding(out, image.standing(node.id()));
@@ -61,7 +61,7 @@ public final class ImageFormat {
         ClusterImage image = ClusterImage.unpopulated(in.string(), in.string(), readFormatLevel(in))
                 .withSettings(in.strings())
                 .withNextProducerId(in.int64())
-.withNextNodeId(in.int32());
+                .withNextNodeId(in.int32());
         for (Member member : in.list(each -> new Member(readNode(each), readStanding(each)))) {
             image = image.withNode(member.node()).withStanding(member.node().id(), member.standing());
         }

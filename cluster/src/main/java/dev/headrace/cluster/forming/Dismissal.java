@@ -1,7 +1,7 @@
 package dev.headrace.cluster.forming;
 
-import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.protocol.Text;
@@ -82,7 +82,8 @@ final class Dismissal {
 
     private void follow(ClusterNode entry, Founding cluster, Founding.Predecessor recovered, Candidate informant) {
         String peer = Text.escape(informant.addresses().peer().toString());
-        // With the new cluster's log gone from its disk, it could vote twice, and would be thought to hold what it lacks.
+        // With the new cluster's log gone from its disk, it could vote twice, and would be thought to hold what it
+        // lacks.
         if (entry.incarnation() > 0 || cluster.founderWith(entry.directoryId()) != null) {
             refuse("This data directory is a copy of node " + entry.id() + " from before its cluster was recovered, and"
                     + " another copy has taken that place. Nothing was changed. To add a node, give it an empty"

@@ -1,8 +1,5 @@
 package dev.headrace.cluster.forming;
 
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.command.FormCluster;
@@ -10,6 +7,9 @@ import dev.headrace.cluster.format.CommandFormat;
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.cluster.format.FormatException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,8 @@ public record Founding(FormCluster command, int voters, List<Predecessor> predec
         var next = new FormCluster(
                 image.clusterId(), image.clusterName(), image.formatLevel(), Map.of(), List.of(survivor), List.of());
         var last = new Predecessor(clusterId(), lastIndex);
-        return new Founding(next, 1, Stream.concat(predecessors.stream(), Stream.of(last)).toList());
+        return new Founding(
+                next, 1, Stream.concat(predecessors.stream(), Stream.of(last)).toList());
     }
 
     /** Null unless this cluster was recovered from that one, directly or not. */
@@ -74,7 +75,7 @@ public record Founding(FormCluster command, int voters, List<Predecessor> predec
         return new Encoder(MAGIC, VERSION)
                 .int32(voters)
                 .bytes(CommandFormat.encode(command))
-.list(predecessors, (out, each) -> out.string(each.clusterId()).int64(each.lastIndex()))
+                .list(predecessors, (out, each) -> out.string(each.clusterId()).int64(each.lastIndex()))
                 .finish();
     }
 

@@ -1,6 +1,5 @@
 package dev.headrace.cluster.raft;
 
-import org.apache.ratis.statemachine.SnapshotInfo;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
@@ -24,6 +23,7 @@ import java.util.Properties;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.jspecify.annotations.Nullable;
 

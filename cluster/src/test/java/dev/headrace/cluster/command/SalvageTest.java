@@ -123,8 +123,8 @@ class SalvageTest {
         ClusterImage image = ClusterImage.unpopulated("old", "test", 1);
         for (int id = 1; id <= 5; id++) {
             var at = new Endpoint("node-" + id, 1);
-            image = image.withNode(
-                    new ClusterNode(id, 1, new Uuid(1, id), null, NodeAddresses.of(at, at, at), FormatLevels.SUPPORTED));
+            image = image.withNode(new ClusterNode(
+                    id, 1, new Uuid(1, id), null, NodeAddresses.of(at, at, at), FormatLevels.SUPPORTED));
         }
         return image.withTopic(new Topic(TOPIC, "t", false, false, false, Map.of(), List.of(partitions)));
     }
