@@ -31,6 +31,11 @@ class AuditListTest {
                     .contains("a&b\\n\\u001b[2J<b>  refused")
                     .doesNotContain("\u001b");
             JsonNode refusal = node.cli("audit list --target", HOSTILE).json().at("/entries/0");
+            assertThat(refusal.fieldNames())
+                    .toIterable()
+                    .containsExactly(
+                            "number timeMs principal address client action target detail result code message count firstTimeMs"
+                                    .split(" "));
             assertThat(refusal.get("target").asText()).isEqualTo(HOSTILE);
             assertThat(refusal.get("code").asText()).isEqualTo("INVALID_TOPIC_EXCEPTION");
 

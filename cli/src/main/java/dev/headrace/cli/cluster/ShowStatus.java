@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "status",
         description = {
-            "Say how the cluster is, and how many failures it can take.",
+            "Say how the cluster is, how many failures it can take, what is moving, and what waits for you.",
             "It answers without a quorum too, and exits 0 whenever it has an answer."
         },
         footerHeading = "%nExample:%n",
@@ -45,12 +45,16 @@ final class ShowStatus extends ApiCommand {
                         : ", of which " + counts.leaderless() + " leaderless, " + counts.belowMinimum()
                                 + " below their minimum and " + counts.underReplicated() + " under-replicated."));
         printTolerance(status);
+        var work = new WorkUnderWay(terminal, status);
+        work.printSummary();
         // A partition with any other problem is under-replicated too.
         PartitionTable.print(
                 terminal,
                 status.troubled(),
                 Math.max(counts.underReplicated(), status.troubled().size()));
         AwaitedNodes.print(terminal, status.troubled());
+        work.printMoves();
+        work.printTasks();
     }
 
     private static String verdict(ClusterStatus status, boolean allUp) {

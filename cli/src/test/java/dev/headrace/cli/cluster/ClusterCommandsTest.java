@@ -98,7 +98,13 @@ class ClusterCommandsTest {
     @Test
     void jsonNamesStayAsTheyAre() throws IOException {
         JsonNode status = run(1, "cluster status --json").json();
-        assertNames(status, "name id answeredBy quorum controller nodes failuresTolerated partitions troubled");
+        assertNames(
+                status,
+                "name id answeredBy quorum controller nodes failuresTolerated partitions troubled balancing awaitingOperator");
+        assertNames(status.at("/balancing"), "paused measured underWay waiting moving emptying");
+        assertNames(status.at("/balancing/underWay"), "moves bytesLeft");
+        JsonNode audit = run(1, "audit list --json").json();
+        assertNames(audit, "answeredBy quorum entries older");
         assertNames(
                 status.at("/nodes/0"),
                 "id state standing reachable voter address peerAddress rack replicas leaders heartbeatAgeMs");

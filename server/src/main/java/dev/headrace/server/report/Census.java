@@ -8,6 +8,8 @@ import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.Witnesses;
+import dev.headrace.cluster.balance.MoveReport;
+import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.server.report.ClusterStatus.Partition;
 import dev.headrace.server.report.ClusterStatus.PartitionCounts;
 import java.util.ArrayList;
@@ -50,13 +52,18 @@ record Census(
         int underReplicated = 0;
         for (Topic topic : image.topics()) {
             for (PartitionState state : topic.partitions()) {
-                int inSync = inSync(state, up).size();
+                List<Integer> inSync = inSync(state, up);
                 leaderless += state.hasLeader() && up.test(state.leader()) ? 0 : 1;
-                belowMinimum += inSync < state.minInSync() ? 1 : 0;
-                underReplicated += inSync < state.replicas().size() ? 1 : 0;
+                belowMinimum += inSync.size() < state.minInSync() ? 1 : 0;
+                underReplicated += isUnderReplicated(state, inSync) ? 1 : 0;
             }
         }
         return new PartitionCounts(image.partitionCount(), leaderless, belowMinimum, underReplicated);
+    }
+
+    /** A replica that a move is adding is behind by design. */
+    private static boolean isUnderReplicated(PartitionState state, List<Integer> inSync) {
+        return !inSync.containsAll(state.establishedReplicas());
     }
 
     /** A replica that has not been compared since a crash cannot take over, so it is not relied on. */
@@ -87,7 +94,7 @@ record Census(
         return new NodeList(localId, controller != null, controller, entries);
     }
 
-    ClusterStatus status() {
+    ClusterStatus status(MoveReport moves) {
         List<Partition> troubled = partitions().stream()
                 .filter(partition -> partition.problem() != null)
                 .sorted(Comparator.comparing(partition -> WORST_FIRST.indexOf(partition.problem())))
@@ -102,7 +109,15 @@ record Census(
                 nodes().nodes(),
                 tolerance(),
                 count(image, this::isUp),
-                troubled);
+                troubled,
+                new ClusterStatus.Balancing(
+                        image.settings().get(ClusterSettings.BALANCE_PAUSED),
+                        moves.measured(),
+                        moves.underWay(),
+                        moves.waiting(),
+                        moves.moving(),
+                        moves.emptying()),
+                controller == null ? List.of(OperatorTasks.NO_QUORUM) : OperatorTasks.of(image, moves.obstacles()));
     }
 
     private ClusterStatus.Tolerance tolerance() {
@@ -168,7 +183,7 @@ record Census(
                 PartitionState state = topic.partitions().get(index);
                 List<Integer> inSync = inSync(state, this::isUp);
                 Integer leader = isUp(state.leader()) ? state.leader() : null;
-                String problem = leader == null ? LEADERLESS : shortage(state, inSync.size());
+                String problem = leader == null ? LEADERLESS : shortage(state, inSync);
                 all.add(new Partition(
                         topic.name(),
                         index,
@@ -183,11 +198,11 @@ record Census(
         return all;
     }
 
-    private static @Nullable String shortage(PartitionState state, int inSync) {
-        if (inSync < state.minInSync()) {
+    private static @Nullable String shortage(PartitionState state, List<Integer> inSync) {
+        if (inSync.size() < state.minInSync()) {
             return BELOW_MINIMUM;
         }
-        return inSync < state.replicas().size() ? UNDER_REPLICATED : null;
+        return isUnderReplicated(state, inSync) ? UNDER_REPLICATED : null;
     }
 
     /** A stopping node still votes, but not for long. */

@@ -67,7 +67,7 @@ final class ClusterApi {
     }
 
     private static CompletableFuture<String> status(Reports reports, Request request) {
-        return reports.census(census -> Json.write(census.status()));
+        return reports.statusJson();
     }
 
     private static CompletableFuture<String> audit(Reports reports, Request request) {

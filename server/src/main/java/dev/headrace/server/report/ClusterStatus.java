@@ -1,5 +1,6 @@
 package dev.headrace.server.report;
 
+import dev.headrace.cluster.balance.MoveReport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,9 @@ public record ClusterStatus(
         List<NodeList.Entry> nodes,
         Tolerance failuresTolerated,
         PartitionCounts partitions,
-        List<Partition> troubled) {
+        List<Partition> troubled,
+        Balancing balancing,
+        List<Task> awaitingOperator) {
 
     public static final int MAX_LISTED = 1000;
 
@@ -31,6 +34,28 @@ public record ClusterStatus(
      */
     public record Tolerance(
             int metadata, int writes, int records, @Nullable String weakestTopic) {}
+
+    /**
+     * The moves of replicas; {@link MoveReport} describes the parts.
+     *
+     * @param paused it stops only the moves that even the nodes out
+     */
+    public record Balancing(
+            boolean paused,
+            boolean measured,
+            MoveReport.Work underWay,
+            MoveReport.Work waiting,
+            List<MoveReport.Progress> moving,
+            List<MoveReport.Emptying> emptying) {}
+
+    /**
+     * Something that stays as it is until an operator acts.
+     *
+     * @param code for programs
+     * @param command what to run, where one command is the remedy
+     */
+    public record Task(
+            String code, String message, @Nullable String command) {}
 
     /** A partition counts under each heading that is true of it. */
     public record PartitionCounts(int total, int leaderless, int belowMinimum, int underReplicated) {}

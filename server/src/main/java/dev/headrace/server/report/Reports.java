@@ -95,6 +95,11 @@ final class Reports {
         return takeCensus().thenApplyAsync(reading, worker);
     }
 
+    CompletableFuture<String> statusJson() {
+        return takeCensus()
+                .thenCombineAsync(member.moveReport(), (census, moves) -> Json.write(census.status(moves)), worker);
+    }
+
     /** With a quorum, its image has every change that any reachable node had when it was asked. */
     private CompletableFuture<Census> takeCensus() {
         return askOthers(Question.PULSE, node -> true)
