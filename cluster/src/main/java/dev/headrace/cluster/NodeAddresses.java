@@ -1,8 +1,10 @@
 package dev.headrace.cluster;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Where a node is reached.
@@ -14,6 +16,11 @@ public record NodeAddresses(Map<String, Endpoint> clients, Endpoint peer, Endpoi
 
     public NodeAddresses {
         clients = Collections.unmodifiableSortedMap(new TreeMap<>(clients));
+    }
+
+    /** Those for clients come first. */
+    public List<Endpoint> all() {
+        return Stream.concat(clients.values().stream(), Stream.of(peer, raft)).toList();
     }
 
     /** The addresses of a node with only the default listener. */

@@ -58,7 +58,7 @@ public record ForgetNodes(List<NodeEpoch> nodes, long atMs, boolean force, boole
                 return new Applied<>(image, outcome);
             }
             gone.add(nodeId);
-            next = next.withDeparture(new Departure(nodeId, node.directoryId(), Departure.Reason.FORGOTTEN, atMs));
+            next = next.withDeparture(Departure.of(node, Departure.Reason.FORGOTTEN, atMs));
         }
         if (gone.isEmpty()) {
             return new Applied<>(image, Outcome.DONE);

@@ -6,13 +6,16 @@ import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Holdings;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.balance.Pin;
 import dev.headrace.protocol.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An operator wants running nodes gone. This only marks them: their leaderships, replicas and votes then go elsewhere,
@@ -78,11 +81,7 @@ public record RemoveNodes(List<Integer> nodeIds, int elasticReplicas) implements
     }
 
     private Outcome checkEnoughRemain(Set<Integer> marked, ClusterImage next) {
-        List<Integer> serving = next.nodes().stream()
-                .map(ClusterNode::id)
-                .filter(next::isServing)
-                .toList();
-        if (serving.isEmpty()) {
+        if (next.nodes().stream().noneMatch(node -> next.isServing(node.id()))) {
             return new Outcome(
                     Errors.INVALID_REPLICATION_FACTOR,
                     "Too few nodes would remain: none would be in service. Add or resume a node first");
@@ -90,27 +89,38 @@ public record RemoveNodes(List<Integer> nodeIds, int elasticReplicas) implements
         List<String> cramped = new ArrayList<>();
         String example = null;
         for (Topic topic : next.topics()) {
-            for (PartitionState state : topic.partitions()) {
-                int wanted = state.assignment().wantedReplicas();
-                int needed =
-                        topic.elastic() && !state.assignment().manual() ? Math.min(wanted, elasticReplicas) : wanted;
-                // A node that is down or drained keeps the replicas that it has, but gets no more.
-                long possible = serving.size()
-                        + state.replicas().stream()
-                                .filter(id -> !next.isServing(id)
-                                        && !next.standing(id).isBeingEmptied())
-                                .count();
-                if (possible < needed && !Collections.disjoint(state.replicas(), marked)) {
-                    if (example == null) {
-                        example = Text.quote(topic.name()) + " has " + needed + " replicas, and only " + possible
-                                + " nodes could hold them";
-                    }
-                    cramped.add(topic.name());
-                    break;
-                }
+            String shortage = shortage(topic, marked, next);
+            if (shortage != null) {
+                cramped.add(topic.name());
+                example = example == null ? shortage : example;
             }
         }
         return example == null ? Outcome.DONE : tooFew(example, cramped);
+    }
+
+    /** Why one of the topic's partitions could not leave the marked nodes, or null if all could. */
+    private @Nullable String shortage(Topic topic, Set<Integer> marked, ClusterImage next) {
+        Pin pin = Pin.of(next.settingsOf(topic));
+        Set<Integer> open = pin.nodesIn(next).stream()
+                .map(ClusterNode::id)
+                .filter(next::isServing)
+                .collect(Collectors.toSet());
+        for (PartitionState state : topic.partitions()) {
+            int wanted = state.assignment().wantedReplicas();
+            int needed = topic.elastic() && !state.assignment().manual() ? Math.min(wanted, elasticReplicas) : wanted;
+            // A node that is down or drained keeps the replicas that it has, but gets no more.
+            long possible = open.size()
+                    + state.replicas().stream()
+                            .filter(id ->
+                                    !open.contains(id) && !next.standing(id).isBeingEmptied())
+                            .count();
+            if (possible < needed && !Collections.disjoint(state.replicas(), marked)) {
+                return Text.quote(topic.name()) + " has " + needed + " replicas, and only " + possible
+                        + (possible == 1 ? " node" : " nodes")
+                        + (pin.racks().isEmpty() ? "" : " in its placement.racks") + " could hold them";
+            }
+        }
+        return null;
     }
 
     private static Outcome tooFew(String example, List<String> topics) {

@@ -27,7 +27,6 @@ public record RetireNode(NodeEpoch emptied, long atMs) implements Command<Outcom
             return new Applied<>(image, Outcome.STALE);
         }
         Departure.Reason reason = standing.leaving() ? Departure.Reason.REMOVED : Departure.Reason.REPLACED;
-        return new Applied<>(
-                image.withDeparture(new Departure(nodeId, node.directoryId(), reason, atMs)), Outcome.DONE);
+        return new Applied<>(image.withDeparture(Departure.of(node, reason, atMs)), Outcome.DONE);
     }
 }

@@ -95,8 +95,7 @@ public final class Salvage {
         for (ClusterNode node : old.nodes()) {
             next = members.contains(node.id())
                     ? next.withNode(unstarted(node)).withStanding(node.id(), Standing.ORDINARY)
-                    : next.withDeparture(
-                            new Departure(node.id(), node.directoryId(), Departure.Reason.SHUT_OUT, nowMs));
+                    : next.withDeparture(Departure.of(node, Departure.Reason.SHUT_OUT, nowMs));
         }
         for (Topic topic : old.topics()) {
             next = next.withTopic(topic.mapPartitions(state -> salvage(topic, state)));

@@ -107,13 +107,17 @@ public final class ImageFormat {
 
     /** What {@link #readRack} and then {@link #readAddresses} read. */
     public static void writePlace(Encoder out, @Nullable String rack, NodeAddresses addresses) {
+        writeRack(out, rack);
+        out.map(addresses.clients(), ImageFormat::writeEndpoint);
+        writeEndpoint(out, addresses.peer());
+        writeEndpoint(out, addresses.raft());
+    }
+
+    private static void writeRack(Encoder out, @Nullable String rack) {
         out.bool(rack != null);
         if (rack != null) {
             out.string(rack);
         }
-        out.map(addresses.clients(), ImageFormat::writeEndpoint);
-        writeEndpoint(out, addresses.peer());
-        writeEndpoint(out, addresses.raft());
     }
 
     public static @Nullable String readRack(Decoder in) throws FormatException {
@@ -136,10 +140,13 @@ public final class ImageFormat {
     public static void writeDeparture(Encoder out, Departure departure) {
         out.int32(departure.nodeId()).uuid(departure.directoryId());
         out.int32(REASONS.indexOf(departure.reason())).int64(departure.atMs());
+        writeRack(out, departure.rack());
+        out.list(departure.addresses(), ImageFormat::writeEndpoint);
     }
 
     public static Departure readDeparture(Decoder in) throws FormatException {
-        return new Departure(in.int32(), in.uuid(), in.oneOf(REASONS), in.int64());
+        return new Departure(
+                in.int32(), in.uuid(), in.oneOf(REASONS), in.int64(), readRack(in), in.list(ImageFormat::readEndpoint));
     }
 
     public static void writeEndpoint(Encoder out, Endpoint endpoint) {

@@ -3,9 +3,12 @@ package dev.headrace.cluster.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.Departure;
+import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Standing;
+import dev.headrace.cluster.format.FormatException;
+import dev.headrace.cluster.format.ImageFormat;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +45,19 @@ class ForgetNodesTest extends NodeStory {
         assertThat(state(id).leader()).isEqualTo(2);
         assertThat(state(id).assignment().wantedReplicas()).isEqualTo(3);
         changesNothing(forget);
+    }
+
+    @Test
+    void aSnapshotKeepsWhereTheNodeWas() throws FormatException {
+        putInRack("a", 1);
+        List<Endpoint> addresses = image().node(1).addresses().all();
+        die(1);
+        done(forget(1));
+
+        Departure read = ImageFormat.decode(ImageFormat.encode(image())).departure(1);
+
+        assertThat(read.rack()).isEqualTo("a");
+        assertThat(read.addresses()).hasSize(3).isEqualTo(addresses);
     }
 
     @Test

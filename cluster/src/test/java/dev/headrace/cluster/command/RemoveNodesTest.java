@@ -2,6 +2,7 @@ package dev.headrace.cluster.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.Standing;
 import java.util.List;
@@ -20,13 +21,13 @@ class RemoveNodesTest extends NodeStory {
         assertThat(commit(new RetireNode(now(5), 7))).isEqualTo(Outcome.STALE);
         done(remove(3));
         assertThat(commit(new RetireNode(now(3), 7))).isEqualTo(Outcome.STALE);
-        var directory = image().node(3).directoryId();
+        ClusterNode node = image().node(3);
 
         deleteTopic("orders");
         done(new RetireNode(now(3), 7));
 
         assertThat(image().node(3)).isNull();
-        assertThat(image().departure(3)).isEqualTo(new Departure(3, directory, Departure.Reason.REMOVED, 7));
+        assertThat(image().departure(3)).isEqualTo(Departure.of(node, Departure.Reason.REMOVED, 7));
         changesNothing(remove(3));
         refused(new CancelRemoval(List.of(3)), Errors.BROKER_ID_NOT_REGISTERED, "has left the cluster");
     }
@@ -59,6 +60,17 @@ class RemoveNodesTest extends NodeStory {
         done(new DrainNode(1));
 
         done(remove(3));
+    }
+
+    @Test
+    void aPinnedTopicCountsOnlyTheNodesInItsRacks() {
+        putInRack("a", 1, 2);
+        create("pinned", false, Map.of("placement.racks", "a"), List.of(List.of(1, 2)));
+        refused(remove(2), Errors.INVALID_REPLICATION_FACTOR, "only 1 node in its placement.racks");
+
+        putInRack("a", 3);
+
+        done(remove(2));
     }
 
     @Test

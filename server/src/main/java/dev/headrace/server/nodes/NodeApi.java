@@ -20,6 +20,7 @@ import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.report.NodeNames;
 import dev.headrace.server.report.Reporting;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -79,7 +80,7 @@ public final class NodeApi {
     private CompletableFuture<Reply> one(Request request, String action, IntFunction<Command<Outcome>> command) {
         Requests.OfOne body = request.body(Requests.OfOne.class);
         Auditor by = begin(request, body.dryRun(), body.cluster());
-        int nodeId = Selection.one(by.image(), request.argument("node"));
+        int nodeId = NodeNames.findPresentOrFormer(by.image(), request.argument("node"));
         return change(by, action, List.of(nodeId), image -> command.apply(nodeId));
     }
 
@@ -103,7 +104,7 @@ public final class NodeApi {
 
     private CompletableFuture<Reply> removal(Request request) {
         Member cluster = member();
-        int nodeId = Selection.one(cluster.image(), request.argument("node"));
+        int nodeId = NodeNames.findPresentOrFormer(cluster.image(), request.argument("node"));
         return cluster.moveReport()
                 .thenApplyAsync(moves -> Reply.json(Removal.of(nodeId, cluster.image(), moves)), reporting.worker());
     }

@@ -2,6 +2,7 @@ package dev.headrace.server.nodes;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.http.Problem;
@@ -12,24 +13,21 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what a request says of its nodes into their ids. A former node keeps no address or rack, only its id. */
+/** Turns what a request says of its nodes into their ids. Former nodes count, so that it can be repeated. */
 final class Selection {
     static final int MAX_NAMES = 1000;
 
     private Selection() {}
 
-    static int one(ClusterImage image, String name) {
-        if (name.matches("[0-9]{1,9}") && image.departure(Integer.parseInt(name)) != null) {
-            return Integer.parseInt(name);
-        }
-        return NodeNames.find(image, name).id();
-    }
-
     static List<Integer> named(ClusterImage image, List<String> names) {
         if (names.isEmpty() || names.size() > MAX_NAMES) {
             throw Problem.badRequest("Name from 1 to " + MAX_NAMES + " nodes.");
         }
-        return names.stream().map(name -> one(image, name)).distinct().sorted().toList();
+        return names.stream()
+                .map(name -> NodeNames.findPresentOrFormer(image, name))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     static List<Integer> namedOrInRack(ClusterImage image, @Nullable List<String> names, @Nullable String rack) {
@@ -44,11 +42,16 @@ final class Selection {
                 .map(ClusterNode::id)
                 .toList();
         if (nodeIds.isEmpty()) {
+            nodeIds = image.departures().stream()
+                    .filter(former -> rack.equals(former.rack()))
+                    .map(Departure::nodeId)
+                    .toList();
+        }
+        if (nodeIds.isEmpty()) {
             throw new Problem(
                     HttpResponseStatus.NOT_FOUND,
                     "UNKNOWN_RACK",
-                    "No node is in rack " + Text.quote(rack)
-                            + ", or not any more. 'headrace node list' shows the racks.");
+                    "No node is in rack " + Text.quote(rack) + ". 'headrace node list' shows the racks.");
         }
         return nodeIds;
     }

@@ -1,6 +1,7 @@
 package dev.headrace.server.nodes;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.command.ForgetNodes;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.server.api.Api;
@@ -28,10 +29,12 @@ public final class UnregisterBrokerHandler
 
     private final Cluster cluster;
     private final Reporting reporting;
+    private final Audit audit;
 
     public UnregisterBrokerHandler(Cluster cluster, Reporting reporting) {
         this.cluster = cluster;
         this.reporting = reporting;
+        this.audit = reporting.audit();
     }
 
     @Override
@@ -46,7 +49,7 @@ public final class UnregisterBrokerHandler
                 System.currentTimeMillis(),
                 false,
                 false);
-        return new Forgetting(cluster, reporting, reporting.audit().as(call.actor(), false), command)
+        return new Forgetting(cluster, reporting, audit.as(call.actor(), false), command)
                 .run()
                 .handle((forgotten, failure) -> failure == null ? Outcome.DONE : Outcome.of(failure))
                 .thenApply(outcome -> new UnregisterBrokerResponseData()
