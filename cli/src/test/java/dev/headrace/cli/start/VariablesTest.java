@@ -27,6 +27,15 @@ class VariablesTest {
     }
 
     @Test
+    void aMemberToJoinWithoutAPortHasThisNodesPeerPort() {
+        NodeConfig config = config(Map.of("HEADRACE_JOIN", "Node-A,node-b:7000", "HEADRACE_PORT", "9000"));
+
+        assertThat(config.addresses().join())
+                .extracting(Object::toString)
+                .containsExactly("node-a:10000", "node-b:7000");
+    }
+
+    @Test
     void valuesAreTrimmedAndEmptyOnesAreUnset() {
         NodeConfig config = config(Map.of(
                 "HEADRACE_PORT", "9000\r",

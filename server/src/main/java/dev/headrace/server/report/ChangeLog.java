@@ -7,6 +7,7 @@ import dev.headrace.cluster.MetadataLog;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.TopicChange;
+import dev.headrace.protocol.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -67,7 +68,10 @@ final class ChangeLog implements Cluster.Listener {
         List<String> lines = new ArrayList<>();
         for (ClusterNode node : after.nodes()) {
             ClusterNode was = before.node(node.id());
-            if (was == null || was.incarnation() != node.incarnation()) {
+            if (was == null) {
+                lines.add("Node " + node.id() + " has joined, at "
+                        + Text.escape(node.addresses().peer().toString()));
+            } else if (was.incarnation() != node.incarnation()) {
                 lines.add("Node " + node.id() + " has started");
             } else if (was.liveness() != node.liveness()) {
                 lines.add("Node " + node.id() + " is now "

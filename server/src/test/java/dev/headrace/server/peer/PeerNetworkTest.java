@@ -151,6 +151,32 @@ class PeerNetworkTest {
     }
 
     @Test
+    void anExcludedNodeLosesItsLinksAndMayOnlyAskWhy() {
+        here.identify("cluster", 7);
+        there.identify("cluster", 8);
+        there.peers(Service.CONTROL).accept(Recorder::new);
+        there.peers(Service.FORMING).accept(Recorder::new);
+        dial(Service.CONTROL, HOST);
+        caller.link.join();
+
+        there.exclude(nodeId -> nodeId == 7);
+        assertThat(caller.end.join()).isEqualTo(Link.End.BROKEN);
+        assertThat(opens(Service.CONTROL)).isFalse();
+        assertThat(opens(Service.FORMING)).isTrue();
+
+        here.identify("cluster", 9);
+        assertThat(opens(Service.CONTROL)).isTrue();
+    }
+
+    private boolean opens(Service service) {
+        var attempt = new Recorder();
+        Peers peers = here.peers(service);
+        peers.loop().execute(() -> peers.dial(HOST, port, attempt));
+        CompletableFuture.anyOf(attempt.link, attempt.end).join();
+        return attempt.link.isDone();
+    }
+
+    @Test
     void aServiceThatHasNotStartedIsNoRefusal() {
         dial(Service.REPLICATION, HOST);
 
