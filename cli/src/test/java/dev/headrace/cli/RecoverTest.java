@@ -3,10 +3,13 @@ package dev.headrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.headrace.cluster.directory.DataDirectory;
+import dev.headrace.cluster.forming.Removal;
 import dev.headrace.server.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -75,6 +78,15 @@ class RecoverTest {
         Files.write(data.resolve("metadata/applied"), new byte[8192]);
         assertThat(recover("--yes").fails(1)).contains("applied", "damaged");
         assertThat(data.resolve("before-recovery-1")).doesNotExist();
+    }
+
+    @Test
+    void aRemovedNodeHasNothingToRecover() throws IOException {
+        try (var directory = DataDirectory.open(data)) {
+            directory.vacate(new Removal(directory.identity().directoryId(), "cluster", List.of()));
+        }
+
+        assertThat(recover("--yes").fails(1)).contains("has left its cluster", "another node's data directory");
     }
 
     @Test

@@ -66,8 +66,18 @@ class RecoveredClusterTest {
                 assertThat(old.awaitRefusal(2)).contains("left out when its cluster was recovered");
             }
 
-            cluster.start(1, 2);
+            cluster.start(1);
             int first = 4 + Salvage.NODE_IDS_SKIPPED;
+            try (Admin admin = cluster.admin()) {
+                QuorumInfo quorum = admin.describeMetadataQuorum().quorumInfo().get();
+                assertThat(quorum.voters())
+                        .map(QuorumInfo.ReplicaState::replicaId)
+                        .containsExactly(3);
+                assertThat(quorum.observers())
+                        .map(QuorumInfo.ReplicaState::replicaId)
+                        .containsExactly(first);
+            }
+            cluster.start(2);
             awaitVoters(cluster, 3, first, first + 1);
             patiently()
                     .untilAsserted(

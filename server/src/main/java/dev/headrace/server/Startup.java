@@ -69,7 +69,7 @@ final class Startup {
         nodeApi = new NodeApi(reporting);
     }
 
-    /** Returns null, with everything undone, if the node turns out to have been removed and is to start afresh. */
+    /** Returns null, with everything undone, if the node was removed, or kept by a recovery, and is to start again. */
     @Nullable
     Node run() throws StartupException {
         boolean started = false;

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node's data directory, locked for as long as this is open. It holds {@code identity}, {@code lock}, {@code
  * founding}, {@code clean-stop}, {@code metadata/} for the Raft log and {@code records/} for the partitions' logs; also
- * {@code ticket} if the node joined its cluster, and {@code removed} after it was removed. Every exception from here has
+ * {@code ticket} if the node joined its cluster, and {@code removed} after it was removed, and what a {@link Changeover}
+ * has set aside. Every exception from here has
  * a message of one line with the cause and the remedy, and a directory that is refused is left as it was.
  */
 public final class DataDirectory implements Closeable, Formation.Store {
@@ -128,8 +129,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
 
     /** A removed node is a new one from its next start on. */
     private void renewIfRemoved() throws IOException {
-        Removal stored = new RemovalMark(root).read();
-        if (stored != null && stored.directoryId().equals(identity.directoryId())) {
+        if (isVacated()) {
             deleteData();
             Files.deleteIfExists(root.resolve(FOUNDING));
             Files.deleteIfExists(root.resolve(TICKET));
@@ -138,7 +138,13 @@ public final class DataDirectory implements Closeable, Formation.Store {
             DurableFiles.replace(root.resolve(IDENTITY), fresh.encode());
             identity = fresh;
         }
-        removal = hasCluster(root) ? null : stored;
+        removal = hasCluster(root) ? null : new RemovalMark(root).read();
+    }
+
+    /** Whether the node has been removed from its cluster, so that what is left here is to be deleted. */
+    public boolean isVacated() throws IOException {
+        Removal stored = new RemovalMark(root).read();
+        return stored != null && stored.directoryId().equals(identity.directoryId());
     }
 
     private void deleteData() throws IOException {

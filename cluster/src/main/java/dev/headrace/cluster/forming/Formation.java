@@ -181,7 +181,10 @@ public final class Formation {
 
     private void consider() {
         dismissal.checkImage();
-        Contact.answers(contacts.values()).values().forEach(this::learnFrom);
+        // Those on the command line are heard first. If one has recovered the cluster, its old members have no say.
+        Contact.answers(listed.stream().allMatch(Contact::wasAsked) ? contacts.values() : listed)
+                .values()
+                .forEach(this::learnFrom);
         if (dismissal.isDecided()) {
             stopAsking();
         } else if (allAsked()) {

@@ -34,6 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
     private static final String REPORT = "report.json";
+    private static final String HAS_LEFT = "has left its cluster, which holds its partitions elsewhere";
 
     private final DataDirectory directory;
     private final Founding founding;
@@ -53,18 +54,23 @@ public final class Recovery {
      * @throws IOException with the cause and the remedy, if no cluster can be recovered from this directory
      */
     public static Recovery of(DataDirectory directory) throws IOException {
+        if (directory.isVacated()) {
+            throw unfit(directory, HAS_LEFT);
+        }
         Founding founding = directory.founding();
         StoredMetadata stored = StoredMetadata.read(directory);
         Uuid directoryId = directory.identity().directoryId();
         ClusterNode survivor = stored.latestImage().nodeWithDirectory(directoryId);
         if (founding == null || survivor == null) {
-            throw new IOException("The node of " + Text.quote(directory.root().toString())
-                    + (stored.latestImage().departureOf(directoryId) != null
-                            ? " has left its cluster, which holds its partitions elsewhere"
-                            : " has never held its cluster's metadata")
-                    + ". Nothing was changed; recover from another node's data directory");
+            boolean departed = stored.latestImage().departureOf(directoryId) != null;
+            throw unfit(directory, departed ? HAS_LEFT : "has never held its cluster's metadata");
         }
         return new Recovery(directory, founding, stored, survivor);
+    }
+
+    private static IOException unfit(DataDirectory directory, String why) {
+        return new IOException("The node of " + Text.quote(directory.root().toString()) + " " + why
+                + ". Nothing was changed; recover from another node's data directory");
     }
 
     /** All that the survivor knew. */

@@ -1,7 +1,9 @@
 package dev.headrace.cluster.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.headrace.cluster.directory.DataDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
@@ -34,6 +36,11 @@ class MembershipTest {
             group.forget(first);
             group.awaitSeats(3, 2);
             assertThat(group.log(first).image().departure(first)).isNotNull();
+
+            group.close();
+            try (var directory = DataDirectory.openReadOnly(group.path(first))) {
+                assertThatThrownBy(() -> Recovery.of(directory)).hasMessageContaining("has left its cluster");
+            }
         }
     }
 }
