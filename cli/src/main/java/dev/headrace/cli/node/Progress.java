@@ -5,7 +5,6 @@ import dev.headrace.server.nodes.Removal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 
 /** Bytes, rate and time left, from successive reports of what remains. */
 final class Progress {
@@ -13,7 +12,6 @@ final class Progress {
     private static final long WINDOW_MS = 10_000;
 
     private static final int BAR_WIDTH = 16;
-    private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB");
 
     private record Sample(long atMs, long copiedBytes) {}
 
@@ -54,20 +52,13 @@ final class Progress {
         if (samples.isEmpty()) {
             return replicas + " left";
         }
-        String bytes = size(copiedBytes) + " of " + size(copiedBytes + bytesLeft);
+        String bytes = Count.ofBytes(copiedBytes) + " of " + Count.ofBytes(copiedBytes + bytesLeft);
         long spanMs = samples.getLast().atMs() - samples.getFirst().atMs();
         long perSecond = spanMs == 0 ? 0 : (copiedBytes - samples.getFirst().copiedBytes()) * 1000 / spanMs;
         return perSecond == 0
                 ? bytes + ", " + replicas + " left"
-                : bytes + ", " + size(perSecond) + "/s, " + replicas + " and " + time(bytesLeft / perSecond) + " left";
-    }
-
-    private static String size(long bytes) {
-        if (bytes < 1024) {
-            return bytes + " B";
-        }
-        int unit = Math.min(UNITS.size(), (63 - Long.numberOfLeadingZeros(bytes)) / 10);
-        return String.format(Locale.ROOT, "%.1f %s", bytes / (double) (1L << (10 * unit)), UNITS.get(unit - 1));
+                : bytes + ", " + Count.ofBytes(perSecond) + "/s, " + replicas + " and " + time(bytesLeft / perSecond)
+                        + " left";
     }
 
     private static String time(long seconds) {
