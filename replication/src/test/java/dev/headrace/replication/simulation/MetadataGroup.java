@@ -91,6 +91,14 @@ final class MetadataGroup {
         }
     }
 
+    /** The node then goes straight to the latest image. */
+    void holdAndSkip(int node, long durationMs) {
+        holdApplying(node, durationMs);
+        if (copies.containsKey(node)) {
+            copies.get(node).takesSnapshots = true;
+        }
+    }
+
     /** A starting node may have applied less than its last run did. */
     MetadataLog join(int node, Threads threads) {
         int applied = Math.max(0, appliedByLastRun.getOrDefault(node, 0) - world.between(0, 3));
@@ -215,7 +223,7 @@ final class MetadataGroup {
         private final List<Awaited> awaited = new ArrayList<>();
         private Leadership leadership = new Leadership(Leadership.UNKNOWN, false, 0);
         private Leadership heard = leadership;
-        private final boolean takesSnapshots = world.chance(0.3);
+        private boolean takesSnapshots = world.chance(0.3);
         private int received;
         private long heardAtMs;
 

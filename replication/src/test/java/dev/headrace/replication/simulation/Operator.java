@@ -80,7 +80,7 @@ final class Operator {
         }
     }
 
-    /** Drops a follower and adds it again, often before it or its leader has heard. */
+    /** Drops a follower and adds it again, before it or its leader has heard. */
     void dropAndAddAgain() {
         Ledger ledger = world.pick(site.ledgers());
         PartitionState state = ledger.state();
@@ -89,10 +89,14 @@ final class Operator {
         if (follower == state.leader() || all.size() == 1) {
             return;
         }
-        int awayMs = world.spread(20, 5_000);
-        if (world.chance(0.7)) {
-            site.metadata()
-                    .holdApplying(world.chance(0.7) ? follower : state.leader(), awayMs + world.spread(50, 2_000));
+        // Long enough, on a compacted topic, for tombstones to come and go.
+        int awayMs = ledger.kind.compacts() ? world.between(3_000, Faults.LONGEST_MS) : world.spread(20, 2_000);
+        int unawareMs = awayMs + world.spread(50, 1_000);
+        switch (world.random.nextInt(4)) {
+            case 0 -> site.metadata().holdApplying(follower, unawareMs);
+            case 1 -> site.metadata().holdAndSkip(follower, unawareMs);
+            case 2 -> site.metadata().holdAndSkip(state.leader(), unawareMs);
+            default -> site.machine(follower).kill(unawareMs);
         }
         moveTo(ledger, all.stream().filter(node -> node != follower).toList());
         world.afterMs(awayMs, () -> moveTo(ledger, all));
