@@ -161,6 +161,21 @@ class ForgetNodesTest extends NodeStory {
     }
 
     @Test
+    void aLowerMinimumDoesNotCostAWaitingPartitionItsGoodCopy() {
+        PartitionId id = create("orders", 1, 2, 3);
+        die(3, 2);
+        crashAndRestart(1);
+
+        done(forget(3));
+
+        assertThat(state(id).minInSync()).isEqualTo(1);
+        assertThat(state(id).candidates()).containsExactly(1, 2);
+        assertThat(state(id).unverified()).containsExactly(1);
+        comeBack(2);
+        assertThat(state(id).leader()).isEqualTo(2);
+    }
+
+    @Test
     void anyOfTheLastMembersMayHaveTheLongestLog() {
         PartitionId id = create("orders", false, Map.of("durability", "page-cache"), List.of(List.of(1, 2, 3)));
         die(3, 2, 1);
