@@ -10,17 +10,22 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.InMemoryCluster;
+import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.Outcome;
+import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.cluster.controller.SettingEdit;
 import dev.headrace.cluster.controller.SettingsAdmin;
 import dev.headrace.cluster.controller.SettingsAdmin.Others;
 import dev.headrace.cluster.controller.TopicRequest;
 import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
@@ -81,6 +86,30 @@ class AuditTest {
                         "topic.create b TOPIC_ALREADY_EXISTS x1",
                         "topic.delete b",
                         "topic.create b");
+    }
+
+    @Test
+    void theElectionsOfOneTopicAreOneEntryAndThoseNotNeededAreNone() {
+        var trio = new InMemoryCluster(3, Map.of());
+        Topic orders = trio.createTopic("orders", 6);
+        List<PartitionId> all =
+                IntStream.range(0, 6).mapToObj(orders::partitionId).toList();
+        for (PartitionId id : all) {
+            if (trio.image().partition(id).leader() == 2) {
+                trio.submit(new MoveReplicas(List.of(new MoveReplicas.Move(id, -1, List.of(1, 2, 3), 3, true))))
+                        .join();
+            }
+        }
+
+        new LeaderAdmin((node, asked) -> CompletableFuture.completedFuture(Map.of()))
+                .electPreferred(all, trio.operator())
+                .join();
+
+        List<AuditLog.Numbered> entries = trio.image().audit().entries();
+        assertThat(entries).hasSize(2);
+        Deed deed = entries.get(1).entry().deed();
+        assertThat(List.of(deed.action(), deed.target())).containsExactly("partition.elect-preferred", "orders");
+        assertThat(deed.detail()).matches("partition \\d to node 1; partition \\d to node 1");
     }
 
     @Test

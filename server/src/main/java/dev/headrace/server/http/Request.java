@@ -14,6 +14,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -129,7 +130,11 @@ public final class Request {
         if (action == null || (taken != null && taken.hasRefused())) {
             return;
         }
-        var deed = new Deed(action, String.join(" ", encodedArguments.values()), "");
+        // As the routes name their targets: "node 3" for {node}.
+        String named = encodedArguments.entrySet().stream()
+                .map(argument -> argument.getKey() + " " + argument.getValue())
+                .collect(Collectors.joining(", "));
+        var deed = new Deed(action, named, "");
         try {
             (taken == null ? auditor(false) : taken).refused(deed, refusal);
         } catch (Problem notReady) {

@@ -38,7 +38,7 @@ class AuditedRoutesTest {
     void aWebPagesAttemptIsRecorded() {
         assertThat(call("Origin: http://other.example\r\n", UNAUDITED)).startsWith("HTTP/1.1 403");
 
-        assertThat(refusals()).containsExactly("thing.break 7 CROSS_SITE_REQUEST x1");
+        assertThat(refusals()).containsExactly("thing.break thing 7 CROSS_SITE_REQUEST x1");
     }
 
     @Test
