@@ -1,5 +1,6 @@
 package dev.headrace.cluster.forming;
 
+import java.util.Objects;
 import dev.headrace.cluster.Endpoint;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +24,11 @@ final class RollCall {
         this.own = own;
         this.listed = Contact.answers(listed);
         this.all = Contact.answers(all);
-        this.silent = Contact.silent(all);
+        // Silence at its own former address is good news.
+        Endpoint former = Objects.requireNonNull(knowledge.ownEntry()).addresses().peer();
+        this.silent = Contact.silent(all.stream()
+                .filter(contact -> listed.contains(contact) || !contact.address().equals(former))
+                .toList());
     }
 
     /** The members that have answered. */

@@ -91,11 +91,8 @@ class JoiningTest {
 
     private HeadraceBroker moveToOtherPorts(HeadraceBroker node, HeadraceBroker through) throws IOException {
         HeadraceBroker moved = cluster.add(through.newJoiner());
-        Path directory = Files.createDirectories(moved.dataDirectory());
-        node.pause();
-        Processes.run(new ProcessBuilder("cp", "-a", node.dataDirectory() + "/.", directory.toString()), "")
-                .requireSuccess();
-        node.resume();
+        Path directory = moved.dataDirectory();
+        copyWhileRunning(node, directory);
         assertRefusedUntouched(moved, "is a copy of that of the node at " + node.peerAddress());
 
         assertThat(node.stop()).isZero();
@@ -126,6 +123,8 @@ class JoiningTest {
     }
 
     private void removeAndRejoin(HeadraceBroker node, int id, HeadraceBroker through) throws Exception {
+        Path earlier = node.dataDirectory().resolveSibling("earlier");
+        copyWhileRunning(node, earlier);
         run(through, "node", "remove", Integer.toString(id), "--yes").requireSuccess();
         await().atMost(Processes.PATIENCE).until(() -> node.log().contains("removed from its cluster and is empty"));
         assertThat(node.dataDirectory().resolve("records")).isEmptyDirectory();
@@ -135,8 +134,18 @@ class JoiningTest {
         assertThat(get(node, "/readyz").body()).contains("has been removed");
         assertThatThrownBy(() -> Health.viewOf(node)).isInstanceOf(WireClient.ClosedException.class);
 
+        // As if it had crashed before it heard of its removal.
         assertThat(node.stop()).isZero();
+        node.loseDisk();
+        Files.move(earlier, node.dataDirectory());
         node.restart();
+    }
+
+    private static void copyWhileRunning(HeadraceBroker node, Path copy) {
+        node.pause();
+        Processes.run(new ProcessBuilder("cp", "-a", node.dataDirectory().toString(), copy.toString()), "")
+                .requireSuccess();
+        node.resume();
     }
 
     private void forgetWhilePaused(HeadraceBroker node, int id, HeadraceBroker through) throws IOException {
