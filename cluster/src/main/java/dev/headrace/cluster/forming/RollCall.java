@@ -1,11 +1,11 @@
 package dev.headrace.cluster.forming;
 
-import java.util.Objects;
 import dev.headrace.cluster.Endpoint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the answers mean for a node whose directory already has a cluster. */
@@ -25,9 +25,11 @@ final class RollCall {
         this.listed = Contact.answers(listed);
         this.all = Contact.answers(all);
         // Silence at its own former address is good news.
-        Endpoint former = Objects.requireNonNull(knowledge.ownEntry()).addresses().peer();
+        Endpoint former =
+                Objects.requireNonNull(knowledge.ownEntry()).addresses().peer();
         this.silent = Contact.silent(all.stream()
-                .filter(contact -> listed.contains(contact) || !contact.address().equals(former))
+                .filter(contact ->
+                        listed.contains(contact) || !contact.address().equals(former))
                 .toList());
     }
 
