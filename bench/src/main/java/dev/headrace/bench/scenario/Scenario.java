@@ -10,7 +10,8 @@ public interface Scenario {
     /** Every scenario, in running order. Those that launch their own brokers come first, with the machine empty. */
     static List<Scenario> all() {
         return List.of(
-                new Launch(),
+                new Planning(),
+ new Launch(),
                 new IdleMemory(),
                 new ProduceToPageCache(),
                 new ProduceSyncedAgainstFlush(),

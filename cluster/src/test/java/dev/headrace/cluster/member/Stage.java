@@ -1,5 +1,8 @@
 package dev.headrace.cluster.member;
 
+import dev.headrace.cluster.LocalLogs;
+import dev.headrace.cluster.NodeLoad;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
@@ -56,11 +59,7 @@ final class Stage {
         var actor = new Actor(id, appliedIndex);
         actors.put(id, actor);
         actor.member.start();
-        actor.member.serve(asked -> CompletableFuture.completedFuture(
-                actor.logEnd == null
-                        ? Map.of()
-                        : asked.keySet().stream()
-                                .collect(Collectors.toMap(partition -> partition, partition -> actor.logEnd))));
+        actor.member.serve(actor);
         actor.registered = actor.member.register(cleanIncarnation);
         return actor;
     }
@@ -80,10 +79,11 @@ final class Stage {
     }
 
     /** One process. */
-    final class Actor implements Scheduler, Peers, MetadataLog {
+    final class Actor implements Scheduler, Peers, MetadataLog, LocalLogs {
         final Member member;
         CompletableFuture<ClusterNode> registered;
         LogEnd logEnd;
+        NodeLoad load = NodeLoad.UNKNOWN;
 
         /** Nothing that it sends on a link arrives. */
         boolean mute;
@@ -110,6 +110,18 @@ final class Stage {
             this.applied = applied;
             feed.publish(history.get(applied));
             member = new Member(this, this, InMemoryCluster.node(id, 0));
+        }
+
+        @Override
+        public CompletableFuture<Map<PartitionId, LogEnd>> ends(Map<PartitionId, Integer> asked) {
+            return CompletableFuture.completedFuture(logEnd == null
+                    ? Map.of()
+                    : asked.keySet().stream().collect(Collectors.toMap(partition -> partition, partition -> logEnd)));
+        }
+
+        @Override
+        public NodeLoad load() {
+            return load;
         }
 
         void kill() {
