@@ -1,18 +1,18 @@
 package dev.headrace.bench.scenario;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.List;
-import java.util.stream.Stream;
 import dev.headrace.bench.report.Row;
 import dev.headrace.bench.report.Samples;
 import dev.headrace.bench.rig.Contender;
 import dev.headrace.bench.rig.Rig;
 import dev.headrace.systemtests.harness.Checkout;
 import dev.headrace.systemtests.harness.Processes;
-import java.io.File;
 import dev.headrace.systemtests.planning.PlannerCase;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The balancer's planner alone, on made-up clusters of two sizes. Kafka has none. */
 final class Planning implements Scenario {
@@ -20,7 +20,10 @@ final class Planning implements Scenario {
         static Figures parse(String line) {
             String[] words = line.split(" ", -1);
             return new Figures(
-                    Long.parseLong(words[0]), Long.parseLong(words[1]), Long.parseLong(words[2]), Integer.parseInt(words[3]));
+                    Long.parseLong(words[0]),
+                    Long.parseLong(words[1]),
+                    Long.parseLong(words[2]),
+                    Integer.parseInt(words[3]));
         }
     }
 
@@ -41,16 +44,23 @@ final class Planning implements Scenario {
     }
 
     private static List<Row> measure(int nodes, int rounds) {
-        List<List<Figures>> runs = Stream.generate(() -> runOnce(nodes)).limit(rounds).toList();
+        List<List<Figures>> runs =
+                Stream.generate(() -> runOnce(nodes)).limit(rounds).toList();
         List<Row> rows = new ArrayList<>();
         for (PlannerCase each : PlannerCase.values()) {
             List<Figures> figures = figuresOf(each, runs);
-            String plan = String.format(Locale.ROOT, "Plan, %,d nodes, %s (%,d moves)", nodes, each.label(), figures.get(0).moves());
+            String plan = String.format(
+                    Locale.ROOT,
+                    "Plan, %,d nodes, %s (%,d moves)",
+                    nodes,
+                    each.label(),
+                    figures.get(0).moves());
             rows.add(row(plan + ", ms", figures, run -> run.nanos() / 1e6));
             rows.add(row(plan + ", MB allocated", figures, run -> run.allocatedBytes() / 1e6));
         }
         rows.add(row(
-                String.format(Locale.ROOT, "Image and loads of %,d replicas, MB", nodes * PlannerCase.REPLICAS_PER_NODE),
+                String.format(
+                        Locale.ROOT, "Image and loads of %,d replicas, MB", nodes * PlannerCase.REPLICAS_PER_NODE),
                 figuresOf(PlannerCase.AT_REST, runs),
                 run -> run.inputBytes() / 1e6));
         return rows;
@@ -77,6 +87,10 @@ final class Planning implements Scenario {
                 classPath,
                 PlannerCase.class.getPackageName() + ".PlannerRun",
                 Integer.toString(nodes));
-        return Processes.run(command, "").requireSuccess().lines().map(Figures::parse).toList();
+        return Processes.run(command, "")
+                .requireSuccess()
+                .lines()
+                .map(Figures::parse)
+                .toList();
     }
 }

@@ -11,7 +11,7 @@ public interface Scenario {
     static List<Scenario> all() {
         return List.of(
                 new Planning(),
- new Launch(),
+                new Launch(),
                 new IdleMemory(),
                 new ProduceToPageCache(),
                 new ProduceSyncedAgainstFlush(),

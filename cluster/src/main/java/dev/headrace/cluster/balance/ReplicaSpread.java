@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaSpread {
     /** Of a node's partitions that could move, so many are compared. */
     private static final int SAMPLE = 256;
+    /** Moves further down a plan than this are mostly planned again before they start, so they get a smaller sample. */
+    private static final int CAREFUL_MOVES = 1000;
+
+    private static final int SMALL_SAMPLE = 16;
     /** A prime above any number of replicas, so that striding visits each once and mixes the topics. */
     private static final long STRIDE = 2_654_435_761L;
     /** A node is given more than this many times its share of the bytes only if there is no other choice. */
@@ -97,9 +101,10 @@ final class ReplicaSpread {
         long spareBytes = Math.min((long) (MAX_SHARE * shareBytes), giver.bytes) - taker.bytes;
         // If each move were of this size, the two would reach equal bytes together with equal counts.
         long idealBytes = (giver.bytes - taker.bytes) / (giver.replicas - taker.replicas);
+        int sample = draft.size() < CAREFUL_MOVES ? SAMPLE : SMALL_SAMPLE;
         Choice best = null;
         boolean rackPossible = false;
-        for (int i = 0, compared = 0; i < rows.size() && compared < SAMPLE; i++) {
+        for (int i = 0, compared = 0; i < rows.size() && compared < sample; i++) {
             Row row = rows.get((int) ((i + (long) draft.size() * SAMPLE) * STRIDE % rows.size()));
             if (row.mayGoTo(taker.rack, giver)) {
                 rackPossible = true;

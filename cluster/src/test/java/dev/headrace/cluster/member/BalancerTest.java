@@ -1,23 +1,25 @@
 package dev.headrace.cluster.member;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.cluster.NodeLoad;
+import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.balance.MoveReport;
+import dev.headrace.cluster.balance.Obstacle;
 import dev.headrace.cluster.command.AlterClusterSettings;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DrainNode;
-import java.util.List;
-import java.util.Map;
-import dev.headrace.cluster.balance.MoveReport;
 import dev.headrace.cluster.command.NewTopic;
-import dev.headrace.cluster.NodeLoad;
-import dev.headrace.cluster.balance.Obstacle;
-import dev.headrace.protocol.PartitionId;
-import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.command.ResumeNode;
-import org.junit.jupiter.api.Test;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+
 /** Stories of three members, of which node 1 starts as the controller. Nothing catches up unless the story says so. */
 class BalancerTest {
     private static final long GIB = 1 << 30;
@@ -29,7 +31,8 @@ class BalancerTest {
     }
 
     private PartitionId create(Integer... replicas) {
-        var topic = new NewTopic(stage.committed.freshId(), "orders", false, false, Map.of(), List.of(List.of(replicas)));
+        var topic =
+                new NewTopic(stage.committed.freshId(), "orders", false, false, Map.of(), List.of(List.of(replicas)));
         stage.commit(new CreateTopics(List.of(topic), 100));
         return new PartitionId(topic.id(), 0);
     }
@@ -64,7 +67,10 @@ class BalancerTest {
     }
 
     private MoveReport.Progress progressOn(int nodeId) {
-        return reportOn(nodeId).moving().stream().filter(move -> move.topic().equals("orders")).findAny().orElseThrow();
+        return reportOn(nodeId).moving().stream()
+                .filter(move -> move.topic().equals("orders"))
+                .findAny()
+                .orElseThrow();
     }
 
     @Test

@@ -1,17 +1,17 @@
 package dev.headrace.cluster.member;
 
-import dev.headrace.cluster.LocalLogs;
-import dev.headrace.cluster.NodeLoad;
-import dev.headrace.protocol.PartitionId;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.ImageFeed;
 import dev.headrace.cluster.InMemoryCluster;
+import dev.headrace.cluster.LocalLogs;
 import dev.headrace.cluster.LogEnd;
 import dev.headrace.cluster.MetadataLog;
+import dev.headrace.cluster.NodeLoad;
 import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Hello;
@@ -114,9 +114,11 @@ final class Stage {
 
         @Override
         public CompletableFuture<Map<PartitionId, LogEnd>> ends(Map<PartitionId, Integer> asked) {
-            return CompletableFuture.completedFuture(logEnd == null
-                    ? Map.of()
-                    : asked.keySet().stream().collect(Collectors.toMap(partition -> partition, partition -> logEnd)));
+            return CompletableFuture.completedFuture(
+                    logEnd == null
+                            ? Map.of()
+                            : asked.keySet().stream()
+                                    .collect(Collectors.toMap(partition -> partition, partition -> logEnd)));
         }
 
         @Override

@@ -1,29 +1,29 @@
 package dev.headrace.systemtests.planning;
 
+import com.sun.management.ThreadMXBean;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.headrace.cluster.command.MarkDead;
-import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.NodeLoad;
-import java.util.Objects;
-import dev.headrace.protocol.PartitionId;
+import dev.headrace.cluster.Standing;
+import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.balance.Plan;
 import dev.headrace.cluster.balance.Planner;
+import dev.headrace.cluster.balance.Situation;
+import dev.headrace.cluster.command.MarkDead;
+import dev.headrace.cluster.command.NewTopic;
+import dev.headrace.protocol.PartitionId;
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
-import dev.headrace.cluster.balance.Situation;
-import dev.headrace.cluster.Standing;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
-import com.sun.management.ThreadMXBean;
-import dev.headrace.cluster.Topic;
-import java.lang.management.ManagementFactory;
 
 /**
  * Makes up a cluster of the given number of
@@ -56,16 +56,17 @@ public final class PlannerRun {
         Plan plan = Planner.plan(situation);
         long nanos = System.nanoTime() - startNanos;
         long allocatedBytes = threads.getCurrentThreadAllocatedBytes() - allocatedBefore;
-        Plan.Purpose expected =
-                switch (which) {
-                    case AT_REST -> Plan.Purpose.NONE;
-                    case GROWN -> Plan.Purpose.REPLICAS;
-                    case HEALING -> Plan.Purpose.REPAIR;
-                };
+        Plan.Purpose expected = switch (which) {
+            case AT_REST -> Plan.Purpose.NONE;
+            case GROWN -> Plan.Purpose.REPLICAS;
+            case HEALING -> Plan.Purpose.REPAIR;
+        };
         if (plan.purpose() != expected || !plan.obstacles().isEmpty() || !plan.equals(rehearsed)) {
-            throw new IllegalStateException(which + " gave a plan to " + plan.purpose().aim() + ", with " + plan.obstacles());
+            throw new IllegalStateException(
+                    which + " gave a plan to " + plan.purpose().aim() + ", with " + plan.obstacles());
         }
-        return nanos + " " + allocatedBytes + " " + inputBytes + " " + (plan.start().size() + plan.waiting().moves());
+        return nanos + " " + allocatedBytes + " " + inputBytes + " "
+                + (plan.start().size() + plan.waiting().moves());
     }
 
     private static long heapInUse() {
@@ -79,12 +80,19 @@ public final class PlannerRun {
         Map<Integer, Map<PartitionId, Long>> sizes = new HashMap<>();
         for (int id = 1; id <= nodes; id++) {
             image = image.withNode(new ClusterNode(
-                    id, 1, new Uuid(1, id), "rack" + id % RACKS, NodeAddresses.of(nowhere, nowhere, nowhere), FormatLevels.SUPPORTED));
+                    id,
+                    1,
+                    new Uuid(1, id),
+                    "rack" + id % RACKS,
+                    NodeAddresses.of(nowhere, nowhere, nowhere),
+                    FormatLevels.SUPPORTED));
             sizes.put(id, new HashMap<>());
         }
         int holders = which == PlannerCase.GROWN ? nodes - nodes / 10 : nodes;
         var random = new Random(1);
-        for (int first = 0; first * REPLICATION_FACTOR < nodes * PlannerCase.REPLICAS_PER_NODE; first += PARTITIONS_PER_TOPIC) {
+        for (int first = 0;
+                first * REPLICATION_FACTOR < nodes * PlannerCase.REPLICAS_PER_NODE;
+                first += PARTITIONS_PER_TOPIC) {
             Topic topic = topic(first, holders, image);
             image = image.withTopic(topic);
             for (int index = 0; index < PARTITIONS_PER_TOPIC; index++) {
@@ -100,7 +108,8 @@ public final class PlannerRun {
         }
         Map<Integer, NodeLoad> loads = new HashMap<>();
         sizes.forEach((id, replicas) -> {
-            long usedBytes = replicas.values().stream().mapToLong(Long::longValue).sum();
+            long usedBytes =
+                    replicas.values().stream().mapToLong(Long::longValue).sum();
             loads.put(id, new NodeLoad(DISK_BYTES, DISK_BYTES - usedBytes, replicas));
         });
         return new Situation(image, loads, Set.of());

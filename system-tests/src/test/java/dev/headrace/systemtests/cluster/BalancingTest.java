@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.headrace.systemtests.harness.Health;
 import dev.headrace.systemtests.harness.KafkaTools;
 import dev.headrace.systemtests.harness.Processes;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,19 +37,28 @@ class BalancingTest {
     @Test
     void aFourthNodeTakesItsShareButNothingThatWasPlacedByHand() throws Exception {
         nodes.createTopic("by-hand", nodes.node(0), nodes.node(1), nodes.node(2));
-        nodes.admin().createTopics(List.of(new NewTopic("orders", 12, (short) 3))).all().get();
+        nodes.admin()
+                .createTopics(List.of(new NewTopic("orders", 12, (short) 3)))
+                .all()
+                .get();
         fill("orders", 12);
 
         nodes.cluster().add(nodes.node(0).newJoiner());
         nodes.cluster().start();
 
         await().atMost(Processes.PATIENCE).untilAsserted(() -> {
-            List<MetadataResponsePartition> orders = Health.viewOf(nodes.node(0)).topics().find("orders").partitions();
+            List<MetadataResponsePartition> orders =
+                    Health.viewOf(nodes.node(0)).topics().find("orders").partitions();
             assertThat(counts(orders.stream().flatMap(partition -> partition.isrNodes().stream())))
                     .hasSize(4)
                     .allMatch(count -> count >= 8 && count <= 10);
-            assertThat(counts(orders.stream().map(MetadataResponsePartition::leaderId))).containsOnly(3L);
-            assertThat(nodes.admin().listPartitionReassignments().reassignments().get()).isEmpty();
+            assertThat(counts(orders.stream().map(MetadataResponsePartition::leaderId)))
+                    .containsOnly(3L);
+            assertThat(nodes.admin()
+                            .listPartitionReassignments()
+                            .reassignments()
+                            .get())
+                    .isEmpty();
         });
         assertThat(nodes.partitionOn(nodes.node(0), "by-hand").replicaNodes()).containsExactlyInAnyOrder(1, 2, 3);
     }
@@ -62,15 +70,18 @@ class BalancingTest {
         nodes.createTopic("orders", nodes.node(0));
         fill("orders", 1);
         setThrottle(1024);
-        Path topics = Files.writeString(files.resolve("topics.json"), "{\"version\":1,\"topics\":[{\"topic\":\"orders\"}]}");
-        List<String> generated = tool("--generate", "--topics-to-move-json-file", topics.toString(), "--broker-list", "" + to)
+        Path topics =
+                Files.writeString(files.resolve("topics.json"), "{\"version\":1,\"topics\":[{\"topic\":\"orders\"}]}");
+        List<String> generated = tool(
+                        "--generate", "--topics-to-move-json-file", topics.toString(), "--broker-list", "" + to)
                 .lines()
                 .filter(line -> line.startsWith("{"))
                 .toList();
         Path plan = Files.writeString(files.resolve("plan.json"), generated.get(1));
 
         withPlan("--execute", plan);
-        assertThat(tool("--list")).contains("orders-0: replicas: %d,%d. adding: %d. removing: %d.".formatted(to, from, to, from));
+        assertThat(tool("--list"))
+                .contains("orders-0: replicas: %d,%d. adding: %d. removing: %d.".formatted(to, from, to, from));
         assertThat(withPlan("--cancel", plan)).contains("Successfully cancelled");
         assertThat(nodes.partitionOn(nodes.node(0), "orders").replicaNodes()).containsExactly(from);
 
@@ -81,22 +92,30 @@ class BalancingTest {
     }
 
     private static Collection<Long> counts(Stream<Integer> nodeIds) {
-        return nodeIds.collect(Collectors.groupingBy(id -> id, Collectors.counting())).values();
+        return nodeIds.collect(Collectors.groupingBy(id -> id, Collectors.counting()))
+                .values();
     }
 
     /** Each partition gets 2 MB. */
     private void fill(String topic, int partitions) throws Exception {
         try (var producer = new KafkaProducer<>(
-                Map.<String, Object>of("bootstrap.servers", nodes.bootstrap()), new ByteArraySerializer(), new ByteArraySerializer())) {
+                Map.<String, Object>of("bootstrap.servers", nodes.bootstrap()),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
             for (int record = 0; record < 10 * partitions; record++) {
-                producer.send(new ProducerRecord<>(topic, record % partitions, null, new byte[200_000])).get();
+                producer.send(new ProducerRecord<>(topic, record % partitions, null, new byte[200_000]))
+                        .get();
             }
         }
     }
 
     private void setThrottle(int bytesPerSecond) throws Exception {
-        var set = new AlterConfigOp(new ConfigEntry(THROTTLE, Integer.toString(bytesPerSecond)), AlterConfigOp.OpType.SET);
-        nodes.admin().incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(set))).all().get();
+        var set = new AlterConfigOp(
+                new ConfigEntry(THROTTLE, Integer.toString(bytesPerSecond)), AlterConfigOp.OpType.SET);
+        nodes.admin()
+                .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(set)))
+                .all()
+                .get();
     }
 
     private String withPlan(String action, Path plan) {
@@ -106,6 +125,7 @@ class BalancingTest {
     private String tool(String... arguments) {
         List<String> all = new ArrayList<>(List.of(arguments));
         all.addAll(List.of("--bootstrap-server", nodes.bootstrap()));
-        return KafkaTools.run("org.apache.kafka.tools.reassign.ReassignPartitionsCommand", all.toArray(String[]::new)).requireSuccess();
+        return KafkaTools.run("org.apache.kafka.tools.reassign.ReassignPartitionsCommand", all.toArray(String[]::new))
+                .requireSuccess();
     }
 }
