@@ -21,6 +21,10 @@
       <artifactId>headrace-cluster</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.headrace</groupId>
       <artifactId>headrace-protocol</artifactId>
       <type>test-jar</type>

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.classic.Join;
+import dev.headrace.coordinator.consumer.ConsumerGroups;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRouter;
@@ -56,6 +57,7 @@ import org.apache.kafka.common.requests.OffsetFetchResponse;
  */
 public final class GroupCoordinator implements GroupRouter {
     private final ClusterView cluster;
+    private final Executor workers;
     private final CoordinatorRuntime<GroupTable, GroupRecord> runtime;
 
     /**
@@ -64,6 +66,7 @@ public final class GroupCoordinator implements GroupRouter {
      */
     public GroupCoordinator(Scheduler scheduler, ClusterView cluster, Supplier<UUID> ids, Executor workers) {
         this.cluster = cluster;
+        this.workers = workers;
         this.runtime = new CoordinatorRuntime<>(
                 new Definition<GroupTable, GroupRecord>(
                         Topic.OFFSETS, GroupKinds.CODEC, effects -> new GroupTable(effects, cluster, ids, workers)),
@@ -74,6 +77,10 @@ public final class GroupCoordinator implements GroupRouter {
     public static int partitionFor(String groupId, int partitionCount) {
         int hash = groupId.hashCode();
         return (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitionCount;
+    }
+
+    public ConsumerGroups consumerGroups() {
+        return new ConsumerGroups(this, cluster, workers);
     }
 
     /** See {@link CoordinatorRuntime#lead}. */

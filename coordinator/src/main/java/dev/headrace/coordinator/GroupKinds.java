@@ -2,6 +2,8 @@ package dev.headrace.coordinator;
 
 import dev.headrace.coordinator.classic.ClassicForms;
 import dev.headrace.coordinator.classic.ClassicGroup;
+import dev.headrace.coordinator.consumer.ConsumerForms;
+import dev.headrace.coordinator.consumer.ConsumerGroup;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.offsets.OffsetForms;
@@ -13,6 +15,7 @@ import java.util.List;
 public final class GroupKinds {
     public static final GroupRecordCodec CODEC = new GroupRecordCodec(List.of(
             OffsetForms.ALL, // 0x4801
+            ConsumerForms.ALL, // 0x4810 to 0x481f
             ClassicForms.ALL // 0x4802 to 0x480f
             ));
 
@@ -21,6 +24,7 @@ public final class GroupKinds {
     /** A group to which no record has been applied yet. */
     static Group blank(GroupKind kind, String groupId, GroupHost host) {
         return switch (kind) {
+            case CONSUMER -> new ConsumerGroup(groupId, host);
             case CLASSIC -> new ClassicGroup(groupId, host);
             default -> throw new IllegalArgumentException("No record is of the kind " + kind);
         };

@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -180,15 +181,10 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     }
 
     @Override
-    public <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed) {
-        workers.execute(() -> {
-            try {
-                T result = work.get();
-                effects.post(() -> done.accept(result));
-            } catch (RuntimeException failure) {
-                effects.post(() -> failed.accept(failure));
-            }
-        });
+    public <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<Throwable> failed) {
+        var unused = CompletableFuture.supplyAsync(work, workers)
+                .whenComplete((result, failure) ->
+                        effects.post(failure == null ? () -> done.accept(result) : () -> failed.accept(failure)));
     }
 
     /** The group, if it takes requests of the classic protocol. */

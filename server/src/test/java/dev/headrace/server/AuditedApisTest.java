@@ -63,6 +63,8 @@ class AuditedApisTest {
             ApiKeys.JOIN_GROUP,
             ApiKeys.SYNC_GROUP,
             ApiKeys.HEARTBEAT,
+            ApiKeys.CONSUMER_GROUP_HEARTBEAT,
+            ApiKeys.CONSUMER_GROUP_DESCRIBE,
             ApiKeys.LEAVE_GROUP,
             ApiKeys.OFFSET_COMMIT,
             ApiKeys.OFFSET_FETCH,

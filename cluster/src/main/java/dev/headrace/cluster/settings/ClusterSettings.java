@@ -179,7 +179,7 @@ public final class ClusterSettings {
             "How long the first rebalance of an empty group waits for a further member."));
 
     public static final Setting<Integer> GROUP_MAX_SIZE =
-            declare(ofInt("group.max.size", MAX_INT, 1, MAX_INT, "The most members in one group."));
+            declare(ofInt("group.max.size", MAX_INT, 1, MAX_INT, "The most members in one classic group."));
 
     public static final Setting<List<String>> LOGGING_LEVELS = declare(
             Setting.ofList(
@@ -206,6 +206,7 @@ public final class ClusterSettings {
             .allowing(ms -> ms == 0 || ms >= 1000, "0, or at least 1000"));
 
     static {
+        ConsumerGroupSettings.all().forEach(ClusterSettings::declare);
         for (Setting<?> topicSetting : TopicSettings.CATALOGUE.all()) {
             declareFallbacksOf(topicSetting);
         }
@@ -225,6 +226,7 @@ public final class ClusterSettings {
     /** Throws a {@link Refusal} if settings that are each valid contradict one another. */
     public static void checkTogether(Settings settings) {
         TopicSettings.checkTogether(settings.forTopic(Map.of(), 1));
+        ConsumerGroupSettings.checkTogether(settings);
         int minMs = settings.get(GROUP_MIN_SESSION_TIMEOUT_MS);
         int maxMs = settings.get(GROUP_MAX_SESSION_TIMEOUT_MS);
         if (minMs > maxMs) {

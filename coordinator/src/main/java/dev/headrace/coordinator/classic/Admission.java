@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The decision on one JoinGroup request. The checks are in Kafka's order, so the same error wins. */
 final class Admission {
-    /** The most ids that may be handed out and not yet used. Past it, clients are told to try again. */
-    static final int MAX_INVITED = 10_000;
-
     private final Roster roster;
     private final Rebalance rebalance;
     private final Membership settings;
@@ -79,7 +76,7 @@ final class Admission {
             replace(predecessorId, memberId);
         } else if (profile.instanceId() != null || !join.acceptsInvitation()) {
             add(memberId);
-        } else if (rebalance.invited().size() >= MAX_INVITED) {
+        } else if (rebalance.invited().size() >= Join.MAX_INVITED) {
             refuse("", Errors.COORDINATOR_LOAD_IN_PROGRESS);
         } else {
             rebalance.invited().renew(memberId, profile.sessionTimeoutMs());

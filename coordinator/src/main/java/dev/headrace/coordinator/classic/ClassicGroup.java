@@ -76,12 +76,16 @@ public final class ClassicGroup implements Group, ClassicProtocol {
 
     @Override
     public List<GroupRecord> removal() {
-        return List.of(new ClassicRecord.State(roster.groupId(), null));
+        return roster.removal();
     }
 
     @Override
     public void discard() {
-        rebalance.invited().clear();
+        rebalance.stop();
+    }
+
+    public ClassicImage image() {
+        return roster.image();
     }
 
     @Override

@@ -20,6 +20,10 @@ public final class ConsumerBytes {
 
     private ConsumerBytes() {}
 
+    public static Optional<ConsumerProtocolSubscription> subscription(Bytes metadata) {
+        return subscription(metadata, ConsumerProtocolSubscription.HIGHEST_SUPPORTED_VERSION);
+    }
+
     /** As far as the given version goes. Each version begins with the fields of those before it. */
     public static Optional<ConsumerProtocolSubscription> subscription(Bytes metadata, short highestVersion) {
         return read(

@@ -24,6 +24,9 @@ public record Join(
         short version,
         @Nullable String reason) {
 
+    /** The most ids that a group may have handed out and not yet seen used. Past it, clients are told to try again. */
+    public static final int MAX_INVITED = 10_000;
+
     private static final int MAX_ID_PREFIX_CODE_POINTS = 255;
 
     public static Join of(JoinGroupRequestData request, short version, ClientIdentity client) {

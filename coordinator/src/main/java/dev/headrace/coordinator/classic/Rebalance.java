@@ -63,6 +63,17 @@ final class Rebalance {
         }
     }
 
+    /** The group is gone. Members that still wait are in the group that took its place, and must ask that. */
+    void stop() {
+        drain(joining)
+                .forEach((memberId, reply) -> reply.send(Replies.joinRefused(memberId, Errors.REBALANCE_IN_PROGRESS)));
+        drain(syncing).values().forEach(reply -> reply.send(Replies.syncRefused(Errors.REBALANCE_IN_PROGRESS)));
+        sessions.clear();
+        invited.clear();
+        joinDeadline.cancel();
+        syncDeadline.cancel();
+    }
+
     Sessions invited() {
         return invited;
     }

@@ -3,9 +3,11 @@ package dev.headrace.coordinator.classic;
 import dev.headrace.coordinator.classic.MemberProfile.Protocol;
 import dev.headrace.coordinator.group.WireText;
 import dev.headrace.coordinator.records.GroupRecord;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.protocol.Errors;
@@ -67,6 +69,19 @@ final class Roster {
         for (Protocol protocol : profile.protocols()) {
             supporters.merge(protocol.name(), sign, (a, b) -> a + b == 0 ? null : a + b);
         }
+    }
+
+    ClassicImage image() {
+        return new ClassicImage(groupId, generation, new LinkedHashMap<>(members), new HashMap<>(assignments));
+    }
+
+    /** Of the members and then the group. */
+    List<GroupRecord> removal() {
+        var records = new ArrayList<GroupRecord>();
+        assignments.keySet().forEach(memberId -> records.add(new ClassicRecord.Assignment(groupId, memberId, null)));
+        members.keySet().forEach(memberId -> records.add(new ClassicRecord.Member(groupId, memberId, null)));
+        records.add(new ClassicRecord.State(groupId, null));
+        return records;
     }
 
     String groupId() {

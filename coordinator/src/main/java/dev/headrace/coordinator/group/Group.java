@@ -54,7 +54,7 @@ public interface Group {
     /** Whether it is empty and nobody is about to join, so that it may go once its offsets have. */
     boolean isAbandoned();
 
-    /** Refuses a commit from anyone who may not own the partitions. An accepted commit is a sign of life. */
+    /** Refuses a commit from anyone who may not own the partitions. */
     void admitCommit(Committer committer, List<PartitionId> partitions);
 
     /** Refuses an OffsetFetch from a member that is out of date. Others send no id and a negative epoch. */

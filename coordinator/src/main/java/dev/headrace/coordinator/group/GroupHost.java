@@ -38,5 +38,5 @@ public interface GroupHost {
      * Does slow work on another thread, so it may touch only what is immutable. The outcome gets a decision of its own,
      * unless this coordinator has lost the partition by then. The group may be gone.
      */
-    <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<RuntimeException> failed);
+    <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<Throwable> failed);
 }

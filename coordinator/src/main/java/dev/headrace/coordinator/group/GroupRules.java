@@ -6,7 +6,7 @@ import java.util.Set;
  * What an operator has set for one group, with the cluster's defaults for the rest.
  *
  * @param allowedTopics the names of the topics that it may read; empty for all
- * @param minMembers nothing is assigned while it has fewer
+ * @param minMembers nothing new is assigned while it has fewer
  */
 public record GroupRules(Timing timing, Set<String> allowedTopics, int minMembers, Pause pause) {
     /** The group configs {@code consumer.*.ms}, which server-assigned groups follow. */

@@ -11,7 +11,8 @@ import org.apache.kafka.common.protocol.Errors;
 /** The groups that this node coordinates. They are NaN while it loads them, or if it does not answer in time. */
 public record GroupMetrics(GroupCoordinator coordinator) implements MetricSource {
     private static final long WAIT_SECONDS = 2;
-    private static final List<String> STATES = List.of("Empty", "PreparingRebalance", "CompletingRebalance", "Stable");
+    private static final List<String> STATES =
+            List.of("Empty", "PreparingRebalance", "CompletingRebalance", "Assigning", "Reconciling", "Stable");
 
     @Override
     public void report(Samples samples) {

@@ -7,6 +7,8 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
@@ -45,6 +47,8 @@ import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.AlterConfigsResponse;
 import org.apache.kafka.common.requests.AlterPartitionReassignmentsResponse;
 import org.apache.kafka.common.requests.ApiVersionsResponse;
+import org.apache.kafka.common.requests.ConsumerGroupDescribeResponse;
+import org.apache.kafka.common.requests.ConsumerGroupHeartbeatResponse;
 import org.apache.kafka.common.requests.CreatePartitionsResponse;
 import org.apache.kafka.common.requests.CreateTopicsResponse;
 import org.apache.kafka.common.requests.DeleteGroupsResponse;
@@ -130,6 +134,10 @@ public final class ReplyErrors {
             case ALTER_PARTITION_REASSIGNMENTS ->
                 new AlterPartitionReassignmentsResponse((AlterPartitionReassignmentsResponseData) reply);
             case API_VERSIONS -> new ApiVersionsResponse((ApiVersionsResponseData) reply);
+            case CONSUMER_GROUP_DESCRIBE ->
+                new ConsumerGroupDescribeResponse((ConsumerGroupDescribeResponseData) reply);
+            case CONSUMER_GROUP_HEARTBEAT ->
+                new ConsumerGroupHeartbeatResponse((ConsumerGroupHeartbeatResponseData) reply);
             case CREATE_PARTITIONS -> new CreatePartitionsResponse((CreatePartitionsResponseData) reply);
             case CREATE_TOPICS -> new CreateTopicsResponse((CreateTopicsResponseData) reply);
             case DELETE_GROUPS -> new DeleteGroupsResponse((DeleteGroupsResponseData) reply);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headrace.systemtests.fixtures.BrokerUnderTest;
-import dev.headrace.systemtests.fixtures.Patience;
 import dev.headrace.systemtests.fixtures.WireTopic;
 import dev.headrace.systemtests.harness.Broker;
 import dev.headrace.systemtests.harness.WireClient;
@@ -24,7 +23,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
@@ -94,15 +92,16 @@ class JavaClientFeaturesTest {
     }
 
     @Test
-    void consumerGroupProtocolIsRefusedWithTheRemedy() {
+    void consumerGroupProtocolIsServed() {
         Map<String, Object> settings =
                 Map.of("bootstrap.servers", broker.bootstrap(), "group.id", topic.name(), "group.protocol", "consumer");
         try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             consumer.subscribe(List.of(topic.name()));
 
-            assertThatThrownBy(() -> consumer.poll(Patience.LIMIT))
-                    .isInstanceOf(UnsupportedVersionException.class)
-                    .hasMessageContaining("group.protocol=classic");
+            eventually("the assignment").until(() -> {
+                consumer.poll(Duration.ofMillis(20));
+                return consumer.assignment().size() == 4;
+            });
         }
     }
 

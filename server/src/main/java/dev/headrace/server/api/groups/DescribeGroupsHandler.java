@@ -17,7 +17,7 @@ import org.apache.kafka.common.protocol.Errors;
 /** DescribeGroups. */
 final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
     /** A bit for each operation that exists on a group, as nothing restricts a caller. */
-    private static final int ALL_OPERATIONS = (1 << AclOperation.READ.code())
+    static final int ALL_OPERATIONS = (1 << AclOperation.READ.code())
             | (1 << AclOperation.DELETE.code())
             | (1 << AclOperation.DESCRIBE.code())
             | (1 << AclOperation.DESCRIBE_CONFIGS.code())
@@ -44,10 +44,7 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
 
     @Override
     public CompletableFuture<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, Call call) {
-
-        List<String> distinct = request.groups().stream().distinct().toList();
-        List<String> groupIds = request.groups().size() - distinct.size() > MAX_REPEATS ? distinct : request.groups();
-        return PerGroup.ask(groupIds, groupId -> coordinator.describe(groupId, call.version()))
+        return PerGroup.ask(withFewRepeats(request.groups()), groupId -> coordinator.describe(groupId, call.version()))
                 .thenApply(groups -> {
                     for (DescribedGroup group : groups) {
                         if (request.includeAuthorizedOperations() && group.errorCode() == Errors.NONE.code()) {
@@ -56,5 +53,10 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
                     }
                     return new DescribeGroupsResponseData().setGroups(groups);
                 });
+    }
+
+    static List<String> withFewRepeats(List<String> groupIds) {
+        List<String> distinct = groupIds.stream().distinct().toList();
+        return groupIds.size() - distinct.size() > MAX_REPEATS ? distinct : groupIds;
     }
 }

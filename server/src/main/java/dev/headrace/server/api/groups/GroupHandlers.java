@@ -20,6 +20,8 @@ public final class GroupHandlers {
                 new SyncGroupHandler(coordinator),
                 new HeartbeatHandler(coordinator),
                 new LeaveGroupHandler(coordinator),
+                new ConsumerGroupHeartbeatHandler(coordinator.consumerGroups()),
+                new ConsumerGroupDescribeHandler(coordinator.consumerGroups()),
                 new OffsetCommitHandler(coordinator),
                 new OffsetFetchHandler(coordinator),
                 new OffsetDeleteHandler(coordinator, audit),
