@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One story of four real nodes: node 2 is drained, node 4 removed, node 3 lost, and at last the quorum too. */
@@ -105,6 +106,10 @@ class NodeOperationsTest {
 
     @Test
     @Order(3)
+    @EnabledIfSystemProperty(
+            named = "cluster.tests",
+            matches = "true",
+            disabledReason = "scripts/cluster-tests runs it")
     void aRemovalGoesOnWithoutItsCommandAndCanBeCancelled() {
         on(1, "cluster set " + THROTTLE + "=1024").succeeds();
         on(1, "topic produce orders")
@@ -134,6 +139,7 @@ class NodeOperationsTest {
     @Test
     @Order(4)
     void aRemovalOutlivesTheNodeThatWasAsked() {
+        String records = on(1, "topic consume orders").succeeds();
         Cli removal = on(4, "node remove", address(4)).answering("y");
 
         assertThat(removal.succeeds()).startsWith("Removed node 4");
@@ -144,7 +150,7 @@ class NodeOperationsTest {
                 .isEqualTo("removed");
         assertThat(on(1, "topic consume orders").succeeds())
                 .startsWith("first\nsecond\n")
-                .hasLineCount(62);
+                .isEqualTo(records);
         cluster.stop(4);
     }
 
@@ -199,6 +205,10 @@ class NodeOperationsTest {
 
     @Test
     @Order(7)
+    @EnabledIfSystemProperty(
+            named = "cluster.tests",
+            matches = "true",
+            disabledReason = "scripts/cluster-tests runs it")
     void withoutAQuorumTheOutcomeIsUnknown() {
         eventually(() -> assertThat(nodes().findValuesAsText("voter")).containsExactlyInAnyOrder("true", "false"));
         int voter = node(1).get("voter").asBoolean() ? 1 : 2;
