@@ -168,12 +168,12 @@ final class Balancer {
                                             .count();
                             if (started > 0) {
                                 LOG.info(
-                                        "Started {} moves to {}; {} wait",
-                                        started,
+                                        "Moves to {}: {} started, {} waiting",
                                         next.purpose().aim(),
+                                        started,
                                         next.waiting().moves());
                             }
-                            retryAfter(committed == null ? RETRY_MS : 0);
+                            retryAfter(started == 0 ? RETRY_MS : 0);
                         },
                         loop);
     }

@@ -40,13 +40,13 @@ public final class PlannerRun {
 
     public static void main(String[] arguments) {
         int nodes = Integer.parseInt(arguments[0]);
+        long emptyBytes = heapInUse();
         for (PlannerCase each : PlannerCase.values()) {
-            System.out.println(measure(each, nodes));
+            System.out.println(measure(each, nodes, emptyBytes));
         }
     }
 
-    private static String measure(PlannerCase which, int nodes) {
-        long emptyBytes = heapInUse();
+    private static String measure(PlannerCase which, int nodes, long emptyBytes) {
         Situation situation = situation(which, nodes);
         long inputBytes = heapInUse() - emptyBytes;
         Plan rehearsed = Planner.plan(situation);
