@@ -133,6 +133,7 @@ class NodeOperationsTest {
         assertThat(on(2, "node remove 4 --cancel").succeeds()).startsWith("Cancelled the removal of node 4");
         assertThat(exitCode).succeedsWithin(TestCluster.PATIENCE).isEqualTo(1);
         assertThat(watching.err()).contains("was cancelled");
+        assertThat(on(1, "audit list").succeeds()).containsPattern("node.cancel-removal +node 4 +done");
         on(1, "cluster unset " + THROTTLE).succeeds();
     }
 
@@ -198,7 +199,7 @@ class NodeOperationsTest {
         admin.unregisterBroker(3).all().get();
         assertThat(get(1, "/metrics")).contains("headrace_dead_nodes 0");
         eventually(() -> assertThat(on(2, "audit list").succeeds())
-                .contains("node.drain", "node.resume", "node.remove", "node.cancel-removal", "node.retire")
+                .contains("node.drain", "node.resume", "node.remove", "node.retire")
                 .containsPattern("node.forget.*node 3.*--accept-data-loss")
                 .contains("is alive"));
     }
