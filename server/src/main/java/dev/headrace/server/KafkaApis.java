@@ -53,7 +53,12 @@ final class KafkaApis {
     }
 
     ApiTable start(
-            Path recordsDirectory, Executor disk, Supplier<QuorumStatus> quorum, Metrics metrics, Reporting reporting) {
+            Path recordsDirectory,
+            Executor disk,
+            Supplier<QuorumStatus> quorum,
+            Metrics metrics,
+            Reporting reporting,
+            Groups groups) {
         Audit audit = reporting.audit();
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
@@ -70,7 +75,6 @@ final class KafkaApis {
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
                 new UnregisterBrokerHandler(cluster, reporting),
                 new DescribeQuorumHandler(quorum)));
-        Groups groups = startGroups(disk);
         metrics.add(new GroupMetrics(groups.coordinator()));
         handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image, audit));
         handlers.addAll(AdminHandlers.all(cluster, cluster, audit, NodeSettings.CATALOGUE, settings));
@@ -78,7 +82,7 @@ final class KafkaApis {
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
     }
 
-    private Groups startGroups(Executor disk) {
+    Groups startGroups(Executor disk) {
         var thread = new DefaultEventExecutor(new DefaultThreadFactory("headrace-groups"));
         teardown.add(
                 "the coordinator's thread",

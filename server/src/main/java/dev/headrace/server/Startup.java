@@ -14,6 +14,10 @@ import dev.headrace.cluster.raft.Recovery;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.calls.NodeCalls;
+import dev.headrace.server.calls.Procedure;
+import dev.headrace.server.groups.Coordinators;
+import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.http.Route;
 import dev.headrace.server.metrics.Metrics;
@@ -56,6 +60,9 @@ final class Startup {
     private final Metrics metrics = new Metrics();
     private final Reporting reporting;
     private final NodeApi nodeApi;
+    private final Coordinators coordinators = new Coordinators();
+    private final Workers httpWorker = new Workers("http", 1);
+    private final HttpService http;
 
     private interface Binding {
         InetSocketAddress bind(InetSocketAddress address) throws IOException;
@@ -67,6 +74,11 @@ final class Startup {
         this.stop = stop;
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
         nodeApi = new NodeApi(reporting);
+        List<Route> routes = Stream.of(reporting.routes(), nodeApi.routes())
+                .flatMap(List::stream)
+                .toList();
+        http = HttpService.forClientPort(
+                health::whyUnhealthy, health::whyUnready, metrics, routes, httpWorker, reporting::audit);
     }
 
     /** Returns null, with everything undone, if the node was removed, or kept by a recovery, and is to start again. */
@@ -175,7 +187,10 @@ final class Startup {
         metrics.add(new StorageMetrics(store, replicas));
 
         var apis = new KafkaApis(config, member, replicas, store, membership);
-        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting));
+        Groups groups = apis.startGroups(disk);
+        serveGroupRoutes(new Coordinators.Here(
+                member, replicas, groups.coordinator(), new NodeCalls(peers.peers(Service.CALLS))));
+        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();
@@ -187,6 +202,13 @@ final class Startup {
         health.serving(replicas::whyNotCaughtUp);
         membership.add("readiness", health::stopping);
         reporting.ready(log, replicas);
+    }
+
+    private void serveGroupRoutes(Coordinators.Here here) {
+        here.calls().serve(Procedure.HTTP, http::answerRelayed);
+        membership.add("the watch on coordinators", here.cluster().subscribe(coordinators));
+        coordinators.answerFrom(here);
+        membership.add("the groups' routes", () -> coordinators.answerFrom(null));
     }
 
     /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */
@@ -219,12 +241,7 @@ final class Startup {
     /** Ratis binds the Raft port itself. */
     private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {
         Ports wanted = config.addresses().ports();
-        var httpWorker = new Workers("http", 1);
         teardown.add("the HTTP worker", httpWorker);
-        List<Route> routes = Stream.concat(reporting.routes().stream(), nodeApi.routes().stream())
-                .toList();
-        HttpService http = HttpService.forClientPort(
-                health::whyUnhealthy, health::whyUnready, metrics, routes, httpWorker, reporting::audit);
         int client = bind(
                 "--port",
                 wanted.client(),

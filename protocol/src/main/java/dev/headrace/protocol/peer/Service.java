@@ -5,7 +5,8 @@ public enum Service {
     FORMING(1),
     CONTROL(2),
     REPLICATION(3),
-    REPORTS(4);
+    REPORTS(4),
+    CALLS(5);
 
     private final byte code;
 

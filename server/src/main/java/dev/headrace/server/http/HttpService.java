@@ -14,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -54,6 +55,11 @@ public final class HttpService {
     /** Only what an orchestrator and a metrics scraper need. */
     public static HttpService forOpsPort(Probe health, Probe readiness, Metrics metrics) {
         return new HttpService(operations(health, readiness, metrics));
+    }
+
+    /** Answers a call that another node took; see {@link Relay}. */
+    public CompletableFuture<byte[]> answerRelayed(byte[] call) {
+        return table.answer(Relay.unpackCall(call)).thenApply(Relay::pack);
     }
 
     public List<Route> routes() {

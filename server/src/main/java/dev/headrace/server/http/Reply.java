@@ -22,8 +22,14 @@ public final class Reply {
     private final HttpResponseStatus status;
     private final Map<String, String> headers;
     private final Supplier<String> body;
+    private final boolean relayed;
 
     private Reply(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body) {
+        this(status, headers, body, false);
+    }
+
+    private Reply(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body, boolean relayed) {
+        this.relayed = relayed;
         this.status = status;
         this.headers = headers;
         this.body = body;
@@ -75,6 +81,27 @@ public final class Reply {
 
     private static String quoted(String text) {
         return "\"" + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + "\"";
+    }
+
+    /** Another node's reply. If the call belongs in the audit log, that node has seen to it. */
+    static Reply relayed(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body) {
+        return new Reply(status, headers, body, true);
+    }
+
+    boolean wasRelayed() {
+        return relayed;
+    }
+
+    HttpResponseStatus status() {
+        return status;
+    }
+
+    Map<String, String> headers() {
+        return headers;
+    }
+
+    String body() {
+        return body.get();
     }
 
     Reply withHeader(String name, String value) {

@@ -44,6 +44,15 @@ public final class Request {
         return received.caller();
     }
 
+    /** Whether another node took it from the caller; see {@link Relay}. */
+    public boolean wasRelayed() {
+        return received.relayed();
+    }
+
+    Received received() {
+        return received;
+    }
+
     /** What the program calls itself; empty if it does not. */
     public String userAgent() {
         return received.head().headers().get(HttpHeaderNames.USER_AGENT, "");
@@ -118,7 +127,7 @@ public final class Request {
 
     /** A route that went round the audit log must fail its first test. */
     Reply answered(Reply reply) {
-        if (route.action() != null && auditor == null) {
+        if (route.action() != null && auditor == null && !reply.wasRelayed()) {
             throw new IllegalStateException(route.path() + " made its change without its auditor");
         }
         return reply;

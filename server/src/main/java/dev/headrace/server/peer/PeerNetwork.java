@@ -34,7 +34,7 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The peer port and every link of a node. Records and reports share an event loop with clients, which saves a hand-over
+ * The peer port and every link of a node. Records, reports and calls share an event loop with clients, which saves a hand-over
  * between threads for each batch. Forming and control have a loop of their own, which also accepts connections, so load
  * never delays a heartbeat.
  */
@@ -73,6 +73,7 @@ public final class PeerNetwork implements AutoCloseable {
         add(Service.CONTROL, control.next(), MAX_MESSAGE_BYTES);
         add(Service.REPLICATION, clientLoop, Math.max(MAX_MESSAGE_BYTES, (int) withBatch));
         add(Service.REPORTS, clientLoop, MAX_MESSAGE_BYTES);
+        add(Service.CALLS, clientLoop, MAX_MESSAGE_BYTES);
     }
 
     private void add(Service service, EventLoop loop, int maxMessageBytes) {

@@ -4,11 +4,11 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.Topic;
-import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.groups.Coordinators;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.kafka.common.acl.AclOperation;
@@ -76,13 +76,7 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
     }
 
     private static Coordinator findGroup(String groupId, ClusterImage image, String listener) {
-        Topic topic = image.topic(Topic.OFFSETS);
-        ClusterNode node = topic == null
-                ? null
-                : image.node(topic.partitions()
-                        .get(GroupCoordinator.partitionFor(
-                                groupId, topic.partitions().size()))
-                        .leader());
+        ClusterNode node = Coordinators.coordinatorOf(groupId, image);
         Endpoint endpoint = node == null ? null : node.clientEndpoint(listener);
         if (node == null || endpoint == null) {
             return refused(
