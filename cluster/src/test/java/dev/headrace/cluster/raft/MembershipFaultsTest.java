@@ -4,6 +4,14 @@ import static dev.headrace.cluster.raft.RealGroup.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
+import java.util.function.Predicate;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogFormat;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,21 +93,54 @@ class MembershipFaultsTest {
 
     @Test
     void nodesThatDoNotAnswerKeepNobodyOutAndCutNobodyOff() throws IOException {
-        group.join(3);
-        Set<Integer> voters = group.awaitSeats(3, 1);
-        int listener = IntStream.rangeClosed(1, 4)
-                .filter(id -> !voters.contains(id))
-                .findAny()
-                .orElseThrow();
-        group.stop(Set.of(listener));
-        int absent = group.admit(group.freePort());
+        // With one voter there is no election, which would set everything right.
         group.join(1);
-        group.awaitSeats(3, 2);
-        group.awaitChangeOn(group.running());
+        int absent = group.admit(group.freePort());
+        int next = group.admit(group.freePort());
+        group.start(next);
+        group.awaitChangeOn(Set.of(next));
+        group.awaitChangeOn(Set.of(2));
 
+        group.stop(Set.of(2));
         group.start(absent);
-        group.start(listener);
-        group.awaitChangeOn(group.running());
+        group.awaitChangeOn(Set.of(absent, next));
+    }
+
+    @Test
+    void aSecondVoterThatKnowsOfOnlyHalfItsPromotionStillVotes() throws IOException {
+        group.join(2);
+        group.awaitSeats(3, 0);
+        RaftLayout first = group.layout(1);
+        RaftLayout second = group.layout(2);
+        group.stop(group.running());
+        rewind(first, change -> change.getPeersCount() == 2 && change.getOldPeersCount() == 0);
+        rewind(second, change -> change.getPeersCount() == 2 && change.getOldPeersCount() == 1);
+
+        group.start(1);
+        group.start(2);
+        group.awaitChangeOn(Set.of(1, 2));
+    }
+
+    /** Leaves the files as if the node had crashed just after it logged the first such configuration. */
+    private static void rewind(RaftLayout layout, Predicate<RaftConfigurationProto> last) throws IOException {
+        for (Path snapshot : RaftLayout.list(layout.snapshots())) {
+            Files.delete(snapshot);
+        }
+        Files.delete(layout.appliedMark());
+        Files.delete(layout.configuration());
+        List<SegmentFile> segments = SegmentFile.listIn(layout.segments());
+        assertThat(segments).hasSize(1);
+        long bytes = SegmentedRaftLogFormat.getHeaderLength();
+        for (LogEntryProto entry : segments.get(0).read().entries()) {
+            bytes += CodedOutputStream.computeMessageSizeNoTag(entry) + Integer.BYTES;
+            if (last.test(entry.getConfigurationEntry())) {
+                try (var file = FileChannel.open(segments.get(0).path(), StandardOpenOption.WRITE)) {
+                    file.truncate(bytes);
+                }
+                return;
+            }
+        }
+        throw new AssertionError("No such configuration");
     }
 
     @Test
