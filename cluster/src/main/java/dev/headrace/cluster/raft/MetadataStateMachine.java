@@ -1,5 +1,6 @@
 package dev.headrace.cluster.raft;
 
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.ImageFeed;
@@ -39,6 +40,7 @@ final class MetadataStateMachine extends BaseStateMachine {
     private final ImageFeed feed;
     private final Proposals proposals;
     private final Snapshots snapshots;
+    private final ConfigurationFile configuration;
     private final Progress progress;
     private final Runnable onLeadershipChange;
     private volatile boolean paused;
@@ -65,6 +67,7 @@ final class MetadataStateMachine extends BaseStateMachine {
         this.progress = progress;
         this.onLeadershipChange = onLeadershipChange;
         this.snapshots = new Snapshots(layout);
+this.configuration = new ConfigurationFile(layout);
     }
 
     @Override
@@ -194,9 +197,18 @@ final class MetadataStateMachine extends BaseStateMachine {
     public long takeSnapshot() throws IOException {
         TermIndex last = getLastAppliedTermIndex();
         // The log may be purged next, and with it the entry that Ratis's configuration file stands for.
-        DurableFiles.sync(layout.segments());
+        configuration.secure();
         snapshots.save(image, last);
         return last.getIndex();
+    }
+
+    @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto changed) {
+        configuration.note(LogEntryProto.newBuilder()
+                .setTerm(term)
+                .setIndex(index)
+                .setConfigurationEntry(changed)
+                .build());
     }
 
     @Override

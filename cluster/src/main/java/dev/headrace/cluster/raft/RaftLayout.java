@@ -38,7 +38,6 @@ record RaftLayout(Path root, UUID groupId) {
         return segments().resolve("raft-meta");
     }
 
-    /** The last configuration that was applied. Once the log is purged, nothing else says who votes. */
     Path configuration() {
         return segments().resolve("raft-meta.conf");
     }

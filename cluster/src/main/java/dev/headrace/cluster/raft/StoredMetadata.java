@@ -268,24 +268,11 @@ public final class StoredMetadata {
         }
     }
 
-    /** Ratis passes over a file that it cannot read, and would take the founders for the voters again. */
+    /** Without one, Ratis would take the founders for the voters again. */
     private void checkConfiguration() throws IOException {
-        if (appliedIndex == AppliedMark.NONE || logHasConfiguration) {
-            return;
-        }
         Path file = layout.configuration();
-        if (Files.notExists(file)) {
-            throw damaged(file, "it is missing");
-        }
-        try {
-            if (LogEntryProto.parseFrom(Files.readAllBytes(file))
-                            .getConfigurationEntry()
-                            .getPeersCount()
-                    == 0) {
-                throw damaged(file, "it names no voter");
-            }
-        } catch (InvalidProtocolBufferException e) {
-            throw damaged(file, "it cannot be read");
+        if (appliedIndex != AppliedMark.NONE && !logHasConfiguration && ConfigurationFile.read(file) == null) {
+            throw damaged(file, "it is missing, or does not say who votes");
         }
     }
 

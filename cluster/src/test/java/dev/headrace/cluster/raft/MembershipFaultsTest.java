@@ -223,7 +223,13 @@ class MembershipFaultsTest {
         group.awaitSeats(3, 0);
         group.awaitChangeOn(Set.of(1));
         RaftLayout layout = group.layout(1);
+        // As when Ratis fails to write it, which the snapshot at the stop makes good.
+        Files.delete(layout.configuration());
         group.stop(group.running());
+        assertThat(ConfigurationFile.read(layout.configuration())
+                        .getConfigurationEntry()
+                        .getPeersCount())
+                .isEqualTo(3);
         // As after a purge: the snapshot holds all that the log did.
         for (SegmentFile segment : SegmentFile.listIn(layout.segments())) {
             Files.delete(segment.path());
