@@ -1,5 +1,6 @@
 package dev.headrace.cluster.raft;
 
+import java.util.function.Consumer;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
@@ -18,13 +19,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns away the Raft requests that this node must not answer. Ratis never checks whom a request is for, so a node at
  * a dead voter's address would acknowledge entries in that voter's name, and be counted twice.
+ *
+ * @param voting runs the answering of a candidate
  */
-record Doorkeeper(RaftGroupId group, RaftPeerId self, Roster roster) implements ServerInterceptor {
+record Doorkeeper(RaftGroupId group, RaftPeerId self, Roster roster, Consumer<Runnable> voting) implements ServerInterceptor {
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         return new SimpleForwardingServerCallListener<>(next.startCall(call, headers)) {
             private boolean refused;
+            private boolean asksForVote;
 
             @Override
             public void onMessage(Q message) {
@@ -33,6 +37,7 @@ record Doorkeeper(RaftGroupId group, RaftPeerId self, Roster roster) implements 
                 }
                 String objection = objectionTo(message);
                 if (objection == null) {
+                    asksForVote = message instanceof RequestVoteRequestProto;
                     super.onMessage(message);
                 } else {
                     refused = true;
@@ -43,7 +48,10 @@ record Doorkeeper(RaftGroupId group, RaftPeerId self, Roster roster) implements 
 
             @Override
             public void onHalfClose() {
-                if (!refused) {
+                // gRPC answers a single request here.
+                if (asksForVote) {
+                    voting.accept(super::onHalfClose);
+                } else if (!refused) {
                     super.onHalfClose();
                 }
             }

@@ -1,5 +1,6 @@
 package dev.headrace.cluster.raft;
 
+import java.util.concurrent.CompletableFuture;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
@@ -55,7 +56,13 @@ final class RaftHost implements Closeable {
 
     static RaftHost start(Place place, Supplier<StateMachine> stateMachines) throws IOException {
         RatisSettings.forbidExit();
-        var doorkeeper = new Doorkeeper(place.group().getGroupId(), place.self(), place.roster());
+        // Set before the port opens.
+        var made = new CompletableFuture<RaftHost>();
+        var doorkeeper = new Doorkeeper(
+                place.group().getGroupId(),
+                place.self(),
+                place.roster(),
+                answer -> RatisRepairs.asVoter(made.join().division, answer));
         var parameters = new Parameters();
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, (builder, types) -> builder.intercept(doorkeeper));
         RaftServer server = null;
@@ -69,6 +76,7 @@ final class RaftHost implements Closeable {
                     .setStateMachineRegistry(group -> stateMachines.get())
                     .build();
             var host = new RaftHost(place, server);
+            made.complete(host);
             host.dial();
             server.start();
             RatisRepairs.takeRole(host.division);

@@ -23,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Three things that Ratis 3.3 gets right only when a server starts or wins an election, and offers no call for. They
+ * Things that Ratis 3.3 gets right only when a server starts or wins an election, and offers no call for. They
  * reach into its private parts, which nothing else does; {@code MembershipTest} fails if an upgrade moves those. None
- * touches terms, votes or the log.
+ * changes a term, a vote or the log.
  */
 final class RatisRepairs {
     private static final Logger LOG = LoggerFactory.getLogger(RatisRepairs.class);
@@ -81,6 +81,28 @@ final class RatisRepairs {
                 } else {
                     call(division, "setRole", roleOf(division), "configuration");
                 }
+            }
+        }
+    }
+
+    /**
+     * Lets a listener answer a candidate. In Raft it is the candidate's configuration that says whose votes count; but a
+     * Ratis listener refuses, so one that has not heard of its promotion would keep out the leader that could tell it.
+     * The lock is not held meanwhile, since a vote waits for a thread that takes it.
+     */
+    static void asVoter(RaftServer.Division division, Runnable answer) {
+        boolean listening;
+        synchronized (division) {
+            listening = division.getInfo().isListener();
+            if (listening) {
+                call(division, "setRole", RaftPeerRole.FOLLOWER, "vote");
+            }
+        }
+        try {
+            answer.run();
+        } finally {
+            if (listening) {
+                takeRole(division);
             }
         }
     }

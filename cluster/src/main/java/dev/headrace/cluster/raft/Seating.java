@@ -100,8 +100,7 @@ final class Seating {
     }
 
     private Optional<SeatChange> giveVote(List<Seat> candidates) {
-        // A listener refuses to vote until it hears of its promotion, so an election in between must not need it. Ratis
-        // lets a lone voter elect itself at that point.
+        // No majority is to rest on the newcomer. From one voter there is no other way.
         if (voters.size() > 1 && present() < majorityOf(voters.size() + 1)) {
             return Optional.empty();
         }

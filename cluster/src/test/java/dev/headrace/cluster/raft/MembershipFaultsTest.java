@@ -4,6 +4,8 @@ import static dev.headrace.cluster.raft.RealGroup.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
 import java.util.function.Predicate;
 import java.nio.channels.FileChannel;
@@ -106,23 +108,27 @@ class MembershipFaultsTest {
         group.awaitChangeOn(Set.of(absent, next));
     }
 
-    @Test
-    void aSecondVoterThatKnowsOfOnlyHalfItsPromotionStillVotes() throws IOException {
-        group.join(2);
+    /** A change is two entries: one with the old voters and the new, and one with only the new. */
+    @ParameterizedTest
+    @CsvSource({"1, 0", "2, 0", "2, 1"})
+    void aSecondVoterVotesHoweverLittleItHasHeardOfItsPromotion(int entriesOnFirst, int entriesOnSecond) throws IOException {
+        group.join(1);
+        group.awaitSeats(1, 1);
+        group.join(1);
         group.awaitSeats(3, 0);
         RaftLayout first = group.layout(1);
         RaftLayout second = group.layout(2);
         group.stop(group.running());
-        rewind(first, change -> change.getPeersCount() == 2 && change.getOldPeersCount() == 0);
-        rewind(second, change -> change.getPeersCount() == 2 && change.getOldPeersCount() == 1);
+        rewind(first, entriesOnFirst);
+        rewind(second, entriesOnSecond);
 
         group.start(1);
         group.start(2);
         group.awaitChangeOn(Set.of(1, 2));
     }
 
-    /** Leaves the files as if the node had crashed just after it logged the first such configuration. */
-    private static void rewind(RaftLayout layout, Predicate<RaftConfigurationProto> last) throws IOException {
+    /** Leaves the files as if the node had crashed with this many entries of the first promotion. */
+    private static void rewind(RaftLayout layout, int entriesKept) throws IOException {
         for (Path snapshot : RaftLayout.list(layout.snapshots())) {
             Files.delete(snapshot);
         }
@@ -131,14 +137,15 @@ class MembershipFaultsTest {
         List<SegmentFile> segments = SegmentFile.listIn(layout.segments());
         assertThat(segments).hasSize(1);
         long bytes = SegmentedRaftLogFormat.getHeaderLength();
+        int seen = 0;
         for (LogEntryProto entry : segments.get(0).read().entries()) {
-            bytes += CodedOutputStream.computeMessageSizeNoTag(entry) + Integer.BYTES;
-            if (last.test(entry.getConfigurationEntry())) {
+            if (entry.getConfigurationEntry().getPeersCount() > 1 && seen++ == entriesKept) {
                 try (var file = FileChannel.open(segments.get(0).path(), StandardOpenOption.WRITE)) {
                     file.truncate(bytes);
                 }
                 return;
             }
+            bytes += CodedOutputStream.computeMessageSizeNoTag(entry) + Integer.BYTES;
         }
         throw new AssertionError("No such configuration");
     }

@@ -110,7 +110,7 @@ class SeatingTest {
     }
 
     @Test
-    void nobodyIsPromotedWhileAnElectionWouldNeedThatVote() {
+    void nobodyIsPromotedWhileTheMajorityWouldRestOnThatVote() {
         given(3);
         kill(3);
         join(2);
