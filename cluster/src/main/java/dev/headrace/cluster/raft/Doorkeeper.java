@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param voting runs the answering of a candidate
  */
-record Doorkeeper(RaftGroupId group, RaftPeerId self, Roster roster, Consumer<Runnable> voting) implements ServerInterceptor {
+record Doorkeeper(RaftGroupId group, RaftPeerId self, Roster roster, Consumer<Runnable> voting)
+        implements ServerInterceptor {
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {

@@ -1,6 +1,5 @@
 package dev.headrace.cluster.raft;
 
-import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.ImageFeed;
@@ -14,6 +13,7 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -67,7 +67,7 @@ final class MetadataStateMachine extends BaseStateMachine {
         this.progress = progress;
         this.onLeadershipChange = onLeadershipChange;
         this.snapshots = new Snapshots(layout);
-this.configuration = new ConfigurationFile(layout);
+        this.configuration = new ConfigurationFile(layout);
     }
 
     @Override

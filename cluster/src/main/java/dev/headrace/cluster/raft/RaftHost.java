@@ -1,11 +1,11 @@
 package dev.headrace.cluster.raft;
 
-import java.util.concurrent.CompletableFuture;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.protocol.Text;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcConfigKeys;
@@ -123,6 +123,7 @@ final class RaftHost implements Closeable {
             reopen();
         }
         RatisRepairs.takeRole(division);
+        RatisRepairs.finishTakingOffice(division);
     }
 
     /** Ratis shuts down a candidate that turns out to have no vote, as one that was demoted while it was away. */

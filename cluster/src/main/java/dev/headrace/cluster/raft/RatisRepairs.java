@@ -19,13 +19,13 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.PeerProxyMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Things that Ratis 3.3 gets right only when a server starts or wins an election, and offers no call for. They
- * reach into its private parts, which nothing else does; {@code MembershipTest} fails if an upgrade moves those. None
- * changes a term, a vote or the log.
+ * What Ratis 3.3 gets wrong when members move or change their roles, and offers no call to put right. These reach into
+ * its private parts, which nothing else does; {@code MembershipFaultsTest} fails if an upgrade moves those.
  */
 final class RatisRepairs {
     private static final Logger LOG = LoggerFactory.getLogger(RatisRepairs.class);
@@ -128,7 +128,7 @@ final class RatisRepairs {
     static void finishAdditions(RaftServer.Division division) {
         synchronized (division) {
             RaftConfiguration configuration = division.getRaftConf();
-            ((Optional<?>) call(call(division, "getRole"), "getLeaderState")).ifPresent(leader -> {
+            leaderState(division).ifPresent(leader -> {
                 for (Object appender : ((Stream<?>) call(leader, "getLogAppenders")).toList()) {
                     FollowerInfo follower = ((LogAppender) appender).getFollower();
                     RaftPeerId id = follower.getId();
@@ -140,14 +140,61 @@ final class RatisRepairs {
         }
     }
 
+    /**
+     * A server that is elected while a vote is being given or taken finds that peer among both the voters and the
+     * listeners, fails half-way through taking office, and stays so. Its first entry is always the new configuration
+     * alone, so it takes office again with the old one out of sight.
+     */
+    static void finishTakingOffice(RaftServer.Division division) {
+        if (!isLeaderInNameOnly(division)) {
+            return;
+        }
+        synchronized (division) {
+            if (isLeaderInNameOnly(division)) {
+                RaftConfiguration joint = division.getRaftConf();
+                Object old = read(joint, "oldConf");
+                write(joint, "oldConf", null);
+                try {
+                    call(division, "setRole", RaftPeerRole.CANDIDATE, "elected");
+                    call(division, "changeToLeader");
+                } finally {
+                    write(joint, "oldConf", old);
+                }
+            }
+        }
+    }
+
+    private static boolean isLeaderInNameOnly(RaftServer.Division division) {
+        return division.getInfo().isLeader()
+                && division.getInfo().isAlive()
+                && !division.getRaftConf().getPreviousPeers().isEmpty()
+                && leaderState(division).isEmpty();
+    }
+
+    private static Optional<?> leaderState(RaftServer.Division division) {
+        return (Optional<?>) call(call(division, "getRole"), "getLeaderState");
+    }
+
     private static Object read(Object owner, String name) {
         try {
-            Field field = owner.getClass().getDeclaredField(name);
-            field.setAccessible(true);
-            return field.get(owner);
+            return field(owner, name).get(owner);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("This version of Ratis has no field " + name, e);
         }
+    }
+
+    private static void write(Object owner, String name, @Nullable Object value) {
+        try {
+            field(owner, name).set(owner, value);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of Ratis has no field " + name, e);
+        }
+    }
+
+    private static Field field(Object owner, String name) throws NoSuchFieldException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
     }
 
     private static Object call(Object owner, String name, Object... arguments) {

@@ -4,29 +4,27 @@ import static dev.headrace.cluster.raft.RealGroup.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.function.Predicate;
-import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
-import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogFormat;
-import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogFormat;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Changes of members while nodes stop, move or come back unbidden. */
 @EnabledIfSystemProperty(named = "cluster.tests", matches = "true", disabledReason = "scripts/cluster-tests runs it")
@@ -110,8 +108,9 @@ class MembershipFaultsTest {
 
     /** A change is two entries: one with the old voters and the new, and one with only the new. */
     @ParameterizedTest
-    @CsvSource({"1, 0", "2, 0", "2, 1"})
-    void aSecondVoterVotesHoweverLittleItHasHeardOfItsPromotion(int entriesOnFirst, int entriesOnSecond) throws IOException {
+    @CsvSource({"1, 0", "1, 1", "2, 0", "2, 1"})
+    void aSecondVoterVotesHoweverLittleItHasHeardOfItsPromotion(int entriesOnFirst, int entriesOnSecond)
+            throws IOException {
         group.join(1);
         group.awaitSeats(1, 1);
         group.join(1);
