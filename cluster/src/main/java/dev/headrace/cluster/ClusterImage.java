@@ -27,6 +27,7 @@ public final class ClusterImage {
     private final Settings settings;
     private final long nextProducerId;
     private final AuditLog audit;
+    private final GroupControlTable groups;
 
     private ClusterImage(
             Identity identity,
@@ -34,20 +35,28 @@ public final class ClusterImage {
             TopicTable topics,
             Settings settings,
             long nextProducerId,
-            AuditLog audit) {
+            AuditLog audit,
+            GroupControlTable groups) {
         this.identity = identity;
         this.nodes = nodes;
         this.topics = topics;
         this.settings = settings;
         this.nextProducerId = nextProducerId;
         this.audit = audit;
+        this.groups = groups;
     }
 
     /** A cluster with no nodes, topics or settings yet. */
     public static ClusterImage unpopulated(String clusterId, String clusterName, int formatLevel) {
         var identity = new Identity(clusterId, clusterName, formatLevel);
         return new ClusterImage(
-                identity, NodeTable.EMPTY, TopicTable.EMPTY, Settings.ofCluster(Map.of()), 0, AuditLog.EMPTY);
+                identity,
+                NodeTable.EMPTY,
+                TopicTable.EMPTY,
+                Settings.ofCluster(Map.of()),
+                0,
+                AuditLog.EMPTY,
+                GroupControlTable.EMPTY);
     }
 
     public boolean isFormed() {
@@ -185,6 +194,16 @@ public final class ClusterImage {
         return settings.forTopic(topic.overrides(), topic.replicationFactor());
     }
 
+    /** What operators have set for consumer groups. */
+    public GroupControlTable groups() {
+        return groups;
+    }
+
+    /** The settings of a group: its overrides, then the cluster-wide defaults, then the built-in ones. */
+    public Settings settingsOf(GroupControls group) {
+        return settings.forGroup(group.overrides());
+    }
+
     /** The first producer id that has not been handed to any node. */
     public long nextProducerId() {
         return nextProducerId;
@@ -195,33 +214,35 @@ public final class ClusterImage {
     }
 
     public ClusterImage withAudit(AuditLog next) {
-        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, next);
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, next, groups);
     }
 
     public ClusterImage withClusterId(String id) {
         var next = new Identity(id, identity.clusterName(), identity.formatLevel());
-        return new ClusterImage(next, nodes, topics, settings, nextProducerId, audit);
+        return new ClusterImage(next, nodes, topics, settings, nextProducerId, audit, groups);
     }
 
     /** No lower id is given to a node from now on. */
     public ClusterImage withNextNodeId(int id) {
-        return new ClusterImage(identity, nodes.withIdsUsedUpTo(id - 1), topics, settings, nextProducerId, audit);
+        return new ClusterImage(
+                identity, nodes.withIdsUsedUpTo(id - 1), topics, settings, nextProducerId, audit, groups);
     }
 
     public ClusterImage withNode(ClusterNode node) {
-        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId, audit);
+        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId, audit, groups);
     }
 
     /** If the standing is unchanged, so is the image. */
     public ClusterImage withStanding(int nodeId, Standing standing) {
         return standing.equals(standing(nodeId))
                 ? this
-                : new ClusterImage(identity, nodes.with(nodeId, standing), topics, settings, nextProducerId, audit);
+                : new ClusterImage(
+                        identity, nodes.with(nodeId, standing), topics, settings, nextProducerId, audit, groups);
     }
 
     /** Removes the node and its standing. The caller takes it out of the partitions. */
     public ClusterImage withDeparture(Departure departure) {
-        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId, audit);
+        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId, audit, groups);
     }
 
     /** Adds the topic, or replaces the one with its id. If that is the same object, so is the image. */
@@ -230,7 +251,7 @@ public final class ClusterImage {
         if (topic(topic.id()) == topic) {
             return this;
         }
-        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId, audit);
+        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId, audit, groups);
     }
 
     /** Removes the topic with this id, if it is there, and remembers that it was deleted. */
@@ -240,14 +261,19 @@ public final class ClusterImage {
         }
         Topic topic = topic(id);
         TopicTable remaining = topic == null ? topics : topics.without(topic);
-        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId, audit);
+        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId, audit, groups);
     }
 
     public ClusterImage withSettings(Map<String, String> values) {
-        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId, audit);
+        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId, audit, groups);
+    }
+
+    /** Empty controls remove the group's entry. */
+    public ClusterImage withGroup(GroupControls group) {
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, groups.with(group));
     }
 
     public ClusterImage withNextProducerId(long id) {
-        return new ClusterImage(identity, nodes, topics, settings, id, audit);
+        return new ClusterImage(identity, nodes, topics, settings, id, audit, groups);
     }
 }

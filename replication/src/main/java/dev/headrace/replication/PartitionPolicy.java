@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
  * @param startMayMove whether DeleteRecords is allowed, which it is not on a topic that is only compacted
  */
 public record PartitionPolicy(
-        String topicName, boolean internal, boolean startMayMove, BatchRules batches, LogSettings log) {
+        String topicName, boolean internal, boolean startMayMove, Access access, BatchRules batches, LogSettings log) {
+    /** Whether clients may produce and fetch. Replication pays it no heed. */
+    public record Access(boolean writes, boolean reads) {}
 
     static PartitionPolicy of(Topic topic, ClusterImage image) {
         Settings settings = image.settingsOf(topic);
@@ -49,7 +51,8 @@ public record PartitionPolicy(
                 image.settings().get(ClusterSettings.PRODUCER_ID_EXPIRATION_MS));
         boolean startMayMove =
                 TopicSettings.deletes(settings) || settings.get(CLEANUP_POLICY).isEmpty();
-        return new PartitionPolicy(topic.name(), topic.internal(), startMayMove, batchRules(settings), log);
+        var access = new Access(settings.get(TopicSettings.ACCEPT_WRITES), settings.get(TopicSettings.ACCEPT_READS));
+        return new PartitionPolicy(topic.name(), topic.internal(), startMayMove, access, batchRules(settings), log);
     }
 
     private static LogSettings.Retention retention(Settings settings) {

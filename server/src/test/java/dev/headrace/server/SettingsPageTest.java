@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.GroupConfigs;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.TopicSettings;
 import java.io.IOException;
@@ -28,6 +29,7 @@ class SettingsPageTest {
         String page = Files.readString(PAGE).replace("\r\n", "\n");
         String expected = withTable(page, "Topic settings", topicSettings());
         expected = withTable(expected, "Topic settings with no meaning here", meaningless());
+        expected = withTable(expected, "Group settings", plain(GroupConfigs.CATALOGUE.all().stream()));
         expected = withTable(expected, "Cluster settings", plain(clusterSettings()));
         expected = withTable(expected, "Node settings", plain(NodeSettings.CATALOGUE.all().stream()));
         Files.writeString(EXPECTED, expected);

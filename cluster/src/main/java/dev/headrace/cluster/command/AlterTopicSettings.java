@@ -18,6 +18,9 @@ public record AlterTopicSettings(Uuid topicId, Map<String, String> before, Map<S
     private static final List<String> FIXED_WHEN_INTERNAL =
             List.of(TopicSettings.DURABILITY.name(), TopicSettings.CLEANUP_POLICY.name());
 
+    private static final List<String> ALWAYS_ON_WHEN_INTERNAL =
+            List.of(TopicSettings.ACCEPT_WRITES.name(), TopicSettings.ACCEPT_READS.name());
+
     @Override
     public boolean isAdministrative() {
         return true;
@@ -36,6 +39,15 @@ public record AlterTopicSettings(Uuid topicId, Map<String, String> before, Map<S
                         new Outcome(
                                 Errors.INVALID_CONFIG,
                                 topic.name() + " is an internal topic and must keep " + name + "=" + before.get(name)));
+            }
+        }
+        for (String name : ALWAYS_ON_WHEN_INTERNAL) {
+            if (topic.internal() && "false".equals(after.get(name))) {
+                return new Applied<>(
+                        image,
+                        new Outcome(
+                                Errors.INVALID_CONFIG,
+                                topic.name() + " is an internal topic and must keep " + name + "=true"));
             }
         }
         if (before.equals(after)) {

@@ -10,6 +10,7 @@ import dev.headrace.cluster.command.AlterTopicSettings;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.GroupConfigs;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.cluster.settings.TopicSettings;
@@ -30,6 +31,7 @@ public final class SettingsAdmin {
     }
 
     public static final String ALTER_TOPIC = "topic.alter";
+    public static final String ALTER_GROUP = "group.alter";
     public static final String ALTER_CLUSTER = "cluster.alter";
 
     private SettingsAdmin() {}
@@ -38,6 +40,20 @@ public final class SettingsAdmin {
             String name, List<SettingEdit> edits, Others others, Auditor by) {
         var deed = new Deed(ALTER_TOPIC, name, describe(edits, TopicSettings.CATALOGUE, others));
         return by.carryOut(deed, image -> decideTopic(image, name, edits, others));
+    }
+
+    public static CompletableFuture<Outcome> alterGroup(
+            String groupId, List<SettingEdit> edits, Others others, Auditor by) {
+        var deed = new Deed(ALTER_GROUP, groupId, describe(edits, GroupConfigs.CATALOGUE, others));
+        return GroupAdmin.alter(groupId, deed, by, (group, image) -> {
+            Settings cluster = image.settings();
+            Map<String, String> after = SettingEdit.applyAll(
+                    edits,
+                    GroupConfigs.CATALOGUE,
+                    cluster.forGroup(others == Others.UNSET ? Map.of() : group.overrides()));
+            GroupConfigs.checkTogether(cluster.forGroup(after), cluster);
+            return group.withOverrides(after);
+        });
     }
 
     public static CompletableFuture<Outcome> alterCluster(List<SettingEdit> edits, Others others, Auditor by) {

@@ -6,6 +6,7 @@ import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Departure;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.GroupControls;
 import dev.headrace.cluster.Liveness;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
@@ -48,7 +49,8 @@ public final class ImageFormat {
                 })
                 .list(image.departures(), ImageFormat::writeDeparture)
                 .list(image.topics(), ImageFormat::writeTopic)
-                .list(image.deletedTopicIds(), Encoder::uuid);
+                .list(image.deletedTopicIds(), Encoder::uuid)
+                .list(image.groups().all(), GroupForms::write);
         AuditForms.writeLog(fields, image.audit());
         return fields.finish();
     }
@@ -73,6 +75,9 @@ public final class ImageFormat {
         }
         for (Uuid deleted : in.list(Decoder::uuid)) {
             image = image.withTopicDeleted(deleted);
+        }
+        for (GroupControls group : in.list(GroupForms::read)) {
+            image = image.withGroup(group);
         }
         return image.withAudit(AuditForms.readLog(in));
     }

@@ -7,11 +7,12 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The values in force for a topic, the cluster or a node. Immutable. Each read parses, so a hot path keeps its own. */
+/** The values in force for a topic, a group, the cluster or a node. Immutable. Each read parses, so a hot path keeps its own. */
 public final class Settings {
     /** Where a value was given. */
     public enum Source {
         TOPIC,
+        GROUP,
         CLUSTER,
         NODE,
         DEFAULT
@@ -47,6 +48,11 @@ public final class Settings {
         return new Settings(overrides, Source.TOPIC, this, topicReplicationFactor);
     }
 
+    /** The same for a group. */
+    public Settings forGroup(Map<String, String> overrides) {
+        return new Settings(overrides, Source.GROUP, this, 1);
+    }
+
     /** The values that were given at this level, by name. */
     public Map<String, String> given() {
         return given;
@@ -70,7 +76,7 @@ public final class Settings {
     public List<Origin> origins(Setting<?> setting) {
         List<Origin> origins = new ArrayList<>();
         collectGiven(setting, origins);
-        Setting<?> widest = source == Source.TOPIC ? TopicSettings.clusterDefaultOf(setting) : null;
+        Setting<?> widest = clusterWide != null ? TopicSettings.clusterDefaultOf(setting) : null;
         origins.add(new Origin((widest == null ? setting : widest).name(), defaultText(setting), Source.DEFAULT));
         return origins;
     }

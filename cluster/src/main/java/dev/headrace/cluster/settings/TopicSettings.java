@@ -35,6 +35,12 @@ public final class TopicSettings {
                     List.of("fsync", "page-cache"),
                     "What acks=all promises: synced to disk on every in-sync replica (fsync), or written there and synced later (page-cache)."));
 
+    public static final Setting<Boolean> ACCEPT_WRITES =
+            declare(ofBoolean("accept.writes", true, "If false, producers are refused with `POLICY_VIOLATION`."));
+
+    public static final Setting<Boolean> ACCEPT_READS = declare(
+            ofBoolean("accept.reads", true, "If false, consumers are refused with `TOPIC_AUTHORIZATION_FAILED`."));
+
     public static final Setting<Long> FLUSH_MESSAGES = declare(
             "log.flush.interval.messages",
             ofLong(

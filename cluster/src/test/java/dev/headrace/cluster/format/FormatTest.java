@@ -11,11 +11,13 @@ import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
+import dev.headrace.cluster.GroupControls;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
+import dev.headrace.cluster.command.AlterGroup;
 import dev.headrace.cluster.command.AlterTopicSettings;
 import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.CancelRemoval;
@@ -51,6 +53,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
@@ -58,6 +61,12 @@ import org.junit.jupiter.api.Test;
 class FormatTest {
     private static final Uuid KEPT = new Uuid(1, 2);
     private static final Uuid DELETED = new Uuid(3, 4);
+
+    private static final GroupControls BILLING = new GroupControls(
+            "billing",
+            Map.of("consumer.session.timeout.ms", "50000"),
+            new GroupControls.Policy(Set.of("kept", "later"), 2),
+            new GroupControls.Pause(false, Set.of("kept")));
 
     private static final List<Command<?>> HISTORY = List.of(
             new FormCluster(
@@ -78,6 +87,7 @@ class FormatTest {
             new AlterTopicSettings(KEPT, Map.of("retention.ms", "1"), Map.of("min.insync.replicas", "2")),
             new AlterClusterSettings(Map.of("num.partitions", "2"), Map.of("num.partitions", "3")),
             new DeleteTopics(List.of(DELETED)),
+            new AlterGroup(GroupControls.none("billing"), BILLING),
             new ChangeInSync(List.of(new ChangeInSync.Change(
                     new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
             new HandOver(List.of(new HandOver.Led(new PartitionId(KEPT, 1), 0, 1))),
@@ -162,6 +172,8 @@ class FormatTest {
         assertThat(List.of(read.clusterId(), read.clusterName())).containsExactly("id", "näme");
         assertThat(read.nodes()).containsExactlyElementsOf(image.nodes());
         assertThat(read.topics()).containsExactlyElementsOf(image.topics());
+        assertThat(read.groups().all()).containsExactly(BILLING);
+        assertThat(read.groups().paused()).containsExactly(BILLING);
         assertThat(read.deletedTopicIds()).containsExactly(DELETED);
         assertThat(read.settings().given()).isEqualTo(Map.of("num.partitions", "3"));
         assertThat(read.audit().entries()).hasSize(3).isEqualTo(image.audit().entries());

@@ -24,12 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class ImageView implements ClusterView {
     private volatile ClusterImage image = ClusterImage.EMPTY;
     private volatile GroupSettings settings = parse(ClusterImage.EMPTY.settings());
+    private volatile Rules rules = Rules.of(ClusterImage.EMPTY);
     private volatile long layoutVersion;
     private long layoutChanges;
 
     void update(ClusterImage next) {
         boolean movedLayout = changesLayout(image, next);
         settings = parse(next.settings());
+        if (!next.groups().equals(image.groups()) || !next.settings().equals(image.settings())) {
+            rules = Rules.of(next);
+        }
         image = next;
         // Last, so that whoever reads the version and then the topics sees none older than the version.
         if (movedLayout) {
@@ -39,11 +43,8 @@ final class ImageView implements ClusterView {
 
     @Override
     public GroupRules rulesOf(String groupId) {
-        Settings cluster = image.settings();
-        return GroupRules.unrestricted(new GroupRules.Timing(
-                cluster.get(ConsumerGroupSettings.SESSION_TIMEOUT_MS.standard()),
-                cluster.get(ConsumerGroupSettings.HEARTBEAT_INTERVAL_MS.standard()),
-                cluster.get(ConsumerGroupSettings.ASSIGNMENT_INTERVAL_MS.standard())));
+        Rules current = rules;
+        return current.byGroup().getOrDefault(groupId, current.standard());
     }
 
     @Override

@@ -26,7 +26,7 @@ final class AlterConfigsHandler implements Handler<AlterConfigsRequestData, Alte
                     0,
                     2,
                     Permission.onTopic(AclOperation.ALTER_CONFIGS))
-            .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_CLUSTER);
+            .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_GROUP, SettingsAdmin.ALTER_CLUSTER);
 
     private final Alterations alterations;
     private final Audit audit;

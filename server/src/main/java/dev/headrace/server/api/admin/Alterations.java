@@ -18,11 +18,15 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** What AlterConfigs and IncrementalAlterConfigs share. Each resource is changed as a whole or not at all. */
 final class Alterations {
-    /** A topic or a broker, as a request names it. */
+    /** A topic, a group or a broker, as a request names it. */
     record Resource(byte type, String name) {
         Deed deed() {
-            boolean topic = type == ConfigResource.Type.TOPIC.id();
-            return new Deed(topic ? SettingsAdmin.ALTER_TOPIC : SettingsAdmin.ALTER_CLUSTER, name, "");
+            String action = switch (ConfigResource.Type.forId(type)) {
+                case TOPIC -> SettingsAdmin.ALTER_TOPIC;
+                case GROUP -> SettingsAdmin.ALTER_GROUP;
+                default -> SettingsAdmin.ALTER_CLUSTER;
+            };
+            return new Deed(action, name, "");
         }
     }
 
@@ -70,6 +74,9 @@ final class Alterations {
                         "Name a topic; the defaults for all topics are settings of the broker with the empty name");
             }
             return SettingsAdmin.alterTopic(resource.name(), edits, others, by);
+        }
+        if (resource.type() == ConfigResource.Type.GROUP.id()) {
+            return SettingsAdmin.alterGroup(resource.name(), edits, others, by);
         }
         if (resource.type() != ConfigResource.Type.BROKER.id()) {
             throw ConfigCodes.unsupportedResource(resource.type());

@@ -14,6 +14,7 @@ final class ConfigCodes {
     static byte of(Settings.Source source) {
         ConfigSource kafka = switch (source) {
             case TOPIC -> ConfigSource.TOPIC_CONFIG;
+            case GROUP -> ConfigSource.GROUP_CONFIG;
             case CLUSTER -> ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG;
             case NODE -> ConfigSource.STATIC_BROKER_CONFIG;
             case DEFAULT -> ConfigSource.DEFAULT_CONFIG;
@@ -36,6 +37,6 @@ final class ConfigCodes {
     static Refusal unsupportedResource(byte type) {
         return new Refusal(
                 Errors.INVALID_REQUEST,
-                "Resources of type " + type + " have no settings here; only topics and brokers do");
+                "Resources of type " + type + " have no settings here; only topics, groups and brokers do");
     }
 }

@@ -2,10 +2,12 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.controller.GroupAdmin;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicNames;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.ClusterSettings;
+import dev.headrace.cluster.settings.GroupConfigs;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.cluster.settings.TopicSettings;
@@ -32,7 +34,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * DescribeConfigs. A topic has every setting in force for it. The broker with the empty name has the cluster-wide
+ * DescribeConfigs. A topic or a group has every setting in force for it. The broker with the empty name has the cluster-wide
  * values that were set, and this node's id has all the cluster-wide settings and the node's own.
  */
 final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
@@ -90,7 +92,8 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                 }
                 if (malformed) {
                     throw new Refusal(
-                            Errors.INVALID_REQUEST, "A resource has an unknown type; ask for topics or brokers");
+                            Errors.INVALID_REQUEST,
+                            "A resource has an unknown type; ask for topics, groups or brokers");
                 }
                 entriesOf(resource, image)
                         .filter(entry -> keys == null
@@ -111,6 +114,11 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
             TopicNames.check(name);
             Settings values = image.settingsOf(TopicAdmin.existing(image, name));
             return TopicSettings.CATALOGUE.all().stream().map(setting -> new Entry(setting, values, false));
+        }
+        if (resource.resourceType() == ConfigResource.Type.GROUP.id()) {
+            GroupAdmin.checkId(name);
+            Settings values = image.settingsOf(image.groups().of(name));
+            return GroupConfigs.CATALOGUE.all().stream().map(setting -> new Entry(setting, values, false));
         }
         if (resource.resourceType() != ConfigResource.Type.BROKER.id()) {
             throw ConfigCodes.unsupportedResource(resource.resourceType());
@@ -164,7 +172,7 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
 
     /** A default is a synonym only as the value of a broker's setting. */
     private static boolean listsDefault(DescribeConfigsResource resource, Setting<?> setting, Settings.Origin origin) {
-        boolean ofBroker = resource.resourceType() == ConfigResource.Type.TOPIC.id()
+        boolean ofBroker = resource.resourceType() != ConfigResource.Type.BROKER.id()
                 ? TopicSettings.clusterDefaultOf(setting) != null
                 : !resource.resourceName().isEmpty();
         return ofBroker && !WITHOUT_DEFAULT.contains(origin.name());

@@ -30,7 +30,7 @@ final class IncrementalAlterConfigsHandler
                     0,
                     1,
                     Permission.onTopic(AclOperation.ALTER_CONFIGS))
-            .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_CLUSTER);
+            .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_GROUP, SettingsAdmin.ALTER_CLUSTER);
 
     private final Alterations alterations;
     private final Audit audit;

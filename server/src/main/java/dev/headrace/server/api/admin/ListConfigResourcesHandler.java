@@ -15,7 +15,7 @@ import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** ListConfigResources. Only topics and brokers have settings, so Kafka's other types of resource list as empty. */
+/** ListConfigResources. Only topics, groups and brokers have settings, so Kafka's other types list as empty. */
 final class ListConfigResourcesHandler
         implements Handler<ListConfigResourcesRequestData, ListConfigResourcesResponseData> {
     private static final Api<ListConfigResourcesRequestData> API = Api.of(
@@ -50,6 +50,11 @@ final class ListConfigResourcesHandler
             return CompletableFuture.completedFuture(reply.setErrorCode(Errors.UNSUPPORTED_VERSION.code()));
         }
         ClusterImage image = cluster.image();
+        if (types.isEmpty() || types.contains(ConfigResource.Type.GROUP)) {
+            image.groups().all().stream()
+                    .filter(group -> !group.overrides().isEmpty())
+                    .forEach(group -> add(reply, ConfigResource.Type.GROUP, group.groupId()));
+        }
         if (types.isEmpty() || types.contains(ConfigResource.Type.BROKER)) {
             image.nodes().forEach(node -> add(reply, ConfigResource.Type.BROKER, Integer.toString(node.id())));
         }

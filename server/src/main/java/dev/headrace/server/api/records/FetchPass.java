@@ -125,6 +125,10 @@ final class FetchPass {
             // Replicas are pushed to, so whoever claims to be one is not.
             return failed(target.knownEpoch() < 0 ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_LEADER_EPOCH);
         }
+        if (!leader.policy().access().reads()) {
+            // A Fetch reply has no room for a message. Clients show this code to the application, naming the topic.
+            return failed(Errors.TOPIC_AUTHORIZATION_FAILED);
+        }
         if (target.offset() < leader.startOffset()) {
             return failed(Errors.OFFSET_OUT_OF_RANGE);
         }

@@ -1,6 +1,7 @@
 package dev.headrace.server.api.records;
 
 import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.Text;
 import dev.headrace.protocol.frames.RequestFrame;
 import dev.headrace.protocol.records.BatchChecker;
 import dev.headrace.protocol.records.BatchEnvelope;
@@ -165,6 +166,12 @@ final class Production {
         if (leader.policy().internal()) {
             throw new Refusal(
                     Errors.INVALID_TOPIC_EXCEPTION, "Only the broker writes to an internal topic. Use another.");
+        }
+        if (!leader.policy().access().writes()) {
+            throw new Refusal(
+                    Errors.POLICY_VIOLATION,
+                    "Topic " + Text.quote(leader.policy().topicName())
+                            + " takes no records, as it has accept.writes=false. An operator can set that to true.");
         }
         return leader;
     }

@@ -1,0 +1,122 @@
+package dev.headrace.cluster.controller;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.GroupControls;
+import dev.headrace.cluster.GroupControls.Pause;
+import dev.headrace.cluster.GroupControls.Policy;
+import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.cluster.command.AlterGroup;
+import dev.headrace.cluster.command.Outcome;
+import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.Text;
+import java.util.Collection;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Changes groups' policies and pauses. Any thread may call it, and nothing blocks. */
+public final class GroupAdmin {
+    public static final String PAUSE = "group.pause";
+    public static final String RESUME = "group.resume";
+    public static final String POLICY = "group.policy";
+
+    public static final int MAX_ID_BYTES = 1024;
+
+    /** In one policy, and in one group's pause. */
+    public static final int MAX_TOPICS = 1000;
+
+    private GroupAdmin() {}
+
+    /** With no topics, it is about the whole group. */
+    public static Deed deed(String action, String groupId, Set<String> topics) {
+        return new Deed(action, groupId, topics.isEmpty() ? "" : "topics=" + String.join(",", new TreeSet<>(topics)));
+    }
+
+    /** Pauses these topics too or, given none, the whole group. */
+    public static CompletableFuture<Outcome> pause(String groupId, Set<String> topics, Auditor by) {
+        return alter(groupId, deed(PAUSE, groupId, topics), by, (group, image) -> {
+            topics.forEach(topic -> TopicAdmin.existing(image, topic));
+            if (topics.isEmpty() || group.pause().wholeGroup()) {
+                return group.withPause(Pause.ALL);
+            }
+            var all = new TreeSet<>(group.pause().topics());
+            all.addAll(topics);
+            checkTopics(all);
+            return group.withPause(new Pause(false, all));
+        });
+    }
+
+    /** Resumes these topics or, given none, everything. */
+    public static CompletableFuture<Outcome> resume(String groupId, Set<String> topics, Auditor by) {
+        return alter(groupId, deed(RESUME, groupId, topics), by, (group, image) -> {
+            if (topics.isEmpty()) {
+                return group.withPause(Pause.NONE);
+            }
+            if (group.pause().wholeGroup()) {
+                throw new Refusal(
+                        Errors.POLICY_VIOLATION,
+                        "The whole of group " + Text.quote(groupId)
+                                + " is paused, so one topic cannot be resumed. Resume the group, and pause the topics"
+                                + " that are to stay paused");
+            }
+            var rest = new TreeSet<>(group.pause().topics());
+            for (String topic : topics) {
+                if (!rest.remove(topic)) {
+                    // A misspelt name must not look like a resumed topic.
+                    TopicAdmin.existing(image, topic);
+                }
+            }
+            return group.withPause(new Pause(false, rest));
+        });
+    }
+
+    /** Changes the parts that are not null. The topics need not exist. */
+    public static CompletableFuture<Outcome> setPolicy(
+            String groupId, @Nullable Set<String> allowedTopics, @Nullable Integer minMembers, Auditor by) {
+        String detail = (minMembers == null ? "" : "minMembers=" + minMembers + " ")
+                + (allowedTopics == null
+                        ? ""
+                        : "allowedTopics="
+                                + (allowedTopics.isEmpty() ? "*" : String.join(",", new TreeSet<>(allowedTopics))));
+        return alter(groupId, new Deed(POLICY, groupId, detail.strip()), by, (group, image) -> {
+            var policy = new Policy(
+                    allowedTopics == null ? group.policy().allowedTopics() : allowedTopics,
+                    minMembers == null ? group.policy().minMembers() : minMembers);
+            checkTopics(policy.allowedTopics());
+            if (policy.minMembers() < 1) {
+                throw new Refusal(Errors.INVALID_REQUEST, "The least number of members must be 1 or more");
+            }
+            return group.withPolicy(policy);
+        });
+    }
+
+    /** Throws a {@link Refusal} unless something can be set for a group with this id. */
+    public static void checkId(String groupId) {
+        if (groupId.isEmpty() || groupId.getBytes(UTF_8).length > MAX_ID_BYTES) {
+            throw new Refusal(Errors.INVALID_REQUEST, "Name a group, by an id of 1 to " + MAX_ID_BYTES + " bytes");
+        }
+    }
+
+    static CompletableFuture<Outcome> alter(
+            String groupId, Deed deed, Auditor by, BiFunction<GroupControls, ClusterImage, GroupControls> change) {
+        return by.carryOut(deed, image -> {
+            checkId(groupId);
+            GroupControls before = image.groups().of(groupId);
+            return new AlterGroup(before, change.apply(before, image));
+        });
+    }
+
+    private static void checkTopics(Collection<String> topics) {
+        if (topics.size() > MAX_TOPICS) {
+            throw new Refusal(
+                    Errors.INVALID_REQUEST, "A policy or a pause can name " + MAX_TOPICS + " topics. Name fewer");
+        }
+        topics.forEach(TopicNames::check);
+    }
+}
