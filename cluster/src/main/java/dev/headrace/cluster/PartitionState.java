@@ -116,12 +116,12 @@ public record PartitionState(
                 replicas, inSync, eligible, unverified, lastMembers, minInSync, next, partitionEpoch + 1, assignment);
     }
 
-    /** Returns this same object if the minimum is unchanged. A set that meets its minimum needs no eligible replicas. */
+    /** Returns this same object if the minimum is unchanged. A led set that meets its minimum needs no eligible replicas. */
     public PartitionState withMinInSync(int minimum) {
         if (minimum == minInSync) {
             return this;
         }
-        List<Integer> stillEligible = inSync.size() >= minimum ? List.of() : eligible;
+        List<Integer> stillEligible = hasLeader() && inSync.size() >= minimum ? List.of() : eligible;
         List<Integer> stillUnverified = unverified.stream()
                 .filter(nodeId -> inSync.contains(nodeId) || stillEligible.contains(nodeId))
                 .toList();

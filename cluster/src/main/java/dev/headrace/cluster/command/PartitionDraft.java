@@ -78,7 +78,7 @@ final class PartitionDraft {
 
     /** A partition that works will not wait for a dead node, should it later lose its candidates. */
     PartitionDraft forgetIfWorking(int nodeId) {
-        if (leader != NO_LEADER && meetsMinimum()) {
+        if (isWorking()) {
             lastMembers.remove(nodeId);
         }
         return this;
@@ -248,7 +248,7 @@ final class PartitionDraft {
     }
 
     private PartitionState build(int partitionEpoch) {
-        if (meetsMinimum()) {
+        if (isWorking()) {
             eligible.clear();
         }
         unverified.removeIf(nodeId -> !isCandidate(nodeId));
@@ -277,6 +277,11 @@ final class PartitionDraft {
 
     private boolean isCandidate(int nodeId) {
         return inSync.contains(nodeId) || eligible.contains(nodeId);
+    }
+
+    /** Without a leader nothing is acknowledged, however low the minimum has become. */
+    private boolean isWorking() {
+        return leader != NO_LEADER && meetsMinimum();
     }
 
     private boolean meetsMinimum() {

@@ -300,6 +300,20 @@ class MoveReplicasTest {
     }
 
     @Test
+    void aLowerMinimumDoesNotLeaveACrashedReplicaAsTheOnlyCandidate() {
+        startOn(1, 2, 3);
+        die(3, 2);
+        commit(new RegisterNode(InMemoryCluster.node(1, image.node(1).epoch() + 1), false));
+
+        set("min.insync.replicas", "1");
+        assertThat(state().candidates()).containsExactly(1, 2);
+
+        moveTo(1, 2, 4);
+        assertThat(state().candidates()).containsExactly(1, 2);
+        assertThat(state().hasLeader()).isFalse();
+    }
+
+    @Test
     void aDrainedNodeIsElectedOnlyIfNobodyElseCanBe() {
         startOn(1, 2, 3);
         image = image.withStanding(2, Standing.ORDINARY.withDrain(Standing.Drain.OPERATOR));

@@ -216,6 +216,12 @@ final class Ledger {
         }
     }
 
+    /** A deletion goes with the only copies that had it. */
+    void acceptLoss(List<Integer> remaining) {
+        copies.acceptLoss(remaining);
+        deletedBelowByEpoch.clear();
+    }
+
     void deletionAsked(long offset) {
         deletionAskedBelow = Math.max(deletionAskedBelow, offset);
     }

@@ -57,7 +57,7 @@ final class Reshaping {
             }
             if (lossAccepted && new LostNodes(Set.of(node)).holdLastGoodCopy(ledger.state())) {
                 world.reach(Moment.LOSS_ACCEPTED);
-                ledger.copies.acceptLoss(after.partition(ledger.id).replicas());
+                ledger.acceptLoss(after.partition(ledger.id).replicas());
             }
         }
     }
