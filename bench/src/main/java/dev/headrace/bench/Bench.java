@@ -4,7 +4,6 @@ import dev.headrace.bench.report.Machine;
 import dev.headrace.bench.report.Row;
 import dev.headrace.bench.report.Table;
 import dev.headrace.bench.rig.Contender;
-import dev.headrace.bench.rig.Layout;
 import dev.headrace.bench.rig.Profiler;
 import dev.headrace.bench.rig.Rig;
 import dev.headrace.bench.rig.Scale;
@@ -37,7 +36,7 @@ public final class Bench implements Callable<Integer> {
     @Parameters(
             paramLabel = "SCENARIO",
             completionCandidates = ScenarioNames.class,
-            description = "Any of ${COMPLETION-CANDIDATES}. The last two are groups. Default: all.")
+            description = "Any of ${COMPLETION-CANDIDATES}. The last three each select several. Default: all.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--rounds", paramLabel = "N", description = "Timed runs of each broker. Default: 5.")
@@ -106,7 +105,7 @@ public final class Bench implements Callable<Integer> {
     }
 
     private static boolean selects(String name, Scenario scenario) {
-        return name.equals(scenario.name()) || name.equals(scenario.layout().groupName());
+        return name.equals(scenario.name()) || scenario.selections().contains(name);
     }
 
     private @Nullable String findMistake(Path scratch) throws IOException {
@@ -135,7 +134,9 @@ public final class Bench implements Callable<Integer> {
         public Iterator<String> iterator() {
             return Stream.concat(
                             Scenario.all().stream().map(Scenario::name),
-                            Stream.of(Layout.values()).map(Layout::groupName))
+                            Scenario.all().stream()
+                                    .flatMap(scenario -> scenario.selections().stream())
+                                    .distinct())
                     .iterator();
         }
     }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each broker the same treatment. The benchmark's main thread owns it. Progress goes to standard error. */
@@ -71,7 +72,7 @@ public final class Rig implements AutoCloseable {
         warm(
                 contender,
                 new WarmUp(FIRST_WARM_UP_WINDOW, warmUp.warmUpBytes()),
-                () -> writeAndRead(subject, Map.of(), warmUp));
+                runs -> runs.add(writeAndRead(subject, Map.of(), warmUp)));
         return subject;
     }
 
@@ -92,7 +93,14 @@ public final class Rig implements AutoCloseable {
     public void warmUntilLevel(Function<Subject, Transfer> load) {
         for (Contender contender : contenders) {
             Subject subject = warmed(contender);
-            warm(contender, new WarmUp(1, 0), () -> load.apply(subject));
+            warm(contender, new WarmUp(1, 0), runs -> runs.add(load.apply(subject)));
+        }
+    }
+
+    /** The same for a load that shares no path with the first warm-up, and so gets as long a one. It returns its rate. */
+    public void warmFromCold(ToDoubleFunction<Contender> load) {
+        for (Contender contender : contenders) {
+            warm(contender, new WarmUp(FIRST_WARM_UP_WINDOW, 0), runs -> runs.add(load.applyAsDouble(contender)));
         }
     }
 
@@ -174,12 +182,12 @@ public final class Rig implements AutoCloseable {
                         <= QUIET_WRITTEN_BYTES * layout.nodes();
     }
 
-    private void warm(Contender contender, WarmUp warmUp, Supplier<Transfer> load) {
+    private void warm(Contender contender, WarmUp warmUp, Consumer<WarmUp> run) {
         if (!scale.warms()) {
             return;
         }
         while (!warmUp.isOver()) {
-            warmUp.add(load.get());
+            run.accept(warmUp);
         }
         progress(contender, "warm-up: " + warmUp);
     }

@@ -33,13 +33,18 @@ public record Scale(
         return warms() ? Layout.THREE_NODES.nodes() : 1;
     }
 
+    /** A smoke run has one member, since each hand-over takes Kafka a heartbeat interval. */
+    public int groupMembers() {
+        return warms() ? 20 : 1;
+    }
+
     /** Three nodes on one machine take far less in a second, and longer to create and delete each run's topic. */
     Scale forClusterWarmUp() {
         return new Scale(
                 rounds, produceTime.multipliedBy(2), maxTopicBytes, warmUpBytes * 2 / 3, idleTime, maxSettleTime);
     }
 
-    boolean warms() {
+    public boolean warms() {
         return warmUpBytes > 0;
     }
 }

@@ -55,7 +55,11 @@ public final class Subject implements AutoCloseable {
 
     /** A new topic that takes records at once. Closing it deletes it. */
     public Topic createTopic(Map<String, String> settings) {
-        return new Topic(this, "bench-" + topicCount++, settings);
+        return createTopic(Topic.PARTITIONS, settings);
+    }
+
+    Topic createTopic(int partitionCount, Map<String, String> settings) {
+        return new Topic(this, "bench-" + topicCount++, partitionCount, settings);
     }
 
     /** The address, and nothing else: every client runs with its defaults. */

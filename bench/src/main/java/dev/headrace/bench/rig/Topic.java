@@ -35,14 +35,14 @@ public final class Topic implements AutoCloseable {
     private final Payloads payloads = new Payloads();
     private int recordCount;
 
-    Topic(Subject subject, String name, Map<String, String> settings) {
+    Topic(Subject subject, String name, int partitionCount, Map<String, String> settings) {
         this.subject = subject;
         this.name = name;
-        partitions = IntStream.range(0, PARTITIONS)
+        partitions = IntStream.range(0, partitionCount)
                 .mapToObj(index -> new TopicPartition(name, index))
                 .toList();
         short replicas = (short) subject.cluster().nodes().size();
-        var topic = new NewTopic(name, PARTITIONS, replicas).configs(settings);
+        var topic = new NewTopic(name, partitionCount, replicas).configs(settings);
         Waits.result(subject.admin().createTopics(List.of(topic)).all());
         // Kafka answers before its partitions have leaders, and the producer's retries would be timed.
         Waits.until("the leaders of " + name, POLL, this::hasLeaders);
@@ -129,6 +129,26 @@ public final class Topic implements AutoCloseable {
         });
     }
 
+    /** Deals records to the partitions in turn, so that none is empty. */
+    void fillEvenly(int count) {
+        try (var producer = producer()) {
+            while (recordCount < count) {
+                int partition = recordCount % partitions.size();
+                var unused = producer.send(new ProducerRecord<>(name, partition, null, nextValue()));
+            }
+        }
+        if (storedCount() != count) {
+            throw new IllegalStateException(subject.contender() + " did not store " + count + " records");
+        }
+    }
+
+    /** Fails unless {@link #fillEvenly} put this record where it was read. Any thread may call it after that. */
+    void checkDealt(ConsumerRecord<byte[], byte[]> record) {
+        if (payloads.numberOf(record.value()) != record.offset() * partitions.size() + record.partition()) {
+            throw new IllegalStateException(subject.contender() + " returned a wrong record: " + record);
+        }
+    }
+
     /** The value of the next record, which the caller must send, and at once. */
     byte[] nextValue() {
         return payloads.numbered(recordCount++);
@@ -151,7 +171,7 @@ public final class Topic implements AutoCloseable {
         return consumer;
     }
 
-    private Consumer<byte[], byte[]> consumer(Map<String, Object> extraSettings) {
+    Consumer<byte[], byte[]> consumer(Map<String, Object> extraSettings) {
         Map<String, Object> settings = new HashMap<>(subject.clientSettings());
         settings.putAll(extraSettings);
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());

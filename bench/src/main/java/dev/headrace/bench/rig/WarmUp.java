@@ -22,8 +22,13 @@ final class WarmUp {
     }
 
     void add(Transfer run) {
-        rates.add(run.mbPerSecond());
         bytes += run.bytes();
+        add(run.mbPerSecond());
+    }
+
+    /** A run that moves no records, such as one of commits. */
+    void add(double rate) {
+        rates.add(rate);
         if (bytes >= minBytes) {
             runsPastMinimum++;
         }
@@ -45,7 +50,8 @@ final class WarmUp {
 
     @Override
     public String toString() {
-        return (isLevel() ? "level" : "STILL RISING") + " after " + bytes / 1_000_000 + " MB; MB/s "
+        return (isLevel() ? "level" : "STILL RISING")
+                + (bytes > 0 ? " after " + bytes / 1_000_000 + " MB; MB/s " : "; per second ")
                 + rates.stream().map(Math::round).toList();
     }
 }

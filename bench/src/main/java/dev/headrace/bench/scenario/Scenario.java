@@ -19,6 +19,9 @@ public interface Scenario {
                 new Consume(),
                 new FirstRecord(),
                 new LoadedMemory(),
+                new GroupJoin(),
+                new GroupCommits(),
+                new GroupAssignment(),
                 ClusterProduce.toPageCache(),
                 ClusterProduce.againstFlush(),
                 ClusterProduce.withDefaults(),
@@ -33,6 +36,11 @@ public interface Scenario {
 
     default Layout layout() {
         return Layout.ONE_NODE;
+    }
+
+    /** The names on the command line that select this scenario among others. */
+    default List<String> selections() {
+        return List.of(layout().groupName());
     }
 
     List<Row> run(Rig rig);
