@@ -25,16 +25,19 @@ class Record:
 
 Produce = Callable[[str, str, str, Iterator[list[Record]]], None]
 Consume = Callable[[str, str, str, threading.Event], None]
+Member = Callable[[str, str, str, str | None, threading.Event], None]
 
 
-def run(produce: Produce, consume: Consume) -> None:
-    verb, server, topic, argument = sys.argv[1:]
+def run(produce: Produce, consume: Consume, member: Member | None = None) -> None:
+    verb, server, topic, argument, *rest = sys.argv[1:]
     if verb == "produce":
         produce(server, topic, argument, _flushes())
     elif verb == "consume":
         consume(server, topic, argument, _end_of_input())
+    elif verb == "member" and member is not None:
+        member(server, topic, argument, None if rest[0] == "-" else rest[0], _end_of_input())
     else:
-        sys.exit(f"unknown verb {verb!r}: use produce or consume")
+        sys.exit(f"this client has no verb {verb!r}: see interop/README.md")
 
 
 def print_acked(count: int) -> None:

@@ -31,12 +31,20 @@ final class BrokerPair implements AutoCloseable {
             "group.initial.rebalance.delay.ms",
             "0");
 
-    private final Broker kafkaBroker = new KafkaBroker(SETTINGS, Processes.LIGHT_JVM);
+    private final Broker kafkaBroker = newKafka();
     private final Broker headraceBroker = KAFKA_TWICE
-            ? new KafkaBroker(SETTINGS, Processes.LIGHT_JVM)
+            ? newKafka()
             : new HeadraceBroker(SETTINGS, HeadraceBroker.TEST_JVM);
     private Side kafka;
     private Side headrace;
+
+    /** It assigns within the heartbeat that changes a group, or its replies would depend on timing. */
+    private static Broker newKafka() {
+        var kafka = new KafkaBroker(SETTINGS, Processes.LIGHT_JVM);
+        kafka.set("group.consumer.assignment.interval.ms", "0");
+        kafka.set("group.consumer.assignor.offload.enable", "false");
+        return kafka;
+    }
 
     void start() {
         headraceBroker.launch();

@@ -36,6 +36,8 @@ class DifferentialTest {
     private static final List<Class<?>> FAMILIES = List.of(
             MembershipScenarios.class,
             StaticMemberScenarios.class,
+            ServerAssignedScenarios.class,
+            GroupKindScenarios.class,
             GroupAdminScenarios.class,
             OffsetScenarios.class,
             VersionScenarios.class,

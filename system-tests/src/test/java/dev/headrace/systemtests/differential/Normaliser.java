@@ -24,7 +24,9 @@ final class Normaliser {
     static final String NO_TEXT = "<no text>";
 
     private static final long STARTED_MS = System.currentTimeMillis();
-    private static final Pattern RANDOM_PART = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$");
+
+    /** A classic member's id ends in a UUID, and that of a member of a server-assigned group is one, in base 64. */
+    private static final Pattern RANDOM_PART = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$|^[\\w-]{22}$");
 
     /** The fields that identify an entry of a list whose order means nothing. The first one present counts. */
     private static final List<String> KEYS = List.of(
@@ -114,6 +116,8 @@ final class Normaliser {
             case "topicId" -> topicId(text, parent.path("name").asText());
             case "memberId", "leader" ->
                 RANDOM_PART.matcher(text).replaceFirst("<" + members.getOrDefault(text, "new") + ">");
+            case "partitions", "subscribedTopicNames" ->
+                value.isArray() ? value.valueStream().map(JsonNode::asText).sorted().toList().toString() : text;
             case "producerId" -> number < 0 ? text : numbered(producerIds, "producer", number);
             case "sessionId" -> number == 0 ? text : numbered(sessionIds, "session", number);
             case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastFetchTimestamp", "lastCaughtUpTimestamp" ->

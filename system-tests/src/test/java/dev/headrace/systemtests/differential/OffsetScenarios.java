@@ -30,7 +30,7 @@ final class OffsetScenarios {
     }
 
     /** Null asks for every topic. */
-    private static Request fetchTopics(Script s, String group, List<Fields> topics) {
+    static Request fetchTopics(Script s, String group, List<Fields> topics) {
         String template = "groupId: ?, topics: ?";
         return request(
                 OFFSET_FETCH, s.version(OFFSET_FETCH) < 8 ? template : "groups: [{" + template + "}]", group, topics);
@@ -148,7 +148,7 @@ final class OffsetScenarios {
         s.compare("the deleted topic", fetchOffsets(s, group, topic, 0));
     }
 
-    private static Request delete(String group, Topic topic, int... partitions) {
+    static Request delete(String group, Topic topic, int... partitions) {
         return request(
                 OFFSET_DELETE,
                 "groupId: ?, topics: [{topic: ?, partitions: ?}]",

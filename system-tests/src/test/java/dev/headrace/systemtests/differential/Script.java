@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -130,17 +131,22 @@ final class Script implements AutoCloseable {
 
     /** Repeats a request until its reply meets the condition. */
     Reply await(Request request, Predicate<Reply> condition) {
-        return await(request, version(request.api()), condition);
+        return await(() -> request, condition);
     }
 
-    private Reply await(Request request, int atVersion, Predicate<Reply> condition) {
-        return Awaitility.await(request.api().name)
+    /** The same, for a request that depends on the replies so far. */
+    Reply await(Supplier<Request> request, Predicate<Reply> condition) {
+        return await(request, version(request.get().api()), condition);
+    }
+
+    private Reply await(Supplier<Request> request, int atVersion, Predicate<Reply> condition) {
+        return Awaitility.await(request.get().api().name)
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20))
                 .atMost(Side.PATIENCE)
-                .until(() -> call(request, atVersion), condition);
+                .until(() -> call(request.get(), atVersion), condition);
     }
 
     /** Creates a topic and waits until it serves. Each setting is {@code name=value}. */
@@ -171,7 +177,7 @@ final class Script implements AutoCloseable {
 
     private Topic describe(String name) {
         Reply reply = await(
-                metadata(name).with("allowAutoTopicCreation: false"),
+                () -> metadata(name).with("allowAutoTopicCreation: false"),
                 ApiKeys.METADATA.latestVersion(false),
                 Reply::succeeded);
         String id = reply.text("/topics/0/topicId");

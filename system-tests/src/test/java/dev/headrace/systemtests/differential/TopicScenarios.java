@@ -97,11 +97,11 @@ final class TopicScenarios {
         compareOnceVisible(s, "described", s.name("t"), 2);
     }
 
-    private static Request grow(Fields... topics) {
+    static Request grow(Fields... topics) {
         return request(CREATE_PARTITIONS, "timeoutMs: 60000, topics: ?", List.of(topics));
     }
 
-    private static Fields to(Topic topic, int count) {
+    static Fields to(Topic topic, int count) {
         return fields("topic: ?, count: ?, assignments: null", topic, count);
     }
 

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -31,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every client must be able to do. A subclass names its clients in a static method {@code clients}. */
 abstract class ClientScenarios {
-    private static final int GROUP_PARTITIONS = 6;
+    static final int GROUP_PARTITIONS = 6;
 
     /** The start, a batch's removed last record, emptied batches, a batch's removed tail, and a removed batch. */
     private static final List<Long> OFFSETS_IN_GAPS = List.of(0L, 6L, 7L, 10L, 12L, 14L);
@@ -45,7 +46,7 @@ abstract class ClientScenarios {
     final WireClient wire = new WireClient(broker);
 
     @AutoClose
-    private final Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrap()));
+    final Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrap()));
 
     @BeforeAll
     static void startBroker() {
@@ -93,21 +94,25 @@ abstract class ClientScenarios {
         }
     }
 
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("clients")
+    void groupReadsEachRecordOnceThroughRebalancesAndARestart(Client client) throws Exception {
+        readThroughRebalancesAndARestart(client, name -> programs.consumer(client, name, name));
+    }
+
     /**
      * Members come and go only once everything read is committed. A client may read again what it could not commit, so
      * only then is a record that is read twice the broker's fault.
      */
-    @ParameterizedTest(name = "{0}")
-    @MethodSource("clients")
-    void groupReadsEachRecordOnceThroughRebalancesAndARestart(Client client) throws Exception {
+    void readThroughRebalancesAndARestart(Client client, Function<String, Program> member) throws Exception {
         var topic = WireTopic.create(wire, GROUP_PARTITIONS);
         var ledger = new Ledger(GROUP_PARTITIONS);
         Program producer = programs.producer(client, topic.name(), CompressionType.NONE);
-        Program first = programs.consumer(client, topic.name(), topic.name());
+        Program first = member.apply(topic.name());
         readWave(topic, ledger, producer, first);
 
-        Program second = programs.consumer(client, topic.name(), topic.name());
-        Program third = programs.consumer(client, topic.name(), topic.name());
+        Program second = member.apply(topic.name());
+        Program third = member.apply(topic.name());
         readWave(topic, ledger, producer, first, second, third);
 
         first.finish();
@@ -123,12 +128,16 @@ abstract class ClientScenarios {
         List<Message> unread = ledger.nextWave();
         producer.send(unread);
         producer.finish();
-        Program successor = programs.consumer(client, topic.name(), topic.name());
+        Program successor = member.apply(topic.name());
         awaitCommitted(topic, GROUP_PARTITIONS, ledger.endOffset());
         successor.finish();
 
         assertThat(byPartition(successor.received())).isEqualTo(unread);
-        assertThat(Stream.of(first, second, third, successor).flatMap(member -> member.received().stream()))
+        assertReadOnce(ledger, first, second, third, successor);
+    }
+
+    static void assertReadOnce(Ledger ledger, Program... members) {
+        assertThat(Stream.of(members).flatMap(member -> member.received().stream()))
                 .containsExactlyInAnyOrderElementsOf(ledger.written());
     }
 
@@ -155,7 +164,7 @@ abstract class ClientScenarios {
     }
 
     /** Waits until the members share the topic evenly, then has each read and commit its share of new records. */
-    private void readWave(WireTopic topic, Ledger ledger, Program producer, Program... members) throws IOException {
+    void readWave(WireTopic topic, Ledger ledger, Program producer, Program... members) throws IOException {
         programs.await(members.length + " members share the topic").untilAsserted(() -> {
             List<List<Integer>> shares =
                     Stream.of(members).map(Program::assignment).toList();

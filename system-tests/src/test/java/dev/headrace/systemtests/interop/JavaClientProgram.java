@@ -7,7 +7,11 @@ import java.io.InputStreamReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -26,15 +30,16 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** The Java client behind the line protocol. It also runs on a 3.x class path, so it uses nothing newer. */
+/** The Java client behind the line protocol. It also runs on a 3.x class path, so only patterns use anything newer. */
 final class JavaClientProgram {
     private JavaClientProgram() {}
 
     public static void main(String[] arguments) throws Exception {
         switch (arguments[0]) {
             case "produce" -> produce(arguments[1], arguments[2], arguments[3]);
-            case "consume" -> consume(arguments[1], arguments[2], arguments[3]);
-            default -> throw new IllegalArgumentException("Unknown verb " + arguments[0] + ": use produce or consume");
+            case "consume" -> consume(arguments[1], arguments[2], arguments[3], Map.of("heartbeat.interval.ms", 200));
+            case "member" -> consume(arguments[1], arguments[2], arguments[3], serverAssigned(arguments[4]));
+            default -> throw new IllegalArgumentException("Unknown verb " + arguments[0] + ": use produce, consume or member");
         }
     }
 
@@ -66,25 +71,28 @@ final class JavaClientProgram {
         return record;
     }
 
-    private static void consume(String server, String topic, String group) {
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                server,
-                "group.id",
-                group,
-                "auto.offset.reset",
-                "earliest",
-                "heartbeat.interval.ms",
-                200,
-                "auto.commit.interval.ms",
-                200,
-                "fetch.max.wait.ms",
-                200);
+    private static Map<String, Object> serverAssigned(String instanceId) {
+        return instanceId.equals("-")
+                ? Map.of("group.protocol", "consumer")
+                : Map.of("group.protocol", "consumer", "group.instance.id", instanceId);
+    }
+
+    private static void consume(String server, String subscription, String group, Map<String, Object> membership) {
+        Map<String, Object> settings = new HashMap<>(membership);
+        settings.put("bootstrap.servers", server);
+        settings.put("group.id", group);
+        settings.put("auto.offset.reset", "earliest");
+        settings.put("auto.commit.interval.ms", 200);
+        settings.put("fetch.max.wait.ms", 200);
         var endOfInput = CompletableFuture.runAsync(() -> new BufferedReader(new InputStreamReader(System.in, UTF_8))
                 .lines()
                 .forEach(ignored -> {}));
         try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-            consumer.subscribe(List.of(topic), new PrintAssignments());
+            if (subscription.startsWith("^")) {
+                consumer.subscribe(new SubscriptionPattern(subscription), new PrintAssignments());
+            } else {
+                consumer.subscribe(List.of(subscription), new PrintAssignments());
+            }
             while (!endOfInput.isDone()) {
                 consumer.poll(Duration.ofMillis(100)).forEach(JavaClientProgram::print);
             }
@@ -108,18 +116,25 @@ final class JavaClientProgram {
         return field.equals("-") ? null : HexFormat.of().parseHex(field.substring(1));
     }
 
-    /** The default assignor is eager, so each call gives or takes everything. */
     private static final class PrintAssignments implements ConsumerRebalanceListener {
+        private final Set<TopicPartition> held = new HashSet<>();
+
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-            System.out.println("assigned");
+            if (held.removeAll(partitions)) {
+                printHeld();
+            }
         }
 
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-            System.out.println(partitions.stream()
-                    .map(each -> " " + each.partition())
-                    .collect(Collectors.joining("", "assigned", "")));
+            if (held.addAll(partitions)) {
+                printHeld();
+            }
+        }
+
+        private void printHeld() {
+            System.out.println(held.stream().map(each -> " " + each.partition()).collect(Collectors.joining("", "assigned", "")));
         }
     }
 }

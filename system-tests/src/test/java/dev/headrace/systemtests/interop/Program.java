@@ -56,6 +56,11 @@ final class Program implements AutoCloseable {
                 .toList();
     }
 
+    /** How often a consumer has been given partitions or has given some up. */
+    long assignmentChanges() {
+        return lines("assigned").count();
+    }
+
     /** Everything that a consumer has read, in the order in which it did. */
     List<Message> received() {
         return lines("record").map(Message::parse).toList();

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.awaitility.core.ConditionFactory;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -25,6 +26,11 @@ final class Programs implements AfterEachCallback {
 
     Program consumer(Client client, String topic, String group) {
         return start(client, "consume", broker.bootstrap(), topic, group);
+    }
+
+    /** A consumer with {@code group.protocol=consumer}. A subscription that begins with {@code ^} is a pattern. */
+    Program member(Client client, String subscription, String group, @Nullable String instanceId) {
+        return start(client, "member", broker.bootstrap(), subscription, group, instanceId == null ? "-" : instanceId);
     }
 
     /** A wait that fails at once when any program does. */
