@@ -32,9 +32,8 @@ final class BrokerPair implements AutoCloseable {
             "0");
 
     private final Broker kafkaBroker = newKafka();
-    private final Broker headraceBroker = KAFKA_TWICE
-            ? newKafka()
-            : new HeadraceBroker(SETTINGS, HeadraceBroker.TEST_JVM);
+    private final Broker headraceBroker =
+            KAFKA_TWICE ? newKafka() : new HeadraceBroker(SETTINGS, HeadraceBroker.TEST_JVM);
     private Side kafka;
     private Side headrace;
 

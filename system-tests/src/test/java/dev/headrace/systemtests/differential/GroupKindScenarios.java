@@ -93,7 +93,9 @@ final class GroupKindScenarios {
         s.compare("described", GroupAdminScenarios.describe(s.name("g")));
     }
 
-    @Scenario(value = {DELETE_GROUPS, OFFSET_DELETE}, newestOnly = true)
+    @Scenario(
+            value = {DELETE_GROUPS, OFFSET_DELETE},
+            newestOnly = true)
     static void deletion(Script s) {
         String group = s.name("g");
         Topic read = s.createTopic("read", 1);
@@ -145,7 +147,9 @@ final class GroupKindScenarios {
         s.compare("offsets are kept", fetchOffsets(s, group, topic, 0));
         s.compare("a heartbeats", classic.heartbeat());
         s.compare("a syncs", classic.sync());
-        s.compare("another protocol joins", Member.withInstanceId(s, group, "c", "three").join());
+        s.compare(
+                "another protocol joins",
+                Member.withInstanceId(s, group, "c", "three").join());
         s.prepare(b.at(-1));
         Member.dynamic(s, group, "d").settleAlone();
         s.compare("classic again", GroupAdminScenarios.describe(group));
@@ -166,7 +170,8 @@ final class GroupKindScenarios {
         s.compare("mixed", describe(group));
         s.compare("old hears of it", old.heartbeat());
         s.compare("old commits", old.commit(pair.kept(), 1));
-        s.compare("old commits at another generation", old.commit(pair.kept(), 2).with(EPOCH, 7));
+        s.compare(
+                "old commits at another generation", old.commit(pair.kept(), 2).with(EPOCH, 7));
         s.compare("old heartbeats at another generation", old.heartbeat().with("generationId: 7"));
         holding(old, pair).startJoin().compare("old rejoins, having given up all");
         s.compare("old syncs", old.sync());
@@ -184,9 +189,8 @@ final class GroupKindScenarios {
     /** Makes it a consumer of both topics, which says that it holds these. */
     private static Member holding(Member member, Pair pair, Topic... held) {
         var subscription = new Subscription(Heartbeater.names(pair.kept(), pair.moved()), null, partitionsOf(held));
-        return member.joiningWith(
-                "protocolType: 'consumer', protocols: [{name: 'range', metadata: ?}]",
-                (Object) Utils.toArray(ConsumerProtocol.serializeSubscription(subscription)));
+        return member.joiningWith("protocolType: 'consumer', protocols: [{name: 'range', metadata: ?}]", (Object)
+                Utils.toArray(ConsumerProtocol.serializeSubscription(subscription)));
     }
 
     private static List<TopicPartition> partitionsOf(Topic... topics) {

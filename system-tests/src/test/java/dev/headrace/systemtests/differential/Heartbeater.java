@@ -112,7 +112,10 @@ final class Heartbeater {
                     .map(topic -> fields(
                             "topicId: ?, partitions: ?",
                             Uuid.fromString(topic.get("topicId").asText()),
-                            topic.get("partitions").valueStream().map(index -> index.asInt()).toList()))
+                            topic.get("partitions")
+                                    .valueStream()
+                                    .map(index -> index.asInt())
+                                    .toList()))
                     .toList();
         }
         return this;

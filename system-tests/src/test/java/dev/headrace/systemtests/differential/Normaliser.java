@@ -26,7 +26,8 @@ final class Normaliser {
     private static final long STARTED_MS = System.currentTimeMillis();
 
     /** A classic member's id ends in a UUID, and that of a member of a server-assigned group is one, in base 64. */
-    private static final Pattern RANDOM_PART = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$|^[\\w-]{22}$");
+    private static final Pattern RANDOM_PART =
+            Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$|^[\\w-]{22}$");
 
     /** The fields that identify an entry of a list whose order means nothing. The first one present counts. */
     private static final List<String> KEYS = List.of(
@@ -117,7 +118,13 @@ final class Normaliser {
             case "memberId", "leader" ->
                 RANDOM_PART.matcher(text).replaceFirst("<" + members.getOrDefault(text, "new") + ">");
             case "partitions", "subscribedTopicNames" ->
-                value.isArray() ? value.valueStream().map(JsonNode::asText).sorted().toList().toString() : text;
+                value.isArray()
+                        ? value.valueStream()
+                                .map(JsonNode::asText)
+                                .sorted()
+                                .toList()
+                                .toString()
+                        : text;
             case "producerId" -> number < 0 ? text : numbered(producerIds, "producer", number);
             case "sessionId" -> number == 0 ? text : numbered(sessionIds, "session", number);
             case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastFetchTimestamp", "lastCaughtUpTimestamp" ->

@@ -29,7 +29,11 @@ final class ServerAssignedScenarios {
             Topic kept = s.createTopic("kept", 2);
             Topic moved = s.createTopic("moved", 2);
             return new Pair(
-                    group, kept, moved, new Heartbeater(s, group, "a", kept, moved), new Heartbeater(s, group, "b", moved));
+                    group,
+                    kept,
+                    moved,
+                    new Heartbeater(s, group, "a", kept, moved),
+                    new Heartbeater(s, group, "b", moved));
         }
 
         Pair settle() {
@@ -47,8 +51,13 @@ final class ServerAssignedScenarios {
         Heartbeater a = pair.a().joiningWith("rackId: 'east'").joins();
         s.compare("alone", describe(pair.group()));
         a.compare("acknowledges", a.acknowledge()).compare("is idle", a.heartbeat());
-        a.compare("says everything again", a.join().with("memberEpoch: ?, topicPartitions: ?", a.epoch(),
-                List.of(partitions(pair.kept(), 0, 1), partitions(pair.moved(), 0, 1))));
+        a.compare(
+                "says everything again",
+                a.join()
+                        .with(
+                                "memberEpoch: ?, topicPartitions: ?",
+                                a.epoch(),
+                                List.of(partitions(pair.kept(), 0, 1), partitions(pair.moved(), 0, 1))));
         Heartbeater b = pair.b().joins();
         s.compare("before a hears", describe(pair.group()));
         Request holdsAll = a.acknowledge();
@@ -106,7 +115,9 @@ final class ServerAssignedScenarios {
 
     @Scenario(value = CONSUMER_GROUP_HEARTBEAT, to = 0)
     static void brokerChoosesTheMemberId(Script s) {
-        var a = new Heartbeater(s, s.name("g"), "a", s.createTopic("t", 1)).nameless().joins();
+        var a = new Heartbeater(s, s.name("g"), "a", s.createTopic("t", 1))
+                .nameless()
+                .joins();
         a.compare("acknowledges", a.acknowledge());
         s.compare("described", describe(s.name("g")));
     }
@@ -149,7 +160,9 @@ final class ServerAssignedScenarios {
     @Scenario(value = CONSUMER_GROUP_HEARTBEAT, newestOnly = true)
     static void topicsComeGrowAndGo(Script s) {
         String group = s.name("g");
-        var a = new Heartbeater(s, group, "a").joiningWith("subscribedTopicNames: [?]", s.name("t")).joins();
+        var a = new Heartbeater(s, group, "a")
+                .joiningWith("subscribedTopicNames: [?]", s.name("t"))
+                .joins();
         Topic topic = s.createTopic("t", 1);
         a.awaitShare(1);
         s.compare("created", describe(group));
@@ -208,8 +221,12 @@ final class ServerAssignedScenarios {
     static void rangesFollowInstanceIds(Script s) {
         String group = s.name("g");
         Topic[] topics = {s.createTopic("left", 3), s.createTopic("right", 3)};
-        var a = new Heartbeater(s, group, "z", topics).joiningWith("serverAssignor: 'range', instanceId: 'first'").joins();
-        var b = new Heartbeater(s, group, "y", topics).joiningWith("serverAssignor: 'range', instanceId: 'second'").joins();
+        var a = new Heartbeater(s, group, "z", topics)
+                .joiningWith("serverAssignor: 'range', instanceId: 'first'")
+                .joins();
+        var b = new Heartbeater(s, group, "y", topics)
+                .joiningWith("serverAssignor: 'range', instanceId: 'second'")
+                .joins();
         a.awaitShare(4);
         b.awaitShare(2);
         s.compare("described", describe(group));

@@ -2,9 +2,9 @@ package dev.headrace.systemtests.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.systemtests.fixtures.WireTopic;
 import java.util.List;
 import java.util.stream.Stream;
-import dev.headrace.systemtests.fixtures.WireTopic;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.record.internal.CompressionType;
@@ -56,15 +56,21 @@ class InstalledClientsTest extends ClientScenarios {
     void patternFollowsTheTopicsThatMatchIt(Client client) throws Exception {
         var topic = WireTopic.create(wire, GROUP_PARTITIONS);
         Program member = programs.member(client, "^" + topic.name() + "(-late)?", topic.name(), null);
-        readWave(topic, new Ledger(GROUP_PARTITIONS), programs.producer(client, topic.name(), CompressionType.NONE), member);
+        readWave(
+                topic,
+                new Ledger(GROUP_PARTITIONS),
+                programs.producer(client, topic.name(), CompressionType.NONE),
+                member);
 
         var matching = new NewTopic(topic.name() + "-late", 1, (short) 1);
         var other = new NewTopic(topic.name() + "-other", 2, (short) 1);
         admin.createTopics(List.of(other, matching)).all().get();
-        programs.await("the new topic is assigned").until(() -> member.assignment().size() == GROUP_PARTITIONS + 1);
+        programs.await("the new topic is assigned")
+                .until(() -> member.assignment().size() == GROUP_PARTITIONS + 1);
 
         admin.deleteTopics(List.of(matching.name())).all().get();
-        programs.await("the deleted topic is revoked").until(() -> member.assignment().size() == GROUP_PARTITIONS);
+        programs.await("the deleted topic is revoked")
+                .until(() -> member.assignment().size() == GROUP_PARTITIONS);
     }
 
     @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
@@ -90,6 +96,10 @@ class InstalledClientsTest extends ClientScenarios {
     }
 
     private GroupType typeOf(String group) throws Exception {
-        return admin.describeConsumerGroups(List.of(group)).all().get().get(group).type();
+        return admin.describeConsumerGroups(List.of(group))
+                .all()
+                .get()
+                .get(group)
+                .type();
     }
 }

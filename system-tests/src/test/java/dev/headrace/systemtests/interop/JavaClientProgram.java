@@ -10,10 +10,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.Set;
-import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -21,6 +20,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -39,7 +39,8 @@ final class JavaClientProgram {
             case "produce" -> produce(arguments[1], arguments[2], arguments[3]);
             case "consume" -> consume(arguments[1], arguments[2], arguments[3], Map.of("heartbeat.interval.ms", 200));
             case "member" -> consume(arguments[1], arguments[2], arguments[3], serverAssigned(arguments[4]));
-            default -> throw new IllegalArgumentException("Unknown verb " + arguments[0] + ": use produce, consume or member");
+            default ->
+                throw new IllegalArgumentException("Unknown verb " + arguments[0] + ": use produce, consume or member");
         }
     }
 
@@ -134,7 +135,8 @@ final class JavaClientProgram {
         }
 
         private void printHeld() {
-            System.out.println(held.stream().map(each -> " " + each.partition()).collect(Collectors.joining("", "assigned", "")));
+            System.out.println(
+                    held.stream().map(each -> " " + each.partition()).collect(Collectors.joining("", "assigned", "")));
         }
     }
 }

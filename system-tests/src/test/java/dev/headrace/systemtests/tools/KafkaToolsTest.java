@@ -96,22 +96,7 @@ class KafkaToolsTest {
     void liveGroupIsListedAndDescribed() {
         var topic = WireTopic.create(wire, 1);
         topic.append(0, WireTopic.batchOf("a", "b", "c"));
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                broker.bootstrap(),
-                "group.id",
-                "live",
-                "client.id",
-                "reader",
-                "enable.auto.commit",
-                false);
-        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            consumer.subscribe(List.of(topic.name()));
-            eventually("an assignment").until(() -> {
-                consumer.poll(Duration.ofMillis(50));
-                return !consumer.assignment().isEmpty();
-            });
-            consumer.commitSync(Map.of(new TopicPartition(topic.name(), 0), new OffsetAndMetadata(1)));
+        try (var consumer = readerAtOffset1(topic, "live", "classic")) {
             String member = consumer.groupMetadata().memberId() + " /127.0.0.1 reader";
 
             assertThat(groups.rows("--list --state")).contains("live Stable");
@@ -120,6 +105,44 @@ class KafkaToolsTest {
             assertThat(groups.rows("--describe --group live --state"))
                     .anyMatch(row -> row.startsWith("live " + broker.bootstrap()) && row.endsWith("range Stable 1"));
         }
+    }
+
+    @Test
+    void serverAssignedGroupIsListedAndDescribedWithItsEpochs() {
+        var topic = WireTopic.create(wire, 1);
+        topic.append(0, WireTopic.batchOf("a", "b", "c"));
+        try (var consumer = readerAtOffset1(topic, "assigned", "consumer")) {
+            String member = "assigned " + consumer.groupMetadata().memberId() + " /127.0.0.1 reader";
+            String share = consumer.groupMetadata().generationId() + " " + topic.name() + ":0";
+
+            assertThat(groups.rows("--list --type consumer --state")).contains("assigned Consumer Stable");
+            assertThat(groups.rows("--describe --group assigned"))
+                    .anyMatch(row -> row.startsWith("assigned " + topic.name() + " 0 1 3 2 "));
+            assertThat(groups.rows("--describe --group assigned --members --verbose"))
+                    .contains(member + " 1 " + share + " " + share);
+        }
+    }
+
+    private static KafkaConsumer<String, String> readerAtOffset1(WireTopic topic, String group, String protocol) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                broker.bootstrap(),
+                "group.id",
+                group,
+                "group.protocol",
+                protocol,
+                "client.id",
+                "reader",
+                "enable.auto.commit",
+                false);
+        var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+        consumer.subscribe(List.of(topic.name()));
+        eventually("an assignment").until(() -> {
+            consumer.poll(Duration.ofMillis(50));
+            return !consumer.assignment().isEmpty();
+        });
+        consumer.commitSync(Map.of(new TopicPartition(topic.name(), 0), new OffsetAndMetadata(1)));
+        return consumer;
     }
 
     @Test
