@@ -112,7 +112,7 @@ final class GroupKindScenarios {
         s.compare("described", describe(group));
         s.compare("its offsets", fetchOffsets(s, group, read, 0));
         s.compare("a heartbeats", a.heartbeat());
-        a.compare("starts it anew", a.join());
+        a.joins("starts it anew");
     }
 
     /** This is how the admin client removes members. */
@@ -121,15 +121,16 @@ final class GroupKindScenarios {
         Pair pair = Pair.of(s);
         pair.b().joiningWith("instanceId: 'two'");
         pair.settle();
-        for (String members : List.of(
-                "{memberId: 'stranger'}",
-                "{groupInstanceId: 'unknown'}",
-                "{memberId: 'a', groupInstanceId: 'two'}",
-                "{groupInstanceId: 'two'}",
-                "{memberId: 'a'}")) {
-            s.compare(members, request(LEAVE_GROUP, "groupId: ?, members: [" + members + "]", pair.group()));
-            s.compare("after " + members, describe(pair.group()));
-        }
+        Request leave = request(LEAVE_GROUP, "groupId: ?", pair.group());
+        s.compare("strangers", leave.with("members: [{memberId: 'stranger'}, {groupInstanceId: 'unknown'}]"));
+        s.compare("another's instance", leave.with("members: [{memberId: 'a', groupInstanceId: 'two'}]"));
+        s.compare("unharmed", describe(pair.group()));
+        s.compare("by instance", leave.with("members: [{groupInstanceId: 'two'}]"));
+        s.compare("b heartbeats", pair.b().heartbeat());
+        pair.a().awaitShare(4);
+        s.compare("one left", describe(pair.group()));
+        s.compare("by member id", leave.with("members: [{memberId: 'a'}]"));
+        s.compare("none left", describe(pair.group()));
     }
 
     @Scenario(value = CONSUMER_GROUP_HEARTBEAT, newestOnly = true)

@@ -77,7 +77,32 @@ final class Heartbeater {
     }
 
     Heartbeater joins() {
-        return compare("joins", join());
+        return joins("joins");
+    }
+
+    /** Whether the first reply has the new assignment depends on timing, so a later and equal request is compared. */
+    Heartbeater joins(String label) {
+        send(join()).awaitAssignment();
+        return compare(label, join());
+    }
+
+    /** Changes its description, while it holds what it did. The reply is compared as in {@link #joins}. */
+    Heartbeater changes(String label, String template, Object... arguments) {
+        List<Fields> held = given;
+        send(acknowledge().with(template, arguments)).awaitAssignment();
+        joiningWith(template, arguments);
+        return compare(label, join().with("memberEpoch: ?, topicPartitions: ?", epoch, held));
+    }
+
+    private void awaitAssignment() {
+        script.await(
+                ServerAssignedScenarios.describe(group),
+                reply -> reply.number("/groups/0/groupEpoch") == reply.number("/groups/0/assignmentEpoch"));
+    }
+
+    /** Sends a heartbeat that must succeed, and learns from the reply. */
+    Heartbeater send(Request heartbeat) {
+        return learn(script.prepare(heartbeat));
     }
 
     /** Compares the reply to one of its heartbeats, and learns from it. */
@@ -93,7 +118,7 @@ final class Heartbeater {
                                 .mapToInt(topic -> ((List<?>) topic.values().get("partitions")).size())
                                 .sum()
                         == partitionCount);
-        return learn(script.prepare(acknowledge()));
+        return send(acknowledge());
     }
 
     private Heartbeater learn(Reply reply) {

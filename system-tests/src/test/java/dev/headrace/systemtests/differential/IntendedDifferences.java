@@ -3,6 +3,7 @@ package dev.headrace.systemtests.differential;
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
+import static org.apache.kafka.common.protocol.ApiKeys.CONSUMER_GROUP_HEARTBEAT;
 import static org.apache.kafka.common.protocol.ApiKeys.CREATE_PARTITIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.CREATE_TOPICS;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_CONFIGS;
@@ -29,6 +30,7 @@ final class IntendedDifferences {
     private static final String SIXTH_LAST = "Idempotence.sequences: duplicate of the sixth last";
     private static final String OUT_OF_ORDER = "OUT_OF_ORDER_SEQUENCE_NUMBER";
     private static final String NEGATIVE_LIMIT = "Fetch.limits: negative * limit";
+    private static final String MISSED_REPLY = "ServerAssigned.epochs: previous, with (its own|none)";
     private static final String ANY_VERSIONS = "Discovery.(apiVersions|expectedBroker): *";
     private static final String WITHOUT_BROKER_SETTING =
             "(file.delete.delay.ms|local.retention.*|max.decompressed.message.bytes|preallocate|remote.copy.lag.*|segment.index.bytes)";
@@ -162,6 +164,34 @@ final class IntendedDifferences {
                             "topics[0].*.leaderEpoch",
                             "0",
                             "1")),
+            new IntendedDifference(
+                    "Members of a server-assigned group are told to heartbeat every second, and every 100 ms while partitions change hands.",
+                    "A member hears of a change only by its heartbeat. Kafka's interval is always 5 s.",
+                    excuse(CONSUMER_GROUP_HEARTBEAT, "*", "heartbeatIntervalMs", "5000", "(100|1000)")),
+            new IntendedDifference(
+                    "A heartbeat with the member's previous epoch is answered with its assignment.",
+                    "The member has missed the reply that held it. Kafka repeats it only if the request has every field.",
+                    excuse(CONSUMER_GROUP_HEARTBEAT, MISSED_REPLY, "assignment", "<null>", ABSENT),
+                    excuse(CONSUMER_GROUP_HEARTBEAT, MISSED_REPLY, "assignment.*", ABSENT, "*")),
+            new IntendedDifference(
+                    "A group's epoch also rises when a member changes its rack, or joins with no topics.",
+                    "The assignors take racks into account, and every member counts toward a group's least number of members.",
+                    excuse(CONSUMER_GROUP_HEARTBEAT, "ServerAssigned.*: a changes its rack", "memberEpoch", "6", "7"),
+                    excuse(
+                            CONSUMER_GROUP_HEARTBEAT,
+                            "ServerAssigned.*: b joins with no topics",
+                            "memberEpoch",
+                            "1",
+                            "2")),
+            new IntendedDifference(
+                    "A ConsumerGroupHeartbeat of a former member to a group that is now classic gets `UNKNOWN_MEMBER_ID`.",
+                    "The member then joins again. Kafka answers `GROUP_ID_NOT_FOUND`, which stops the client for good.",
+                    excuse(
+                            CONSUMER_GROUP_HEARTBEAT,
+                            "GroupKind.emptyGroupChangesKind: heartbeats in it",
+                            "errorCode",
+                            "GROUP_ID_NOT_FOUND",
+                            "UNKNOWN_MEMBER_ID")),
             new IntendedDifference(
                     "A Fetch reply holds whole batches only.",
                     "Kafka fills the byte limit with the first bytes of the next batch, which every client has to discard.",

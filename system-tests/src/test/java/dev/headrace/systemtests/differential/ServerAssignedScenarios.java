@@ -70,10 +70,11 @@ final class ServerAssignedScenarios {
         b.compare("takes over", b.heartbeat());
         s.compare("stable", describe(pair.group()));
         b.compare("leaves", b.at(LEAVE));
+        a.awaitShare(4);
         s.compare("after the leave", describe(pair.group()));
-        a.compare("takes all back", a.heartbeat()).compare("leaves", a.at(LEAVE));
+        a.compare("leaves", a.at(LEAVE));
         s.compare("empty", describe(pair.group()));
-        a.compare("leaves again", a.at(LEAVE)).compare("comes back", a.join());
+        a.compare("leaves again", a.at(LEAVE)).joins("comes back");
     }
 
     @Scenario(CONSUMER_GROUP_HEARTBEAT)
@@ -144,17 +145,17 @@ final class ServerAssignedScenarios {
         Topic second = s.createTopic("second", 2);
         var a = new Heartbeater(s, group, "a", first, Topic.MISSING, Topic.ILLEGAL, first).joins();
         s.compare("with topics that do not exist", describe(group));
-        a.compare("adds a topic", a.heartbeat().with("subscribedTopicNames: ?", names(first, second)));
-        a.compare("drops a topic", a.acknowledge().with("subscribedTopicNames: ?", names(second)));
+        a.changes("adds a topic", "subscribedTopicNames: ?", names(first, second));
+        a.changes("drops a topic", "subscribedTopicNames: ?", names(second));
         a.compare("has revoked it", a.acknowledge());
-        a.compare("names an assignor", a.heartbeat().with("serverAssignor: 'range'"));
-        a.compare("changes its rack", a.heartbeat().with("rackId: 'west'"));
-        a.compare("changes its timeout", a.heartbeat().with("rebalanceTimeoutMs: 500000"));
+        a.changes("names an assignor", "serverAssignor: 'range'");
+        a.changes("changes its timeout", "rebalanceTimeoutMs: 500000");
         s.compare("changed", describe(group));
-        a.compare("drops all", a.heartbeat().with("subscribedTopicNames: []"));
+        a.changes("drops all", "subscribedTopicNames: []");
         a.compare("has revoked all", a.acknowledge());
         s.compare("idle", describe(group));
-        new Heartbeater(s, s.name("of nothing"), "b").joins();
+        a.changes("changes its rack", "rackId: 'west'");
+        new Heartbeater(s, s.name("of nothing"), "b").joins("joins with no topics");
     }
 
     @Scenario(value = CONSUMER_GROUP_HEARTBEAT, newestOnly = true)
@@ -182,13 +183,12 @@ final class ServerAssignedScenarios {
         s.createTopic("in-3-and-more", 4);
         Topic named = s.createTopic("named", 8);
         var a = new Heartbeater(s, group, "a")
-                .joiningWith("subscribedTopicNames: null, subscribedTopicRegex: ?", s.name("in-\\d"))
-                .joins()
-                .awaitShare(3);
+                .joiningWith("subscribedTopicNames: null, subscribedTopicRegex: ?", s.name("in-\\d"));
+        a.send(a.join()).awaitShare(3);
         s.compare("whole names match", describe(group));
-        a.compare("adds a name", a.heartbeat().with("subscribedTopicNames: ?", names(named)));
+        a.changes("adds a name", "subscribedTopicNames: ?", names(named));
         s.compare("bad pattern later", a.heartbeat().with("subscribedTopicRegex: '('"));
-        a.compare("drops the pattern", a.acknowledge().with("subscribedTopicRegex: ''"));
+        a.changes("drops the pattern", "subscribedTopicRegex: ''");
         a.awaitShare(8);
         s.compare("only the name", describe(group));
     }
@@ -213,7 +213,7 @@ final class ServerAssignedScenarios {
         s.compare("b after its successor", b.heartbeat().with("instanceId: 'two'"));
         s.compare("b without its instance", b.heartbeat());
         s.compare("c leaves for good", successor.at(LEAVE).with("instanceId: 'two'"));
-        s.compare("a takes all", pair.a().heartbeat());
+        pair.a().awaitShare(4);
         s.compare("gone", describe(pair.group()));
     }
 
