@@ -1,5 +1,8 @@
 package dev.headrace.coordinator;
 
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
+import java.util.stream.IntStream;
+import dev.headrace.coordinator.assign.PartitionSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.coordinator.group.Holder;
@@ -59,6 +62,50 @@ final class GroupScenario {
         Client client = client(instanceId);
         client.instanceId = instanceId;
         return client;
+    }
+
+    Beater beater(String id) {
+        return new Beater(this, id);
+    }
+
+    Beater staticBeater(String id, String instanceId) {
+        Beater beater = beater(id);
+        beater.instanceId = instanceId;
+        return beater;
+    }
+
+    /** Enough rounds for all to join, hear the target, give up, confirm and take. */
+    void reconcile(Beater... members) {
+        for (int round = 0; round < 4; round++) {
+            Arrays.stream(members).forEach(member -> assertThat(member.giveUp().beat().error()).isEqualTo(Errors.NONE));
+        }
+    }
+
+    void clusterChanged() {
+        coordinator.clusterChanged();
+        scheduler.runDue();
+    }
+
+    ConsumerGroupDescribeResponseData.DescribedGroup describeAssigned(String groupId) {
+        return answer(coordinator.consumerGroups().describe(groupId));
+    }
+
+    /** As in "consumer Stable". */
+    String kindAndState() {
+        ListedGroup listed = answer(coordinator.call(GROUP, host -> host.existing(GROUP).listing()));
+        return listed.groupType() + " " + listed.groupState();
+    }
+
+    Set<PartitionId> partitionsOf(String... topics) {
+        return PartitionSet.of(Arrays.stream(topics).map(cluster::topic)
+                .flatMap(topic -> IntStream.range(0, topic.partitionCount()).mapToObj(index -> new PartitionId(topic.id(), index))));
+    }
+
+    /** For version 10, which names topics by id. */
+    OffsetCommitRequestData commitRequest(PartitionId partition, long offset, String memberId, int epoch) {
+        var request = commitRequest("", partition.index(), offset).setMemberId(memberId).setGenerationIdOrMemberEpoch(epoch);
+        request.topics().get(0).setTopicId(partition.topicId());
+        return request;
     }
 
     /** Takes the clients through the first round, up to the leader's assignment. The first leads. */
@@ -174,6 +221,8 @@ final class GroupScenario {
         var state = new ArrayList<Object>();
         for (String groupId : list(new ListGroupsRequestData())) {
             state.add(describe(groupId));
+            state.add(describeAssigned(groupId));
+            state.add(answer(coordinator.call(groupId, host -> host.existing(groupId).holders())));
             state.add(fetch(groupId, null, 10));
         }
         return state;
