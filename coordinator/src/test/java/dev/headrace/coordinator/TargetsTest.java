@@ -1,5 +1,6 @@
 package dev.headrace.coordinator;
 
+import java.util.stream.IntStream;
 import java.util.ArrayDeque;
 import org.apache.kafka.common.protocol.Errors;
 import dev.headrace.coordinator.group.GroupRules;
@@ -66,6 +67,37 @@ class TargetsTest {
 
         assertThat(a.beat().told).isEmpty();
         assertThat(a.giveUp().beat().owned).isEqualTo(group.partitionsOf("payments"));
+    }
+
+    @Test
+    void aTopicThatIsNoLongerWantedGoesWithoutWaitingForTheAssignor() {
+        a.topics = List.of("orders", "payments");
+        a.beat().topics = List.of("payments");
+        group.workers = slowWork::add;
+
+        var changing = a.send();
+        group.advanceMs(250);
+        a.learn(group.answer(changing));
+
+        assertThat(a.told).isEqualTo(group.partitionsOf("payments"));
+        finishSlowWork();
+    }
+
+    @Test
+    void aThousandMembersThatJoinTogetherShareOneAssignment() {
+        var large = new GroupScenario();
+        large.cluster.create("wide", 50_000);
+        var members = IntStream.range(0, 1_000).mapToObj(i -> large.beater("m" + i)).toList();
+        large.workers = slowWork::add;
+        members.forEach(member -> member.topics = List.of("wide"));
+        var replies = members.stream().map(Beater::send).toList();
+        large.scheduler.runDue();
+
+        slowWork.remove().run();
+
+        assertThat(replies).allMatch(reply -> large.answer(reply).assignment().topicPartitions().get(0).partitions().size() == 50);
+        assertThat(large.holders()).hasSize(50_000);
+        assertThat(slowWork).isEmpty();
     }
 
     @Test

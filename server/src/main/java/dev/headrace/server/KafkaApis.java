@@ -76,6 +76,7 @@ final class KafkaApis {
                 new UnregisterBrokerHandler(cluster, reporting),
                 new DescribeQuorumHandler(quorum)));
         metrics.add(new GroupMetrics(groups.coordinator()));
+        metrics.add(groups.workMetrics());
         handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image, audit));
         handlers.addAll(AdminHandlers.all(cluster, cluster, audit, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));

@@ -157,11 +157,11 @@ final class ClassicMembers {
     /** Rejoining stops an eager member, so one that only waits for partitions does it once, when all are free. */
     private boolean hasStepToTake(String memberId) {
         Holding holding = roster.holding(memberId);
-        return !roster.hasReachedTarget(memberId)
-                && (holding.epoch() < roster.epochs().assignment()
-                        || holding.isRevoking()
-                        || roster.target(memberId).stream()
-                                .allMatch(partition -> roster.isFreeFor(memberId, partition)));
+        if (holding.epoch() < roster.epochs().assignment() || holding.isRevoking()) {
+            return true;
+        }
+        return !roster.hasReachedTarget(memberId) && !roster.epochs().needsAssignment()
+                && roster.target(memberId).stream().allMatch(partition -> roster.isFreeFor(memberId, partition));
     }
 
     private Errors demandRejoin(String memberId) {

@@ -43,10 +43,10 @@ final class Fencing {
     }
 
     static void checkFetch(Roster roster, @Nullable String memberId, int epoch) {
-        String id = Objects.requireNonNullElse(memberId, "");
-        if (id.isEmpty() && epoch < 0) {
+        if (memberId == null && epoch < 0) {
             return;
         }
+        String id = Objects.requireNonNullElse(memberId, "");
         Member member = roster.identify(id, null);
         if (epoch != roster.holding(id).epoch()) {
             throw stale(member);

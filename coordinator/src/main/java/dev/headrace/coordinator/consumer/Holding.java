@@ -1,5 +1,7 @@
 package dev.headrace.coordinator.consumer;
 
+import dev.headrace.coordinator.assign.PartitionSet;
+import java.util.stream.Stream;
 import dev.headrace.protocol.PartitionId;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,6 +32,10 @@ record Holding(int epoch, int previousEpoch, Map<PartitionId, Integer> assigned,
 
     boolean has(PartitionId partition) {
         return since(partition) != null;
+    }
+
+    PartitionSet all() {
+        return PartitionSet.of(Stream.concat(assigned.keySet().stream(), revoking.keySet().stream()));
     }
 
     /** The epoch at which it got the partition, or null if it does not have it. */

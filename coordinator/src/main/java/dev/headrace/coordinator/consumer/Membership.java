@@ -1,5 +1,6 @@
 package dev.headrace.coordinator.consumer;
 
+import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.assign.PartitionSet;
 import dev.headrace.coordinator.consumer.ConsumerGroupRecord.Held;
 import dev.headrace.coordinator.consumer.ConsumerGroupRecord.Profile;
@@ -163,12 +164,24 @@ final class Membership {
         Holding before = roster.holding(memberId);
         Holding after = before.towards(
                 roster.epochs().assignment(),
-                roster.target(memberId),
-                believedEpoch,
+                wantedTarget(memberId), believedEpoch,
                 owned,
                 partition -> roster.isFreeFor(memberId, partition));
         store(memberId, after);
         return after;
+    }
+
+    /** A target that is about to be replaced may have topics that the member no longer subscribes to. */
+    private PartitionSet wantedTarget(String memberId) {
+        PartitionSet target = roster.target(memberId);
+        if (!roster.epochs().needsAssignment()) {
+            return target;
+        }
+        Interest interest = roster.member(memberId).interest();
+        return target.filter(partition -> {
+            KnownTopic topic = host.cluster().topic(partition.topicId());
+            return topic != null && (interest.names(topic.name()) || (!interest.regex().isEmpty() && planner.mayMatch(interest.regex(), topic.name())));
+        });
     }
 
     /** A static member has stopped. Its partitions wait for it until its session ends. */

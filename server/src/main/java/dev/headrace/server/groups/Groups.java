@@ -7,6 +7,8 @@ import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.metrics.AssignmentMetrics;
+import dev.headrace.server.metrics.MetricSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -22,6 +24,7 @@ public final class Groups implements Cluster.Listener {
     private final Replicas replicas;
     private final Executor readers;
     private final ImageView view = new ImageView();
+    private final AssignmentMetrics work;
     private final GroupCoordinator coordinator;
     private final Map<Integer, Integer> epochByPartition = new HashMap<>();
     private @Nullable Topic offsets;
@@ -34,7 +37,12 @@ public final class Groups implements Cluster.Listener {
     public Groups(Replicas replicas, Scheduler scheduler, Executor readers, Executor workers) {
         this.replicas = replicas;
         this.readers = readers;
-        this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID, workers);
+        this.work = new AssignmentMetrics(workers);
+        this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID, work);
+    }
+
+    public MetricSource workMetrics() {
+        return work;
     }
 
     public GroupCoordinator coordinator() {
