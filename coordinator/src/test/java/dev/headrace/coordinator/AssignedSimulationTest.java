@@ -1,29 +1,29 @@
 package dev.headrace.coordinator;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.function.Function;
+import static dev.headrace.coordinator.GroupScenario.GROUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.coordinator.assign.PartitionSet;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRules;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.message.OffsetCommitResponseData;
-import dev.headrace.protocol.PartitionId;
-import dev.headrace.coordinator.assign.PartitionSet;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.headrace.coordinator.GroupScenario.GROUP;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.Test;
 
 /**
  * Members of both protocols join, stall, die, restart and miss replies, while topics change, assignments are slow,
@@ -39,12 +39,14 @@ class AssignedSimulationTest {
         Long only = Long.getLong("seed");
         int commits = 0;
         var kindChanges = new HashSet<String>();
-        for (long seed : (only == null ? LongStream.range(0, Long.getLong("seeds", 100)) : LongStream.of(only)).toArray()) {
+        for (long seed :
+                (only == null ? LongStream.range(0, Long.getLong("seeds", 100)) : LongStream.of(only)).toArray()) {
             var run = new Run(seed);
             try {
                 run.play();
             } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("Replay: mvn -pl coordinator -am test -Dtest=AssignedSimulationTest -Dseed=" + seed, e);
+                throw new AssertionError(
+                        "Replay: mvn -pl coordinator -am test -Dtest=AssignedSimulationTest -Dseed=" + seed, e);
             }
             commits += run.acknowledged.size();
             kindChanges.addAll(run.kindChanges);
@@ -108,7 +110,10 @@ class AssignedSimulationTest {
                 app.modern = group.staticBeater("m" + started++, instanceId);
                 app.modern.assignor = random.nextInt(4) == 0 ? "range" : null;
             } else {
-                app.classic = new ClassicConsumer(group, instanceId == null ? group.client("c" + slot) : group.staticClient(instanceId), random.nextBoolean());
+                app.classic = new ClassicConsumer(
+                        group,
+                        instanceId == null ? group.client("c" + slot) : group.staticClient(instanceId),
+                        random.nextBoolean());
             }
             return app;
         }
@@ -129,7 +134,9 @@ class AssignedSimulationTest {
             group.advanceMs(10L * Client.REBALANCE_MS);
             finishWork();
             assertThat(group.kindAndState()).endsWith("Empty");
-            assertThat(group.scheduler.pendingTasks()).as("only the sweep is left").isOne();
+            assertThat(group.scheduler.pendingTasks())
+                    .as("only the sweep is left")
+                    .isOne();
             assertThat(requests).allMatch(CompletableFuture::isDone);
         }
 
@@ -156,10 +163,12 @@ class AssignedSimulationTest {
             } else if (dice < 987) {
                 modernPercent = 50 * random.nextInt(3);
             } else if (dice < 989) {
-                ask(host -> {
-                    host.existing(GROUP).endMemberships(Set.of());
-                    return true;
-                }, done -> {});
+                ask(
+                        host -> {
+                            host.existing(GROUP).endMemberships(Set.of());
+                            return true;
+                        },
+                        done -> {});
             } else {
                 fault();
             }
@@ -174,7 +183,8 @@ class AssignedSimulationTest {
             if (app.modern != null) {
                 Beater member = calm || random.nextBoolean() ? app.modern.giveUp() : app.modern;
                 expect(member.send(), reply -> {
-                    assertThat(Errors.forCode(reply.errorCode())).isNotIn(Errors.FENCED_MEMBER_EPOCH, Errors.GROUP_ID_NOT_FOUND, Errors.INVALID_REQUEST);
+                    assertThat(Errors.forCode(reply.errorCode()))
+                            .isNotIn(Errors.FENCED_MEMBER_EPOCH, Errors.GROUP_ID_NOT_FOUND, Errors.INVALID_REQUEST);
                     checkExpected(Errors.forCode(reply.errorCode()));
                     hear(app, lost ? member::missReply : () -> member.learn(reply));
                 });
@@ -191,8 +201,11 @@ class AssignedSimulationTest {
             learning.run();
             app.waiting = false;
             if (apps.contains(app)) {
-                for (PartitionId taken : PartitionSet.of(app.owned()).filter(partition -> !before.contains(partition))) {
-                    apps.stream().filter(other -> !other.equals(app) && other.owned().contains(taken)).forEach(other -> checkFenced(other, taken));
+                for (PartitionId taken :
+                        PartitionSet.of(app.owned()).filter(partition -> !before.contains(partition))) {
+                    apps.stream()
+                            .filter(other -> !other.equals(app) && other.owned().contains(taken))
+                            .forEach(other -> checkFenced(other, taken));
                 }
             }
         }
@@ -203,26 +216,37 @@ class AssignedSimulationTest {
             var request = group.commitRequest(partition, ++lastOffset, id, former.epoch());
             // A classic group goes on without a static member that is late, and fences it by its generation alone.
             boolean mayStay = former.classic != null && former.classic.client.instanceId != null;
-            expect(group.coordinator.commitOffsets(request, (short) 10), reply -> assertThat(errorOf(reply)).as("the commit of %s for %s", id, partition)
-                    .isNotEqualTo(Errors.NONE).matches(error -> mayStay || faultInjected || error == Errors.UNKNOWN_MEMBER_ID || error == Errors.UNKNOWN_TOPIC_ID));
+            expect(
+                    group.coordinator.commitOffsets(request, (short) 10),
+                    reply -> assertThat(errorOf(reply))
+                            .as("the commit of %s for %s", id, partition)
+                            .isNotEqualTo(Errors.NONE)
+                            .matches(error -> mayStay
+                                    || faultInjected
+                                    || error == Errors.UNKNOWN_MEMBER_ID
+                                    || error == Errors.UNKNOWN_TOPIC_ID));
         }
 
         void commit(App app) {
             if (app.owned().isEmpty() || app.stalledUntilMs > group.scheduler.monotonicMs()) {
                 return;
             }
-            PartitionId partition = List.copyOf(PartitionSet.of(app.owned())).get(random.nextInt(app.owned().size()));
+            PartitionId partition = List.copyOf(PartitionSet.of(app.owned()))
+                    .get(random.nextInt(app.owned().size()));
             long offset = ++lastOffset;
-            expect(group.coordinator.commitOffsets(group.commitRequest(partition, offset, app.id(), app.epoch()), (short) 10), reply -> {
-                Errors error = errorOf(reply);
-                checkExpected(error);
-                assertThat(error).as("an owner's commit").isNotEqualTo(Errors.STALE_MEMBER_EPOCH);
-                if (error == Errors.NONE) {
-                    acknowledged.merge(partition, offset, Math::max);
-                } else if (!faultInjected) {
-                    refused.add(offset);
-                }
-            });
+            expect(
+                    group.coordinator.commitOffsets(
+                            group.commitRequest(partition, offset, app.id(), app.epoch()), (short) 10),
+                    reply -> {
+                        Errors error = errorOf(reply);
+                        checkExpected(error);
+                        assertThat(error).as("an owner's commit").isNotEqualTo(Errors.STALE_MEMBER_EPOCH);
+                        if (error == Errors.NONE) {
+                            acknowledged.merge(partition, offset, Math::max);
+                        } else if (!faultInjected) {
+                            refused.add(offset);
+                        }
+                    });
         }
 
         /** The old run is killed, or says goodbye. The new one may speak the other protocol. */
@@ -253,10 +277,14 @@ class AssignedSimulationTest {
             while (!work.isEmpty()) {
                 work.remove().run();
             }
-            ask(host -> host.existing(GROUP).isEmpty() ? "" : host.existing(GROUP).kind().label(), now -> {
-                kindChanges.add(kind + " to " + now);
-                kind = now;
-            });
+            ask(
+                    host -> host.existing(GROUP).isEmpty()
+                            ? ""
+                            : host.existing(GROUP).kind().label(),
+                    now -> {
+                        kindChanges.add(kind + " to " + now);
+                        kind = now;
+                    });
         }
 
         void advance(int durationMs) {
@@ -291,17 +319,20 @@ class AssignedSimulationTest {
                 advance(250);
             }
             boolean anyModern = apps.stream().anyMatch(app -> app.modern != null);
-            boolean readsExtra = group.cluster.topic("extra") != null && apps.stream().anyMatch(app -> app.modern != null && !app.modern.regex.isEmpty());
+            boolean readsExtra = group.cluster.topic("extra") != null
+                    && apps.stream().anyMatch(app -> app.modern != null && !app.modern.regex.isEmpty());
             assertThat(group.kindAndState()).isEqualTo(anyModern ? "consumer Stable" : "classic Stable");
             assertThat(apps.stream().flatMap(app -> app.owned().stream()))
-                    .containsExactlyInAnyOrderElementsOf(readsExtra ? group.partitionsOf("orders", "extra") : group.partitionsOf("orders"));
+                    .containsExactlyInAnyOrderElementsOf(
+                            readsExtra ? group.partitionsOf("orders", "extra") : group.partitionsOf("orders"));
         }
 
         void checkOffsets() {
             requests.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
             requests.removeIf(CompletableFuture::isDone);
             var stored = group.answer(group.coordinator.call(GROUP, host -> Map.copyOf(host.offsetsOf(GROUP))));
-            acknowledged.forEach((partition, offset) -> assertThat(stored.get(partition).offset()).isGreaterThanOrEqualTo(offset));
+            acknowledged.forEach((partition, offset) ->
+                    assertThat(stored.get(partition).offset()).isGreaterThanOrEqualTo(offset));
             assertThat(stored.values()).noneMatch(offset -> refused.contains(offset.offset()));
         }
 
@@ -312,7 +343,8 @@ class AssignedSimulationTest {
         }
 
         <T> void ask(Function<GroupHost, T> question, Consumer<T> answered) {
-            requests.add(group.coordinator.call(GROUP, question).thenAccept(answered).exceptionally(refusal -> null));
+            requests.add(
+                    group.coordinator.call(GROUP, question).thenAccept(answered).exceptionally(refusal -> null));
         }
 
         <T> void expect(CompletableFuture<T> request, Consumer<T> check) {

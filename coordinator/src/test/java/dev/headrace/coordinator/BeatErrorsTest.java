@@ -1,16 +1,16 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.GroupScenario.GROUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headrace.coordinator.group.GroupSettings;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.protocol.Errors;
-import dev.headrace.coordinator.group.GroupSettings;
-import java.util.stream.IntStream;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.headrace.coordinator.GroupScenario.GROUP;
-
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -47,11 +47,21 @@ class BeatErrorsTest {
 
         assertThat(a.beat().id).isNotEmpty();
         assertThat(a.beat().owned).hasSize(4);
-        assertThat(a.tryOut(request -> request.setMemberEpoch(0).setTopicPartitions(List.of()).setInstanceId("new"))).isEqualTo(Errors.INVALID_REQUEST);
+        assertThat(a.tryOut(request ->
+                        request.setMemberEpoch(0).setTopicPartitions(List.of()).setInstanceId("new")))
+                .isEqualTo(Errors.INVALID_REQUEST);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"(", "(?=lookahead)", "((a{1000}){1000}){1000}", "(a{999,})\\Q\\E{1,999}", "(?i)\u1c80", "(?i)\\x{1c80}"})
+    @ValueSource(
+            strings = {
+                "(",
+                "(?=lookahead)",
+                "((a{1000}){1000}){1000}",
+                "(a{999,})\\Q\\E{1,999}",
+                "(?i)\u1c80",
+                "(?i)\\x{1c80}"
+            })
     void aRegularExpressionThatIsWrongOrWouldNeverCompileIsRefused(String regex) {
         a.regex = regex;
 
@@ -82,13 +92,16 @@ class BeatErrorsTest {
         a.topics = IntStream.range(0, 40).mapToObj(i -> i + "x".repeat(30_000)).toList();
         assertThat(a.beat().error()).isEqualTo(Errors.GROUP_MAX_SIZE_REACHED);
         List<String> almostTooMany = a.topics.subList(0, 34);
-        assertThat(joinUntilRefused("bytes", member -> member.topics = almostTooMany)).isEqualTo(32);
-        assertThat(joinUntilRefused("regexes", member -> member.regex = member.id)).isEqualTo(100);
+        assertThat(joinUntilRefused("bytes", member -> member.topics = almostTooMany))
+                .isEqualTo(32);
+        assertThat(joinUntilRefused("regexes", member -> member.regex = member.id))
+                .isEqualTo(100);
     }
 
     @Test
     void everyMemberThatIsAdmittedCanBeRemovedInOneDecision() {
-        assertThat(joinUntilRefused(GROUP, member -> member.id += "x".repeat(30_000))).isEqualTo(46);
+        assertThat(joinUntilRefused(GROUP, member -> member.id += "x".repeat(30_000)))
+                .isEqualTo(46);
 
         group.endMemberships();
 

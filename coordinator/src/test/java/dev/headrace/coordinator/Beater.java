@@ -1,18 +1,18 @@
 package dev.headrace.coordinator;
 
-import java.util.ArrayList;
+import dev.headrace.coordinator.assign.PartitionSet;
 import dev.headrace.coordinator.records.ClientIdentity;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
-import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
-import org.apache.kafka.common.protocol.Errors;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import dev.headrace.protocol.PartitionId;
-import dev.headrace.coordinator.assign.PartitionSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData.TopicPartitions;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.protocol.Errors;
 
 /** A member that speaks ConsumerGroupHeartbeat. It takes partitions at once, and gives them up when the test says. */
 final class Beater {
@@ -42,10 +42,21 @@ final class Beater {
     }
 
     ConsumerGroupHeartbeatRequestData fullRequest() {
-        var request = new ConsumerGroupHeartbeatRequestData().setGroupId(groupId).setMemberId(id).setMemberEpoch(epoch)
-                .setInstanceId(instanceId).setRackId(rack).setRebalanceTimeoutMs(REBALANCE_MS).setSubscribedTopicNames(topics)
-                .setSubscribedTopicRegex(regex).setServerAssignor(assignor).setTopicPartitions(new ArrayList<>());
-        PartitionSet.of(owned).byTopic().forEach((topicId, indexes) -> request.topicPartitions().add(new TopicPartitions().setTopicId(topicId).setPartitions(indexes)));
+        var request = new ConsumerGroupHeartbeatRequestData()
+                .setGroupId(groupId)
+                .setMemberId(id)
+                .setMemberEpoch(epoch)
+                .setInstanceId(instanceId)
+                .setRackId(rack)
+                .setRebalanceTimeoutMs(REBALANCE_MS)
+                .setSubscribedTopicNames(topics)
+                .setSubscribedTopicRegex(regex)
+                .setServerAssignor(assignor)
+                .setTopicPartitions(new ArrayList<>());
+        PartitionSet.of(owned)
+                .byTopic()
+                .forEach((topicId, indexes) -> request.topicPartitions()
+                        .add(new TopicPartitions().setTopicId(topicId).setPartitions(indexes)));
         return request;
     }
 
@@ -55,14 +66,19 @@ final class Beater {
             request.setRebalanceTimeoutMs(-1)
                     .setSubscribedTopicNames(topics.equals(known.subscribedTopicNames()) ? null : topics)
                     .setSubscribedTopicRegex(regex.equals(known.subscribedTopicRegex()) ? null : regex)
-                    .setTopicPartitions(request.topicPartitions().equals(known.topicPartitions()) ? null : request.topicPartitions());
+                    .setTopicPartitions(
+                            request.topicPartitions().equals(known.topicPartitions())
+                                    ? null
+                                    : request.topicPartitions());
         }
         known = fullRequest();
         return send(request);
     }
 
     CompletableFuture<ConsumerGroupHeartbeatResponseData> send(ConsumerGroupHeartbeatRequestData request) {
-        return scenario.coordinator.consumerGroups().heartbeat(request, version, new ClientIdentity("app", "/127.0.0.1", "User:app"));
+        return scenario.coordinator
+                .consumerGroups()
+                .heartbeat(request, version, new ClientIdentity("app", "/127.0.0.1", "User:app"));
     }
 
     void missReply() {
@@ -76,7 +92,8 @@ final class Beater {
             epoch = given.memberEpoch();
             if (given.assignment() != null) {
                 told = PartitionSet.of(given.assignment().topicPartitions().stream()
-                        .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionId(topic.topicId(), index))));
+                        .flatMap(topic ->
+                                topic.partitions().stream().map(index -> new PartitionId(topic.topicId(), index))));
                 owned.addAll(told);
             }
             return;
@@ -119,6 +136,7 @@ final class Beater {
     }
 
     Errors commit(PartitionId partition, int atEpoch) {
-        return scenario.commit(scenario.commitRequest(partition, 7, id, atEpoch), 10).get(0);
+        return scenario.commit(scenario.commitRequest(partition, 7, id, atEpoch), 10)
+                .get(0);
     }
 }

@@ -1,29 +1,33 @@
 package dev.headrace.coordinator;
 
-import java.util.ArrayList;
-import org.apache.kafka.common.utils.Bytes;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.classic.ConsumerBytes;
-import org.apache.kafka.common.message.ConsumerProtocolAssignment;
-import org.apache.kafka.common.message.ConsumerProtocolSubscription;
-import org.apache.kafka.common.protocol.Errors;
+import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import org.apache.kafka.common.protocol.MessageUtil;
-import dev.headrace.protocol.PartitionId;
 import java.util.Set;
-import org.apache.kafka.common.message.SyncGroupRequestData;
-import org.apache.kafka.common.message.SyncGroupResponseData;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.ConsumerProtocolAssignment;
+import org.apache.kafka.common.message.ConsumerProtocolSubscription;
 import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMember;
+import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData.SyncGroupRequestAssignment;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.protocol.MessageUtil;
+import org.apache.kafka.common.utils.Bytes;
 
 /** A {@link Client} that reads "orders" as an eager or cooperative consumer does, and can lead such a group. */
 final class ClassicConsumer {
-    enum Next { JOIN, SYNC, HEARTBEAT }
+    enum Next {
+        JOIN,
+        SYNC,
+        HEARTBEAT
+    }
 
     private final GroupScenario scenario;
     private final boolean cooperative;
@@ -79,7 +83,11 @@ final class ClassicConsumer {
     private CompletableFuture<Runnable> join() {
         owned.retainAll(cooperative ? told : Set.of());
         var subscription = new ConsumerProtocolSubscription().setTopics(List.of("orders"));
-        subscription.ownedPartitions().add(new ConsumerProtocolSubscription.TopicPartition().setTopic("orders").setPartitions(indexes(owned)));
+        subscription
+                .ownedPartitions()
+                .add(new ConsumerProtocolSubscription.TopicPartition()
+                        .setTopic("orders")
+                        .setPartitions(indexes(owned)));
         client.metadata = MessageUtil.toVersionPrefixedBytes((short) 3, subscription);
         shared = null;
         return client.sendJoin().thenApply(reply -> () -> {
@@ -95,14 +103,28 @@ final class ClassicConsumer {
         var request = client.syncRequest().setAssignments(new ArrayList<>());
         shared = members.isEmpty() ? null : scenario.partitionsOf("orders");
         var owners = new HashMap<PartitionId, String>();
-        members.forEach(member -> ConsumerBytes.ownedIn(ConsumerBytes.subscription(Bytes.wrap(member.metadata())).orElseThrow(), scenario.cluster)
+        members.forEach(member -> ConsumerBytes.ownedIn(
+                        ConsumerBytes.subscription(Bytes.wrap(member.metadata()))
+                                .orElseThrow(),
+                        scenario.cluster)
                 .forEach(partition -> owners.put(partition, member.memberId())));
-        List<String> ids = members.stream().map(JoinGroupResponseMember::memberId).sorted().toList();
+        List<String> ids =
+                members.stream().map(JoinGroupResponseMember::memberId).sorted().toList();
         for (String id : ids) {
-            var share = shared.stream().filter(each -> ids.get(each.index() % ids.size()).equals(id) && owners.getOrDefault(each, id).equals(id)).toList();
+            var share = shared.stream()
+                    .filter(each -> ids.get(each.index() % ids.size()).equals(id)
+                            && owners.getOrDefault(each, id).equals(id))
+                    .toList();
             var assignment = new ConsumerProtocolAssignment();
-            assignment.assignedPartitions().add(new ConsumerProtocolAssignment.TopicPartition().setTopic("orders").setPartitions(indexes(share)));
-            request.assignments().add(new SyncGroupRequestAssignment().setMemberId(id).setAssignment(MessageUtil.toVersionPrefixedBytes((short) 3, assignment)));
+            assignment
+                    .assignedPartitions()
+                    .add(new ConsumerProtocolAssignment.TopicPartition()
+                            .setTopic("orders")
+                            .setPartitions(indexes(share)));
+            request.assignments()
+                    .add(new SyncGroupRequestAssignment()
+                            .setMemberId(id)
+                            .setAssignment(MessageUtil.toVersionPrefixedBytes((short) 3, assignment)));
         }
         return request;
     }
@@ -111,7 +133,9 @@ final class ClassicConsumer {
         next = Next.JOIN;
         react(Errors.forCode(reply.errorCode()));
         if (error == Errors.NONE) {
-            told = ConsumerBytes.assignment(Bytes.wrap(reply.assignment())).map(each -> ConsumerBytes.partitionsOf(each, scenario.cluster)).orElse(Set.of());
+            told = ConsumerBytes.assignment(Bytes.wrap(reply.assignment()))
+                    .map(each -> ConsumerBytes.partitionsOf(each, scenario.cluster))
+                    .orElse(Set.of());
             owned.addAll(told);
             next = told.containsAll(owned) ? Next.HEARTBEAT : Next.JOIN;
         }
@@ -119,7 +143,9 @@ final class ClassicConsumer {
 
     private void react(Errors given) {
         error = given;
-        if (given == Errors.UNKNOWN_MEMBER_ID || given == Errors.FENCED_INSTANCE_ID || given == Errors.ILLEGAL_GENERATION) {
+        if (given == Errors.UNKNOWN_MEMBER_ID
+                || given == Errors.FENCED_INSTANCE_ID
+                || given == Errors.ILLEGAL_GENERATION) {
             client.id = given == Errors.ILLEGAL_GENERATION ? client.id : "";
             owned.clear();
             next = Next.JOIN;

@@ -1,10 +1,8 @@
 package dev.headrace.coordinator;
 
-import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
-import java.util.stream.IntStream;
-import dev.headrace.coordinator.assign.PartitionSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.coordinator.assign.PartitionSet;
 import dev.headrace.coordinator.group.Holder;
 import dev.headrace.coordinator.runtime.FakeLog;
 import dev.headrace.protocol.FakeScheduler;
@@ -18,6 +16,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
@@ -77,7 +77,9 @@ final class GroupScenario {
     /** Enough rounds for all to join, hear the target, give up, confirm and take. */
     void reconcile(Beater... members) {
         for (int round = 0; round < 4; round++) {
-            Arrays.stream(members).forEach(member -> assertThat(member.giveUp().beat().error()).isEqualTo(Errors.NONE));
+            Arrays.stream(members)
+                    .forEach(
+                            member -> assertThat(member.giveUp().beat().error()).isEqualTo(Errors.NONE));
         }
     }
 
@@ -92,18 +94,23 @@ final class GroupScenario {
 
     /** As in "consumer Stable". */
     String kindAndState() {
-        ListedGroup listed = answer(coordinator.call(GROUP, host -> host.existing(GROUP).listing()));
+        ListedGroup listed =
+                answer(coordinator.call(GROUP, host -> host.existing(GROUP).listing()));
         return listed.groupType() + " " + listed.groupState();
     }
 
     Set<PartitionId> partitionsOf(String... topics) {
-        return PartitionSet.of(Arrays.stream(topics).map(cluster::topic)
-                .flatMap(topic -> IntStream.range(0, topic.partitionCount()).mapToObj(index -> new PartitionId(topic.id(), index))));
+        return PartitionSet.of(Arrays.stream(topics)
+                .map(cluster::topic)
+                .flatMap(topic -> IntStream.range(0, topic.partitionCount())
+                        .mapToObj(index -> new PartitionId(topic.id(), index))));
     }
 
     /** For version 10, which names topics by id. */
     OffsetCommitRequestData commitRequest(PartitionId partition, long offset, String memberId, int epoch) {
-        var request = commitRequest("", partition.index(), offset).setMemberId(memberId).setGenerationIdOrMemberEpoch(epoch);
+        var request = commitRequest("", partition.index(), offset)
+                .setMemberId(memberId)
+                .setGenerationIdOrMemberEpoch(epoch);
         request.topics().get(0).setTopicId(partition.topicId());
         return request;
     }
@@ -222,7 +229,8 @@ final class GroupScenario {
         for (String groupId : list(new ListGroupsRequestData())) {
             state.add(describe(groupId));
             state.add(describeAssigned(groupId));
-            state.add(answer(coordinator.call(groupId, host -> host.existing(groupId).holders())));
+            state.add(answer(
+                    coordinator.call(groupId, host -> host.existing(groupId).holders())));
             state.add(fetch(groupId, null, 10));
         }
         return state;

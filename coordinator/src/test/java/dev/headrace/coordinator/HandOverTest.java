@@ -1,18 +1,18 @@
 package dev.headrace.coordinator;
 
-import dev.headrace.coordinator.records.ClientIdentity;
-import org.apache.kafka.common.protocol.Errors;
-import dev.headrace.coordinator.group.Holder;
-import java.util.List;
-import org.apache.kafka.common.message.ListGroupsRequestData;
-import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
-import dev.headrace.protocol.PartitionId;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.headrace.coordinator.GroupScenario.GROUP;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.coordinator.group.Holder;
+import dev.headrace.coordinator.records.ClientIdentity;
+import dev.headrace.protocol.PartitionId;
+import java.util.List;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** Members of a server-assigned group come and go, and partitions move between them. */
 class HandOverTest {
@@ -32,7 +32,8 @@ class HandOverTest {
         assertThat(a.epoch).isEqualTo(2);
         assertThat(a.owned).isEqualTo(group.partitionsOf("orders"));
         assertThat(group.kindAndState()).isEqualTo("consumer Stable");
-        assertThat(group.holders().values()).containsOnly(new Holder("a", new ClientIdentity("app", "/127.0.0.1", "User:app")));
+        assertThat(group.holders().values())
+                .containsOnly(new Holder("a", new ClientIdentity("app", "/127.0.0.1", "User:app")));
     }
 
     @Test
@@ -134,7 +135,12 @@ class HandOverTest {
         assertThat(a.commit(moved, 4)).isEqualTo(Errors.NONE);
         assertThat(a.commit(kept, 5)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
         assertThat(group.client("admin").commit("orders", 1)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
-        assertThat(group.commit(GroupScenario.commitRequest("orders", 0, 1).setMemberId("a").setGenerationIdOrMemberEpoch(4), 8)).containsOnly(Errors.UNSUPPORTED_VERSION);
+        assertThat(group.commit(
+                        GroupScenario.commitRequest("orders", 0, 1)
+                                .setMemberId("a")
+                                .setGenerationIdOrMemberEpoch(4),
+                        8))
+                .containsOnly(Errors.UNSUPPORTED_VERSION);
     }
 
     @Test
@@ -154,7 +160,11 @@ class HandOverTest {
 
         group.endMemberships();
 
-        assertThat(List.of(a.commit(partition, 2), a.commit(partition, -1), a.beat().error())).containsOnly(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(List.of(
+                        a.commit(partition, 2),
+                        a.commit(partition, -1),
+                        a.beat().error()))
+                .containsOnly(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.client("admin").commit("orders", 1)).isEqualTo(Errors.NONE);
         assertThat(a.beat().owned).contains(partition);
         assertThat(a.commit(partition, 2)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
@@ -197,9 +207,14 @@ class HandOverTest {
         a.commit(a.owned.iterator().next(), a.epoch);
         assertThat(group.answer(group.coordinator.delete(GROUP)).errorCode()).isEqualTo(Errors.NON_EMPTY_GROUP.code());
         assertThat(group.describe(GROUP).errorCode()).isEqualTo(Errors.GROUP_ID_NOT_FOUND.code());
-        assertThat(group.list(new ListGroupsRequestData().setTypesFilter(List.of("Consumer")))).containsExactly(GROUP);
+        assertThat(group.list(new ListGroupsRequestData().setTypesFilter(List.of("Consumer"))))
+                .containsExactly(GROUP);
 
-        assertThat(group.leave(new MemberIdentity().setMemberId("a").setGroupInstanceId("one"), new MemberIdentity().setGroupInstanceId("one"), new MemberIdentity().setMemberId("a"), new MemberIdentity().setMemberId("a")))
+        assertThat(group.leave(
+                        new MemberIdentity().setMemberId("a").setGroupInstanceId("one"),
+                        new MemberIdentity().setGroupInstanceId("one"),
+                        new MemberIdentity().setMemberId("a"),
+                        new MemberIdentity().setMemberId("a")))
                 .containsExactly(Errors.FENCED_INSTANCE_ID, Errors.NONE, Errors.NONE, Errors.UNKNOWN_MEMBER_ID);
 
         assertThat(group.answer(group.coordinator.delete(GROUP)).errorCode()).isZero();
@@ -208,7 +223,11 @@ class HandOverTest {
     }
 
     private Errors fetch(String memberId, int epoch) {
-        var request = new OffsetFetchRequestGroup().setGroupId(GROUP).setMemberId(memberId).setMemberEpoch(epoch);
-        return Errors.forCode(group.answer(group.coordinator.fetchOffsets(request, (short) 9)).errorCode());
+        var request = new OffsetFetchRequestGroup()
+                .setGroupId(GROUP)
+                .setMemberId(memberId)
+                .setMemberEpoch(epoch);
+        return Errors.forCode(
+                group.answer(group.coordinator.fetchOffsets(request, (short) 9)).errorCode());
     }
 }

@@ -1,16 +1,15 @@
 package dev.headrace.coordinator;
 
-import java.util.Arrays;
-import org.apache.kafka.common.protocol.Errors;
-import dev.headrace.coordinator.group.GroupSettings;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import static dev.headrace.coordinator.GroupScenario.GROUP;
 
 import dev.headrace.coordinator.ClassicConsumer.Next;
+import dev.headrace.coordinator.group.GroupSettings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** A classic group turns into a server-assigned one, and back. */
 class MigrationTest {
@@ -125,7 +124,8 @@ class MigrationTest {
 
         assertThat(group.kindAndState()).isEqualTo("classic PreparingRebalance");
         assertThat(group.holders()).hasSize(4);
-        assertThat(List.of(eager.client.commit("orders", 1), gentle.client.commit("orders", 2))).containsOnly(Errors.NONE);
+        assertThat(List.of(eager.client.commit("orders", 1), gentle.client.commit("orders", 2)))
+                .containsOnly(Errors.NONE);
         assertThat(modern.beat().error()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
     }
 
@@ -164,16 +164,17 @@ class MigrationTest {
         Client garbled = group.client("garbled");
         garbled.metadata = new byte[] {0};
 
-        assertThat(Stream.of(worker, other, garbled).map(each -> each.join().joinError())).containsOnly(Errors.INCONSISTENT_GROUP_PROTOCOL);
+        assertThat(Stream.of(worker, other, garbled).map(each -> each.join().joinError()))
+                .containsOnly(Errors.INCONSISTENT_GROUP_PROTOCOL);
     }
 
     private void start(ClassicConsumer... members) {
         Arrays.stream(members).forEach(member -> {
- if (member.client.instanceId == null) {
- member.step();
- }
- member.step();
- });
+            if (member.client.instanceId == null) {
+                member.step();
+            }
+            member.step();
+        });
         group.advanceMs(FakeCluster.DELAY_MS);
         Arrays.stream(members).forEach(ClassicConsumer::step);
         assertThat(group.kindAndState()).isEqualTo("classic Stable");

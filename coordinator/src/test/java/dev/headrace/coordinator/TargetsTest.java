@@ -1,18 +1,18 @@
 package dev.headrace.coordinator;
 
-import java.util.stream.IntStream;
-import java.util.ArrayDeque;
-import org.apache.kafka.common.protocol.Errors;
+import static dev.headrace.coordinator.GroupScenario.GROUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.headrace.coordinator.GroupScenario.GROUP;
-
+import java.util.stream.IntStream;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** When a server-assigned group is assigned, and from which topics. */
 class TargetsTest {
@@ -87,7 +87,8 @@ class TargetsTest {
     void aThousandMembersThatJoinTogetherShareOneAssignment() {
         var large = new GroupScenario();
         large.cluster.create("wide", 50_000);
-        var members = IntStream.range(0, 1_000).mapToObj(i -> large.beater("m" + i)).toList();
+        var members =
+                IntStream.range(0, 1_000).mapToObj(i -> large.beater("m" + i)).toList();
         large.workers = slowWork::add;
         members.forEach(member -> member.topics = List.of("wide"));
         var replies = members.stream().map(Beater::send).toList();
@@ -95,7 +96,14 @@ class TargetsTest {
 
         slowWork.remove().run();
 
-        assertThat(replies).allMatch(reply -> large.answer(reply).assignment().topicPartitions().get(0).partitions().size() == 50);
+        assertThat(replies)
+                .allMatch(reply -> large.answer(reply)
+                                .assignment()
+                                .topicPartitions()
+                                .get(0)
+                                .partitions()
+                                .size()
+                        == 50);
         assertThat(large.holders()).hasSize(50_000);
         assertThat(slowWork).isEmpty();
     }
@@ -238,7 +246,8 @@ class TargetsTest {
         a.beat();
 
         group.advanceMs(FakeCluster.RETENTION_MS + FakeCluster.SWEEP_MS);
-        assertThat(List.of(group.committed("orders"), group.committed("payments"))).containsExactly(1L, -1L);
+        assertThat(List.of(group.committed("orders"), group.committed("payments")))
+                .containsExactly(1L, -1L);
 
         a.leave();
         group.advanceMs(FakeCluster.RETENTION_MS - 1);

@@ -160,7 +160,8 @@ final class ClassicMembers {
         if (holding.epoch() < roster.epochs().assignment() || holding.isRevoking()) {
             return true;
         }
-        return !roster.hasReachedTarget(memberId) && !roster.epochs().needsAssignment()
+        return !roster.hasReachedTarget(memberId)
+                && !roster.epochs().needsAssignment()
                 && roster.target(memberId).stream().allMatch(partition -> roster.isFreeFor(memberId, partition));
     }
 

@@ -1,12 +1,12 @@
 package dev.headrace.coordinator.consumer;
 
 import dev.headrace.coordinator.assign.PartitionSet;
-import java.util.stream.Stream;
 import dev.headrace.protocol.PartitionId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

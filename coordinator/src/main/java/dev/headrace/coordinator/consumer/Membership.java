@@ -1,11 +1,11 @@
 package dev.headrace.coordinator.consumer;
 
-import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.assign.PartitionSet;
 import dev.headrace.coordinator.consumer.ConsumerGroupRecord.Held;
 import dev.headrace.coordinator.consumer.ConsumerGroupRecord.Profile;
 import dev.headrace.coordinator.consumer.ConsumerGroupRecord.State;
 import dev.headrace.coordinator.consumer.ConsumerGroupRecord.Target;
+import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.Sessions;
@@ -164,7 +164,8 @@ final class Membership {
         Holding before = roster.holding(memberId);
         Holding after = before.towards(
                 roster.epochs().assignment(),
-                wantedTarget(memberId), believedEpoch,
+                wantedTarget(memberId),
+                believedEpoch,
                 owned,
                 partition -> roster.isFreeFor(memberId, partition));
         store(memberId, after);
@@ -180,7 +181,9 @@ final class Membership {
         Interest interest = roster.member(memberId).interest();
         return target.filter(partition -> {
             KnownTopic topic = host.cluster().topic(partition.topicId());
-            return topic != null && (interest.names(topic.name()) || (!interest.regex().isEmpty() && planner.mayMatch(interest.regex(), topic.name())));
+            return topic != null
+                    && (interest.names(topic.name())
+                            || (!interest.regex().isEmpty() && planner.mayMatch(interest.regex(), topic.name())));
         });
     }
 

@@ -79,7 +79,8 @@ final class Replies {
                                 .setClientHost(member.client().host())
                                 .setSubscribedTopicNames(member.interest().topics())
                                 .setSubscribedTopicRegex(member.interest().regex())
-                                .setAssignment(described(roster.holding(memberId).all(), cluster))
+                                .setAssignment(
+                                        described(roster.holding(memberId).all(), cluster))
                                 .setTargetAssignment(described(roster.target(memberId), cluster))
                                 .setMemberType(member.isClassic() ? CLASSIC_MEMBER : CONSUMER_MEMBER)));
         return group;

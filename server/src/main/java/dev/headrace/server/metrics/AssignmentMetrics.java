@@ -1,4 +1,5 @@
 package dev.headrace.server.metrics;
+
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -30,7 +31,10 @@ public final class AssignmentMetrics implements Executor, MetricSource {
 
     @Override
     public void report(Samples samples) {
-        samples.counter("headrace_group_tasks_total", "Assignments, and looks at groups' topics and regular expressions", finished.sum());
+        samples.counter(
+                "headrace_group_tasks_total",
+                "Assignments, and looks at groups' topics and regular expressions",
+                finished.sum());
         samples.seconds("headrace_group_task_seconds_total", "Time that groups' tasks took", busyNanos.sum());
         samples.gauge("headrace_group_tasks_unfinished", "Groups' tasks that wait or run", unfinished.sum());
     }
