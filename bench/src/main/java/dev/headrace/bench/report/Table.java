@@ -45,8 +45,10 @@ public final class Table {
         Target target = row.target();
         String ratioCell = ABSENT;
         String result = ABSENT;
-        if (row.headrace() != null && row.kafka() != null) {
-            double ratio = row.headrace().median() / row.kafka().median();
+        boolean isAlone = target != null && target.isAlone();
+        if (row.headrace() != null && (isAlone || row.kafka() != null)) {
+            double ratio = row.headrace().median()
+                    / (isAlone || row.kafka() == null ? 1 : row.kafka().median());
             ratioCell = number(ratio);
             if (judge && target != null) {
                 result = target.isMetBy(ratio) ? "met" : "missed";

@@ -38,6 +38,11 @@ public record Scale(
         return warms() ? 20 : 1;
     }
 
+    /** The records that a cluster holds when a node joins it. */
+    long grownTopicBytes() {
+        return 3 * maxTopicBytes;
+    }
+
     /** Three nodes on one machine take far less in a second, and longer to create and delete each run's topic. */
     Scale forClusterWarmUp() {
         return new Scale(

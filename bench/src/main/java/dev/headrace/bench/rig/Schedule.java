@@ -15,6 +15,10 @@ record Schedule(long startNanos, int recordsPerSecond) {
     }
 
     long nanosSinceDue(int number) {
-        return System.nanoTime() - startNanos - number * 1_000_000_000L / recordsPerSecond;
+        return System.nanoTime() - dueNanos(number);
+    }
+
+    long dueNanos(int number) {
+        return startNanos + number * 1_000_000_000L / recordsPerSecond;
     }
 }

@@ -19,8 +19,13 @@ public final class Subject implements AutoCloseable {
     private int topicCount;
 
     Subject(Contender contender, Layout layout) {
+        this(contender, contender.prepare(layout));
+    }
+
+    /** Starts the cluster, and owns it from then on. */
+    Subject(Contender contender, Cluster<?> cluster) {
         this.contender = contender;
-        cluster = contender.prepare(layout);
+        this.cluster = cluster;
         cluster.start();
         Health.awaitWhole(cluster);
         admin = Admin.create(clientSettings());

@@ -22,6 +22,7 @@ public interface Scenario {
                 new GroupJoin(),
                 new GroupCommits(),
                 new GroupAssignment(),
+                new ClusterGrowth(),
                 ClusterProduce.toPageCache(),
                 ClusterProduce.againstFlush(),
                 ClusterProduce.withDefaults(),

@@ -14,7 +14,8 @@ class TableTest {
         var rows = List.of(
                 new Row("Speed", HIGH, LOW, Target.atLeast(1.2)),
                 new Row("Memory", HIGH, LOW, Target.atMost(0.5)),
-                new Row("Alone", HIGH, null, Target.atLeast(1)));
+                new Row("Alone", HIGH, null, Target.atLeast(1)),
+                new Row("Own", HIGH, null, Target.atMost(9).alone()));
 
         assertThat(Table.render(rows, true)).isEqualTo("""
                 | Measure | Headrace      | Kafka          | Ratio | Target       | Result |
@@ -22,6 +23,7 @@ class TableTest {
                 | Speed   | 120 (100-300) | 100 (90.0-110) | 1.20  | at least 1.2 | met    |
                 | Memory  | 120 (100-300) | 100 (90.0-110) | 1.20  | at most 0.5  | missed |
                 | Alone   | 120 (100-300) | -              | -     | at least 1.0 | -      |
+                | Own     | 120 (100-300) | -              | 120   | at most 9.0  | missed |
                 """);
         assertThat(Table.render(rows, false)).doesNotContain("met", "missed");
     }
