@@ -57,10 +57,15 @@ public abstract class BrokerProcess implements Broker {
                 .redirectOutput(Redirect.appendTo(logFile().toFile())));
     }
 
+    /** Whether the latest launch has said that it serves clients. */
+    public final boolean hasBeenReady() {
+        return log().lines().anyMatch(this::isReadyLine);
+    }
+
     @Override
     public final void awaitReady() {
         long startNanos = System.nanoTime();
-        while (log().lines().noneMatch(this::isReadyLine)) {
+        while (!hasBeenReady()) {
             if (Processes.awaitExit(launched(), POLL)) {
                 throw failure("exited with code " + launched().exitValue() + " before it was ready");
             }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -18,7 +18,14 @@ import org.apache.kafka.common.Uuid;
 public final class Cluster<B extends Broker> implements AutoCloseable {
     private static final int KAFKA_NODES = 3;
 
+    private record Log(Broker node, String text) {
+        static Log of(Broker node) {
+            return new Log(node, Files.exists(node.logFile()) ? Processes.read(node.logFile()) : "");
+        }
+    }
+
     private final List<B> nodes;
+    private final List<Log> discarded = new ArrayList<>();
 
     private Cluster(List<B> nodes) {
         this.nodes = new CopyOnWriteArrayList<>(nodes);
@@ -62,6 +69,7 @@ public final class Cluster<B extends Broker> implements AutoCloseable {
     /** Ends a broker and deletes its files. It is no longer one of the nodes. */
     public void discard(B broker) {
         nodes.remove(broker);
+        discarded.add(Log.of(broker));
         broker.close();
     }
 
@@ -88,26 +96,27 @@ public final class Cluster<B extends Broker> implements AutoCloseable {
         return nodes.stream().map(Broker::bootstrap).collect(Collectors.joining(","));
     }
 
-    /** The lines of every launch of every node, each after the name of its node. */
+    /** The lines of every launch of every node, discarded or not, each after the name of its node. */
     public List<String> logLines() {
-        return nodes.stream()
-                .flatMap(node -> Processes.read(node.logFile()).lines().map(line -> node + ": " + line))
+        return logs().flatMap(log -> log.text().lines().map(line -> log.node() + ": " + line))
                 .toList();
     }
 
-    /** Copies the nodes' logs to where they outlast this cluster. */
+    /** Copies those logs to where they outlast this cluster. */
     public void keepLogs(Path directory) {
         try {
             Files.createDirectories(directory);
-            for (B node : nodes) {
-                if (Files.exists(node.logFile())) {
-                    Path copy = directory.resolve("node-" + node.address().getPort() + ".log");
-                    Files.copy(node.logFile(), copy, StandardCopyOption.REPLACE_EXISTING);
-                }
+            for (Log log : logs().toList()) {
+                Files.writeString(
+                        directory.resolve("node-" + log.node().address().getPort() + ".log"), log.text());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private Stream<Log> logs() {
+        return Stream.concat(discarded.stream(), nodes.stream().map(Log::of));
     }
 
     @Override

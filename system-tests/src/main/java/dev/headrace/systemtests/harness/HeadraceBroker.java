@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A Headrace node, started as a user starts one: by the checkout's {@code ./headrace start}. */
 public final class HeadraceBroker extends BrokerProcess {
@@ -43,8 +45,14 @@ public final class HeadraceBroker extends BrokerProcess {
     /** A node with this one's settings and flags that joins through it. It is not launched yet. */
     public HeadraceBroker newJoiner() {
         var joiner = new HeadraceBroker(settings, jvmFlags);
-        joiner.addOptions("--join", peerAddress());
+        joiner.joinThrough(List.of(this));
         return joiner;
+    }
+
+    /** From the next launch on, gives {@code --join} with these nodes in place of all earlier options. */
+    public void joinThrough(List<HeadraceBroker> members) {
+        options.clear();
+        addOptions("--join", members.stream().map(HeadraceBroker::peerAddress).collect(Collectors.joining(",")));
     }
 
     /** Kills the node if it runs and takes its data directory away. Returns where the files are now. */
@@ -64,6 +72,26 @@ public final class HeadraceBroker extends BrokerProcess {
     /** Runs any {@code ./headrace} command to its end. */
     public static Processes.Result run(String... arguments) {
         return Processes.run(launcher(TEST_JVM, List.of(arguments)), "");
+    }
+
+    /** Runs a command that asks this node. */
+    public Processes.Result ask(String... command) {
+        return run(Stream.concat(Stream.of(command), Stream.of("--server", bootstrap()))
+                .toArray(String[]::new));
+    }
+
+    /** Throws {@link UncheckedIOException} if the node does not answer. */
+    public Http.Reply get(String path) {
+        return Http.call(this, path, null);
+    }
+
+    public Http.Reply post(String path, String json) {
+        return Http.call(this, path, json);
+    }
+
+    /** Whether this launch has heard of the node's removal and emptied its directory. */
+    public boolean isRemoved() {
+        return log().contains("removed from its cluster and is empty");
     }
 
     /** Changes a setting from the next launch on. */

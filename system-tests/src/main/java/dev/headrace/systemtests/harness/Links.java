@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,22 +23,25 @@ public final class Links {
     private static final int FIRST_GROUP_ID = 61_001;
     private static final Pattern COUNTER = Pattern.compile("counter packets (\\d+)");
 
-    private final List<HeadraceBroker> nodes;
+    private final List<HeadraceBroker> nodes = new ArrayList<>();
     private long droppedPackets;
 
     /** The nodes must not have been launched yet. */
     public Links(List<HeadraceBroker> nodes) {
         requireOwnNetwork();
-        this.nodes = List.copyOf(nodes);
         nft("add table inet links");
         nft("add chain inet links marks { type filter hook output priority 0; }");
         nft("add chain inet links cuts { type filter hook output priority 1; }");
-        for (HeadraceBroker node : nodes) {
-            int id = groupId(node);
-            node.launchThrough(List.of("setpriv", "--regid", Integer.toString(id), "--keep-groups"));
-            // The mark outlives the socket, so what a closed connection still has to send is cut too.
-            nft("add rule inet links marks ct state new meta skgid " + id + " ct mark set " + id);
-        }
+        nodes.forEach(this::add);
+    }
+
+    /** Lets the links of one more node be cut. It must not have been launched yet. */
+    public void add(HeadraceBroker node) {
+        nodes.add(node);
+        int id = groupId(node);
+        node.launchThrough(List.of("setpriv", "--regid", Integer.toString(id), "--keep-groups"));
+        // The mark outlives the socket, so what a closed connection still has to send is cut too.
+        nft("add rule inet links marks ct state new meta skgid " + id + " ct mark set " + id);
     }
 
     /** Silences the connections that one node has made, or makes, to another. Those made the other way still work. */

@@ -21,6 +21,9 @@ import org.apache.kafka.common.errors.RetriableException;
  */
 final class Administrator implements AutoCloseable {
     static final TopicPartition BOOKMARKED = new TopicPartition("plain", 0);
+    /** Begins the name of each of its topics, which have two replicas and no records. */
+    static final String SCRATCH = "scratch-";
+
     private static final Duration PAUSE = Duration.ofMillis(700);
     private static final int KEEP_EVERY = 8;
 
@@ -30,13 +33,17 @@ final class Administrator implements AutoCloseable {
     private int round;
 
     Administrator(String bootstrap) {
-        // Without retries, an acknowledged call has no second copy on its way that could undo a later one.
-        admin = Admin.create(Map.<String, Object>of(
+        admin = Admin.create(settings(bootstrap));
+        worker = new Worker("administrator", this::step);
+    }
+
+    /** Without retries, an acknowledged call has no second copy on its way that could undo a later one. */
+    static Map<String, Object> settings(String bootstrap) {
+        return Map.of(
                 "bootstrap.servers", bootstrap,
                 "retries", 0,
                 "request.timeout.ms", 5_000,
-                "default.api.timeout.ms", 5_000));
-        worker = new Worker("administrator", this::step);
+                "default.api.timeout.ms", 5_000);
     }
 
     void awaitSuccess() {
@@ -51,7 +58,7 @@ final class Administrator implements AutoCloseable {
     private boolean step() {
         Processes.sleep(PAUSE);
         round++;
-        String name = "scratch-" + round;
+        String name = SCRATCH + round;
         boolean bookmarked =
                 succeeds(admin.alterConsumerGroupOffsets(name, Map.of(BOOKMARKED, new OffsetAndMetadata(round)))
                         .all());

@@ -10,9 +10,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 /** The program behind {@code scripts/chaos}. */
 @Command(name = "scripts/chaos")
 public final class Chaos implements Callable<Integer> {
-    private static final int NODES = 3;
+    private static final int NODES = 4;
     private static final int MAX_MINUTES = 120;
 
     @Option(names = "--minutes", paramLabel = "M")
@@ -30,7 +30,7 @@ public final class Chaos implements Callable<Integer> {
     @Option(names = "--seed", paramLabel = "S")
     long seed = ThreadLocalRandom.current().nextInt(1_000_000);
 
-    private final List<String> diary = new ArrayList<>();
+    private final List<String> diary = new CopyOnWriteArrayList<>();
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Chaos()).execute(arguments));
@@ -45,8 +45,8 @@ public final class Chaos implements Callable<Integer> {
         }
         note("scripts/chaos --minutes " + minutes + " --seed " + seed);
         try (var cluster = Cluster.ofHeadrace(NODES, Topics.BUSY_STORAGE, HeadraceBroker.TEST_JVM)) {
-            try {
-                new ChaosRun(cluster, seed, this::note).run(Duration.ofSeconds(Math.round(minutes * 60)));
+            try (var run = new ChaosRun(cluster, seed, this::note)) {
+                run.run(Duration.ofSeconds(Math.round(minutes * 60)));
                 return CommandLine.ExitCode.OK;
             } catch (Exception | AssertionError e) {
                 e.printStackTrace();

@@ -6,22 +6,24 @@ import dev.headrace.systemtests.harness.Health;
 import dev.headrace.systemtests.load.History;
 import dev.headrace.systemtests.load.Reader;
 import dev.headrace.systemtests.load.Remains;
+import dev.headrace.systemtests.load.Rest;
 import dev.headrace.systemtests.load.Topics;
 import dev.headrace.systemtests.load.Writers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
 
 /** Keeps clients busy on a cluster under faults, and then checks all that they were told. */
-final class ChaosRun {
+final class ChaosRun implements AutoCloseable {
     private static final int PARTITIONS = 3;
+    private static final int REPLICAS = 3;
     /** Two writers then give each partition about 100 KB a second. */
     private static final Duration WRITER_PAUSE = Duration.ofMillis(40);
     /** Keeps every outage well below the time for which producers retry. */
@@ -35,27 +37,23 @@ final class ChaosRun {
     ChaosRun(Cluster<HeadraceBroker> cluster, long seed, Consumer<String> diary) {
         this.cluster = cluster;
         this.diary = diary;
-        nemesis = new Nemesis(cluster, seed, history.anomalies(), diary);
+        nemesis = new Nemesis(cluster, seed, history, diary);
     }
 
     /** Throws at the first sign of an anomaly. */
     void run(Duration time) throws Exception {
         cluster.start();
         Health.awaitWhole(cluster);
-        Topics.create(cluster.bootstrap(), history, cluster.nodes().size());
+        Topics.create(cluster.bootstrap(), history, REPLICAS);
+        nemesis.awaitRecovery();
         diary.accept("started");
         Ledger ledger = suffer(time);
 
         diary.accept("check");
-        Health.awaitWhole(cluster);
+        Rest.awaitEven(cluster, history);
         history.checkAgainstLeaders(cluster.bootstrap());
         check(ledger);
-        Map<String, Uuid> topicIds = topicIdsOn(cluster.nodes().get(0));
-        cluster.nodes().forEach(nemesis::terminate);
-        for (HeadraceBroker node : cluster.nodes()) {
-            Remains.checkFiles(node, history, topicIds);
-        }
-        Remains.checkLogLines(cluster.logLines(), history.anomalies());
+        Remains.stopAndCheck(cluster, history);
         history.anomalies().requireNone();
 
         int records = history.partitions().stream()
@@ -76,7 +74,7 @@ final class ChaosRun {
                 // Its coming and going makes the group rebalance, and hand partitions on, in the midst of faults.
                 var visitor = new Reader(bootstrap, history);
                 inflictEpisodes();
-                Health.awaitWhole(cluster);
+                nemesis.awaitRecovery();
                 checkGroupOffsets();
                 first.awaitAcks(1);
                 second.awaitAcks(1);
@@ -85,7 +83,7 @@ final class ChaosRun {
                 administrator.awaitSuccess();
                 Remains.checkLogLines(cluster.logLines(), history.anomalies());
                 history.anomalies().requireNone();
-                diary.accept("recovered");
+                diary.accept("recovered, with " + cluster.nodes().size() + " nodes");
             } while (System.nanoTime() - startNanos < time.toNanos());
             steady.close();
             first.finish();
@@ -124,7 +122,7 @@ final class ChaosRun {
         }
         ledger.checkOffsets(stored, history.anomalies());
         for (HeadraceBroker node : cluster.nodes()) {
-            ledger.checkTopics(node.toString(), topicIdsOn(node).keySet(), history.anomalies());
+            ledger.checkTopics(node.toString(), topicsOn(node), history.anomalies());
         }
     }
 
@@ -138,8 +136,14 @@ final class ChaosRun {
                 .get();
     }
 
-    private static Map<String, Uuid> topicIdsOn(HeadraceBroker node) {
+    private static Set<String> topicsOn(HeadraceBroker node) {
         return Health.viewOf(node).topics().stream()
-                .collect(Collectors.toMap(MetadataResponseTopic::name, MetadataResponseTopic::topicId));
+                .map(MetadataResponseTopic::name)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void close() {
+        nemesis.close();
     }
 }

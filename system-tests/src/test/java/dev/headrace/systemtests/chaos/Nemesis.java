@@ -7,6 +7,8 @@ import dev.headrace.systemtests.harness.Links;
 import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.load.Anomalies;
 import dev.headrace.systemtests.load.Anomaly;
+import dev.headrace.systemtests.load.History;
+import dev.headrace.systemtests.load.Remains;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,7 +21,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Does harm to a cluster, in episodes. The seed fixes the faults and their lengths, but not what they interrupt. */
-final class Nemesis {
+final class Nemesis implements AutoCloseable {
     private static final int MAX_FAULTS_AT_ONCE = 3;
     /** From well below to well above the silence after which a node counts as dead. */
     private static final int MAX_FAULT_MS = 4_500;
@@ -34,11 +36,16 @@ final class Nemesis {
         CUT_PAIR,
         CUT_ONE_WAY,
         CUT_OUTGOING,
-        CUT_INCOMING
+        CUT_INCOMING,
+        JOIN,
+        REMOVE,
+        LOSE_DISK,
+        FORGET,
+        MOVE
     }
 
-    private final Cluster<HeadraceBroker> cluster;
     private final Links links;
+    private final Turnover turnover;
     private final Random random;
     private final Anomalies anomalies;
     private final Consumer<String> diary;
@@ -49,20 +56,19 @@ final class Nemesis {
     private boolean hasCutLiveNodes;
 
     /** The nodes must not have been launched yet. */
-    Nemesis(Cluster<HeadraceBroker> cluster, long seed, Anomalies anomalies, Consumer<String> diary) {
-        this.cluster = cluster;
+    Nemesis(Cluster<HeadraceBroker> cluster, long seed, History history, Consumer<String> diary) {
         links = new Links(cluster.nodes());
+        turnover = new Turnover(cluster, links, history, diary);
         random = new Random(seed);
-        this.anomalies = anomalies;
+        anomalies = history.anomalies();
         this.diary = diary;
     }
 
     /** Piles up a few faults and ends them all. Returns whether the next episode should wait for recovery. */
     boolean episode() {
         for (int left = 1 + random.nextInt(MAX_FAULTS_AT_ONCE); left > 0; left--) {
-            List<HeadraceBroker> order = new ArrayList<>(cluster.nodes());
-            Collections.shuffle(order, random);
-            inflict(draw(), order.get(0), order.get(1));
+            // However many nodes there are to choose from, each fault takes the same from the seed.
+            inflict(draw(), new Random(random.nextLong()));
             linger(MAX_FAULT_MS);
         }
         diary.accept("heal");
@@ -70,23 +76,16 @@ final class Nemesis {
         paused.forEach(Broker::resume);
         paused.clear();
         requireNoSurpriseExit();
-        cluster.start();
+        turnover.nodes().stream().filter(down::contains).forEach(Broker::launch);
         down.clear();
+        turnover.nodes().stream().filter(node -> !turnover.isLeaving(node)).forEach(Broker::awaitReady);
         linger(1_000);
         return random.nextBoolean();
     }
 
-    /** Sends SIGTERM, which must end a node well whatever state the others are in. */
-    void terminate(HeadraceBroker node) {
-        if (paused.remove(node)) {
-            node.resume();
-        }
-        if (down.add(node)) {
-            int exitCode = node.stop();
-            if (exitCode != 0) {
-                anomalies.add(Anomaly.NODE_FAILED, node + " answered SIGTERM with exit code " + exitCode);
-            }
-        }
+    /** Waits until the cluster has got over all episodes so far. It must also be called before the first. */
+    void awaitRecovery() {
+        turnover.settle();
     }
 
     /** Fails if the cuts were in vain, and else says what was done. */
@@ -94,49 +93,114 @@ final class Nemesis {
         if (hasCutLiveNodes && links.droppedPackets() == 0) {
             throw new IllegalStateException("Links were cut, but no packet was dropped");
         }
-        return counts + "; " + links.droppedPackets() + " packets dropped";
+        return counts + "; " + links.droppedPackets() + " packets dropped; " + turnover.lossesAccepted()
+                + " times --accept-data-loss";
     }
 
-    /** Every fault comes once before any comes again, so that a short run meets them all. */
+    /** Every fault that is safe comes once before any comes again, so that a short run meets them all. */
     private Fault draw() {
-        if (deck.isEmpty()) {
+        if (deck.stream().noneMatch(this::isAllowed)) {
+            deck.clear();
             deck.addAll(List.of(Fault.values()));
-            // The faults that happen most in life, and that take effect soonest.
-            deck.addAll(List.of(Fault.KILL, Fault.PAUSE));
-            Collections.shuffle(deck, random);
+            // Those that happen most in life and take effect soonest, and a join for each way of leaving.
+            deck.addAll(List.of(Fault.KILL, Fault.PAUSE, Fault.JOIN));
+            Collections.shuffle(deck, new Random(random.nextLong()));
         }
-        return deck.remove(deck.size() - 1);
+        Fault fault = deck.stream().filter(this::isAllowed).findFirst().orElseThrow();
+        deck.remove(fault);
+        return fault;
     }
 
-    private void inflict(Fault fault, HeadraceBroker node, HeadraceBroker other) {
+    private boolean isAllowed(Fault fault) {
+        return switch (fault) {
+            case JOIN -> turnover.mayJoin();
+            case REMOVE -> turnover.mayRemove();
+            case LOSE_DISK, FORGET -> turnover.mayLoseADisk();
+            default -> true;
+        };
+    }
+
+    private void inflict(Fault fault, Random choices) {
         requireNoSurpriseExit();
         counts.merge(fault, 1, Integer::sum);
-        boolean isPair = fault == Fault.CUT_PAIR || fault == Fault.CUT_ONE_WAY;
-        diary.accept(fault + (fault == Fault.KILL_ALL ? "" : " " + node) + (isPair ? " and " + other : ""));
+        List<HeadraceBroker> order = new ArrayList<>(turnover.nodes());
+        Collections.shuffle(order, choices);
+        HeadraceBroker node = switch (fault) {
+            case REMOVE, FORGET -> turnover.expendable(order);
+            case LOSE_DISK -> turnover.untouched(order);
+            default -> order.get(0);
+        };
         List<HeadraceBroker> rest =
-                cluster.nodes().stream().filter(each -> !each.equals(node)).toList();
+                order.stream().filter(each -> !each.equals(node)).toList();
+        HeadraceBroker other = rest.get(0);
+        diary.accept(
+                switch (fault) {
+                    case KILL_ALL, JOIN, MOVE -> fault.toString();
+                    case CUT_PAIR, CUT_ONE_WAY -> fault + " " + node + " and " + other;
+                    default -> fault + " " + node;
+                });
         switch (fault) {
             case KILL -> kill(node);
-            case KILL_ALL -> cluster.nodes().forEach(this::kill);
-            case KILL_WHILE_STARTING -> {
-                kill(node);
-                node.launch();
-                linger(3_000);
-                node.kill();
-            }
+            case KILL_ALL -> order.forEach(this::kill);
+            case KILL_WHILE_STARTING -> killWhileStarting(node);
             case TERMINATE -> terminate(node);
-            case PAUSE -> {
-                if (!down.contains(node) && paused.add(node)) {
-                    node.pause();
-                }
-            }
+            case PAUSE -> pause(node);
             case ISOLATE -> rest.forEach(each -> links.cut(node, each));
             case CUT_PAIR -> links.cut(node, other);
             case CUT_ONE_WAY -> links.cutOneWay(node, other);
             case CUT_OUTGOING -> rest.forEach(each -> links.cutOneWay(node, each));
             case CUT_INCOMING -> rest.forEach(each -> links.cutOneWay(each, node));
+            case JOIN -> turnover.join();
+            case REMOVE -> turnover.remove(node);
+            case LOSE_DISK -> loseDisk(node);
+            case FORGET -> forget(node, choices.nextBoolean());
+            case MOVE -> turnover.move(choices);
         }
         hasCutLiveNodes |= fault == Fault.ISOLATE && down.isEmpty() && paused.isEmpty();
+    }
+
+    private void killWhileStarting(HeadraceBroker node) {
+        kill(node);
+        node.launch();
+        linger(3_000);
+        node.kill();
+    }
+
+    private void terminate(HeadraceBroker node) {
+        if (!node.hasBeenReady()) {
+            // A JVM that has only just been launched has no say in its exit code.
+            kill(node);
+            return;
+        }
+        if (paused.remove(node)) {
+            node.resume();
+        }
+        if (down.add(node)) {
+            Remains.checkStop(node, anomalies);
+        }
+    }
+
+    private void pause(HeadraceBroker node) {
+        if (!down.contains(node) && paused.add(node)) {
+            node.pause();
+        }
+    }
+
+    private void loseDisk(HeadraceBroker node) {
+        kill(node);
+        turnover.replaceDisk(node);
+        down.remove(node);
+    }
+
+    /** A node that was only paused wakes in the belief that it is still a member, and perhaps a leader. */
+    private void forget(HeadraceBroker node, boolean onlyPause) {
+        if (onlyPause) {
+            pause(node);
+        } else {
+            kill(node);
+        }
+        paused.remove(node);
+        turnover.forget(node);
     }
 
     private void kill(HeadraceBroker node) {
@@ -147,7 +211,7 @@ final class Nemesis {
     }
 
     private void requireNoSurpriseExit() {
-        for (HeadraceBroker node : cluster.nodes()) {
+        for (HeadraceBroker node : turnover.nodes()) {
             if (!node.isRunning() && !down.contains(node)) {
                 anomalies.add(Anomaly.NODE_FAILED, node + " ended by itself");
             }
@@ -157,5 +221,10 @@ final class Nemesis {
 
     private void linger(int maxMs) {
         Processes.sleep(Duration.ofMillis(maxMs / 10 + random.nextInt(maxMs - maxMs / 10)));
+    }
+
+    @Override
+    public void close() {
+        turnover.close();
     }
 }

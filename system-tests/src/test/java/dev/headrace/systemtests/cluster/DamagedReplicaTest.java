@@ -6,6 +6,7 @@ import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Health;
 import dev.headrace.systemtests.load.History;
 import dev.headrace.systemtests.load.Remains;
+import dev.headrace.systemtests.load.Rest;
 import dev.headrace.systemtests.load.Writers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Tag;
@@ -48,8 +48,11 @@ class DamagedReplicaTest {
         nodes.awaitLeader(victim, TOPIC);
         Health.awaitWhole(nodes.cluster());
         history.checkAgainstLeaders(nodes.bootstrap());
+        var lastView = Health.viewOf(victim);
+        assertThat(Rest.replicasOn(victim, lastView))
+                .containsKeys(history.partitions().get(0));
         assertThat(victim.stop()).isZero();
-        Remains.checkFiles(victim, history, Map.of(TOPIC, topicId));
+        Remains.checkFiles(victim, history, lastView);
         history.anomalies().requireNone();
     }
 

@@ -13,10 +13,6 @@ import dev.headrace.systemtests.harness.WireClient;
 import dev.headrace.systemtests.load.History;
 import dev.headrace.systemtests.load.Writers;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,7 +46,7 @@ class JoiningTest {
     void nodesComeAndGoAndTheRecordsStay() throws Exception {
         cluster.start();
         assertThat(founder.log()).contains("headrace start --join " + founder.peerAddress());
-        run(founder, "topic", "create", TOPIC, "--partitions", "1").requireSuccess();
+        founder.ask("topic", "create", TOPIC, "--partitions", "1").requireSuccess();
         try (var writers = new Writers(founder.bootstrap(), Writers.PERSISTENT, history, 1, Duration.ofMillis(1))) {
             writers.awaitAcks(200);
             writers.finish();
@@ -114,7 +110,7 @@ class JoiningTest {
         founder.addOptions("--join", through.peerAddress());
         founder.restart();
         await().atMost(Processes.PATIENCE)
-                .until(() -> get(through, "/api/v1/nodes/1/can-stop").statusCode() == 404);
+                .until(() -> through.get("/api/v1/nodes/1/can-stop").status() == 404);
 
         try (HeadraceBroker replaced = through.newJoiner()) {
             Files.move(oldDisk, replaced.dataDirectory());
@@ -125,13 +121,13 @@ class JoiningTest {
     private void removeAndRejoin(HeadraceBroker node, int id, HeadraceBroker through) throws Exception {
         Path earlier = node.dataDirectory().resolveSibling("earlier");
         copyWhileRunning(node, earlier);
-        run(through, "node", "remove", Integer.toString(id), "--yes").requireSuccess();
-        await().atMost(Processes.PATIENCE).until(() -> node.log().contains("removed from its cluster and is empty"));
+        through.ask("node", "remove", Integer.toString(id), "--yes").requireSuccess();
+        await().atMost(Processes.PATIENCE).until(node::isRemoved);
         assertThat(node.dataDirectory().resolve("records")).isEmptyDirectory();
-        assertThat(get(node, "/healthz").statusCode()).isEqualTo(200);
-        assertThat(get(node, "/metrics").statusCode()).isEqualTo(200);
-        assertThat(get(node, "/api/v1/nodes").statusCode()).isEqualTo(503);
-        assertThat(get(node, "/readyz").body()).contains("has been removed");
+        assertThat(node.get("/healthz").status()).isEqualTo(200);
+        assertThat(node.get("/metrics").status()).isEqualTo(200);
+        assertThat(node.get("/api/v1/nodes").status()).isEqualTo(503);
+        assertThat(node.get("/readyz").body()).contains("has been removed");
         assertThatThrownBy(() -> Health.viewOf(node)).isInstanceOf(WireClient.ClosedException.class);
 
         // As if it had crashed before it heard of its removal.
@@ -152,7 +148,7 @@ class JoiningTest {
         await().atMost(Processes.PATIENCE).until(() -> voters(through) == 3);
         node.pause();
         await().atMost(Processes.PATIENCE)
-                .until(() -> run(through, "node", "forget", Integer.toString(id), "--force", "--yes")
+                .until(() -> through.ask("node", "forget", Integer.toString(id), "--force", "--yes")
                                 .exitCode()
                         == 0);
         node.resume();
@@ -190,15 +186,5 @@ class JoiningTest {
         try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", asked.bootstrap()))) {
             return admin.describeMetadataQuorum().quorumInfo().get().voters().size();
         }
-    }
-
-    private static Processes.Result run(HeadraceBroker server, String... command) {
-        return HeadraceBroker.run(Stream.concat(Stream.of(command), Stream.of("--server", server.bootstrap()))
-                .toArray(String[]::new));
-    }
-
-    private static HttpResponse<String> get(HeadraceBroker node, String path) throws Exception {
-        var request = HttpRequest.newBuilder(URI.create("http://" + node.bootstrap() + path));
-        return HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 }

@@ -60,6 +60,17 @@ public final class History {
         });
     }
 
+    /** After that, if the group was never rebalanced: checks that it got every record once, and in order. */
+    public void checkReadOnce() {
+        partitions.forEach(
+                (partition, history) -> history.checkReadOnce(partition.topic().equals(COMPACTED)));
+    }
+
+    /** Once the writers have finished: whether the group has committed all that they wrote. */
+    public boolean isConsumed() {
+        return partitions.values().stream().allMatch(each -> each.committedOffset() >= each.acknowledgedCount());
+    }
+
     public void checkLog(String source, TopicPartition partition, List<Entry> stored) {
         of(partition).checkLog(source, stored, partition.topic().equals(COMPACTED));
     }

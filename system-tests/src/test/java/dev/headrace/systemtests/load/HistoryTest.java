@@ -30,6 +30,16 @@ class HistoryTest {
     }
 
     @Test
+    void aGroupMustReadEveryRecordOnce() {
+        List.of(ONCE, OVERWRITTEN, OVERWRITTEN, OVERWRITING, TOMBSTONE).forEach(history.of(PLAIN)::read);
+        assertThat(check(PLAIN, ALL, ALL)).isEmpty();
+
+        history.checkReadOnce();
+
+        assertThat(history.anomalies().kinds()).containsExactlyInAnyOrder(Anomaly.DUPLICATED, Anomaly.LOST);
+    }
+
+    @Test
     void writersMayInterleave() {
         var entries = List.of(new Entry(0, 1, 0), new Entry(1, 1, 1), new Entry(2, 2, 0), new Entry(3, 1, 2));
         assertThat(check(PLAIN, entries, entries)).isEmpty();

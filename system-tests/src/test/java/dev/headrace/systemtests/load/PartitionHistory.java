@@ -15,6 +15,8 @@ public final class PartitionHistory {
     private final Unplaced unplaced = new Unplaced();
     private final Map<Long, Entry> read = new HashMap<>();
     private long committedOffset = -1;
+    private long lastReadOffset = -1;
+    private long readsThatWentBack;
 
     PartitionHistory(Anomalies.Sink anomalies) {
         this.anomalies = anomalies;
@@ -34,6 +36,10 @@ public final class PartitionHistory {
 
     /** A consumer got this record. */
     public synchronized void read(Entry entry) {
+        if (entry.offset() <= lastReadOffset) {
+            readsThatWentBack++;
+        }
+        lastReadOffset = entry.offset();
         Entry earlier = read.putIfAbsent(entry.offset(), entry);
         if (earlier != null && !earlier.equals(entry)) {
             anomalies.add(Anomaly.OFFSET_REUSED, "consumers read " + earlier + " and then " + entry);
@@ -86,6 +92,19 @@ public final class PartitionHistory {
             Entry due = byOffset.get(entry.offset());
             if (!entry.equals(due)) {
                 anomalies.add(Anomaly.OFFSET_REUSED, "a consumer read " + entry + ", and " + due + " was acknowledged");
+            }
+        }
+    }
+
+    /** After {@link #checkReplies}, for a group that has read to the end and had no cause to read anything again. */
+    synchronized void checkReadOnce(boolean isCompacted) {
+        if (readsThatWentBack > 0) {
+            anomalies.add(Anomaly.DUPLICATED, "the group went back " + readsThatWentBack + " times");
+        }
+        // A consumer that lags may rightly miss a tombstone.
+        for (Entry entry : isCompacted ? dueAfterCompaction(List.of()) : inOffsetOrder()) {
+            if (!read.containsKey(entry.offset())) {
+                anomalies.add(Anomaly.LOST, "the group never read " + entry);
             }
         }
     }

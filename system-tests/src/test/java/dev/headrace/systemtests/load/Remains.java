@@ -4,7 +4,9 @@ import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.storage.Disk;
 import dev.headrace.storage.StoreInspector;
+import dev.headrace.systemtests.harness.Cluster;
 import dev.headrace.systemtests.harness.HeadraceBroker;
+import dev.headrace.systemtests.harness.Health;
 import dev.headrace.systemtests.harness.Processes;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.utils.Utils;
 
@@ -24,8 +26,28 @@ public final class Remains {
 
     private Remains() {}
 
-    /** Clients only ever see the leader's copy. This reads a stopped node's own, of every partition in the history. */
-    public static void checkFiles(HeadraceBroker node, History history, Map<String, Uuid> topicIds) throws IOException {
+    /** Stops every node of a cluster that is at rest, and checks its exit code, its files and its log. */
+    public static void stopAndCheck(Cluster<HeadraceBroker> cluster, History history) throws IOException {
+        MetadataResponseData lastView = Health.viewOf(cluster.nodes().get(0));
+        cluster.nodes().forEach(node -> checkStop(node, history.anomalies()));
+        for (HeadraceBroker node : cluster.nodes()) {
+            checkFiles(node, history, lastView);
+        }
+        checkLogLines(cluster.logLines(), history.anomalies());
+    }
+
+    /** Sends SIGTERM, which must end a node well whatever state the others are in. */
+    public static void checkStop(HeadraceBroker node, Anomalies anomalies) {
+        int exitCode = node.stop();
+        if (exitCode != 0) {
+            anomalies.add(Anomaly.NODE_FAILED, node + " answered SIGTERM with exit code " + exitCode);
+        }
+    }
+
+    /** Clients only ever see the leader's copy. This reads a stopped node's own, of each partition that it held. */
+    public static void checkFiles(HeadraceBroker node, History history, MetadataResponseData lastView)
+            throws IOException {
+        Map<TopicPartition, PartitionId> held = Rest.replicasOn(node, lastView);
         Processes.Result verify = node.verifyStorage();
         if (verify.exitCode() != 0) {
             history.anomalies().add(Anomaly.NODE_FAILED, "storage verify on " + node + ": " + verify);
@@ -34,14 +56,14 @@ public final class Remains {
         try (var directory = DataDirectory.openReadOnly(node.dataDirectory());
                 var store = StoreInspector.open(Disk.local(), directory.records())) {
             for (TopicPartition partition : history.partitions()) {
+                if (!held.containsKey(partition)) {
+                    continue;
+                }
                 List<Entry> stored = new ArrayList<>();
-                store.dump(
-                        new PartitionId(topicIds.get(partition.topic()), partition.partition()),
-                        0,
-                        (batch, file, at) -> {
-                            batch.forEach(record -> stored.add(entryOf(record)));
-                            return true;
-                        });
+                store.dump(held.get(partition), 0, (batch, file, at) -> {
+                    batch.forEach(record -> stored.add(entryOf(record)));
+                    return true;
+                });
                 history.checkLog("the directory of " + node, partition, stored);
             }
         }

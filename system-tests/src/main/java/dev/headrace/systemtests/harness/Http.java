@@ -1,0 +1,50 @@
+package dev.headrace.systemtests.harness;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a node's HTTP interface, on a new connection each time. */
+public final class Http {
+    private static final int TIMEOUT_MS = 20_000;
+
+    /** What the node said. */
+    public record Reply(int status, String body) {
+        public boolean isOk() {
+            return status == HttpURLConnection.HTTP_OK;
+        }
+    }
+
+    private Http() {}
+
+    /** A POST if there is a body, and else a GET. */
+    static Reply call(Broker node, String path, @Nullable String json) {
+        try {
+            var http = (HttpURLConnection)
+                    URI.create("http://" + node.bootstrap() + path).toURL().openConnection(Proxy.NO_PROXY);
+            http.setRequestProperty("Connection", "close");
+            http.setConnectTimeout(TIMEOUT_MS);
+            http.setReadTimeout(TIMEOUT_MS);
+            try {
+                if (json != null) {
+                    http.setDoOutput(true);
+                    http.setRequestProperty("Content-Type", "application/json");
+                    http.getOutputStream().write(json.getBytes(StandardCharsets.UTF_8));
+                }
+                int status = http.getResponseCode();
+                InputStream body =
+                        status < HttpURLConnection.HTTP_BAD_REQUEST ? http.getInputStream() : http.getErrorStream();
+                return new Reply(status, body == null ? "" : new String(body.readAllBytes(), StandardCharsets.UTF_8));
+            } finally {
+                http.disconnect();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
