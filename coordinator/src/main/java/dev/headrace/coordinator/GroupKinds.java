@@ -1,5 +1,7 @@
 package dev.headrace.coordinator;
 
+import dev.headrace.coordinator.claimed.ClaimedForms;
+import dev.headrace.coordinator.claimed.ClaimedGroup;
 import dev.headrace.coordinator.classic.ClassicForms;
 import dev.headrace.coordinator.classic.ClassicGroup;
 import dev.headrace.coordinator.consumer.ConsumerForms;
@@ -15,6 +17,7 @@ import java.util.List;
 public final class GroupKinds {
     public static final GroupRecordCodec CODEC = new GroupRecordCodec(List.of(
             OffsetForms.ALL, // 0x4801
+            ClaimedForms.ALL, // 0x4820 to 0x482f
             ConsumerForms.ALL, // 0x4810 to 0x481f
             ClassicForms.ALL // 0x4802 to 0x480f
             ));
@@ -26,7 +29,7 @@ public final class GroupKinds {
         return switch (kind) {
             case CONSUMER -> new ConsumerGroup(groupId, host);
             case CLASSIC -> new ClassicGroup(groupId, host);
-            default -> throw new IllegalArgumentException("No record is of the kind " + kind);
+            case CLAIMED -> new ClaimedGroup(groupId, host);
         };
     }
 }

@@ -23,6 +23,8 @@ final class FakeCluster implements ClusterView {
     final Map<String, KnownTopic> topics = new HashMap<>();
     private final Set<Uuid> deleted = new HashSet<>();
     private final Map<PartitionId, Set<String>> racks = new HashMap<>();
+    final Set<PartitionId> unreadable = new HashSet<>();
+    List<KnownNode> nodes = List.of(new KnownNode(1, "one", 9092, null));
     private int created;
     private long layoutVersion;
     int maxMembers = Integer.MAX_VALUE;
@@ -87,6 +89,16 @@ final class FakeCluster implements ClusterView {
     @Override
     public int leaderOf(PartitionId partition) {
         return topic(partition.topicId()) == null ? -1 : 1;
+    }
+
+    @Override
+    public boolean isReadable(PartitionId partition) {
+        return leaderOf(partition) >= 0 && !unreadable.contains(partition);
+    }
+
+    @Override
+    public List<KnownNode> liveNodes(String listener) {
+        return nodes;
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.calls.Procedure;
+import dev.headrace.server.groups.ClaimedApi;
 import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
@@ -74,7 +75,7 @@ final class Startup {
         this.stop = stop;
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
         nodeApi = new NodeApi(reporting);
-        List<Route> routes = Stream.of(reporting.routes(), nodeApi.routes())
+        List<Route> routes = Stream.of(reporting.routes(), nodeApi.routes(), new ClaimedApi(coordinators).routes())
                 .flatMap(List::stream)
                 .toList();
         http = HttpService.forClientPort(
@@ -188,8 +189,7 @@ final class Startup {
 
         var apis = new KafkaApis(config, member, replicas, store, membership);
         Groups groups = apis.startGroups(disk);
-        serveGroupRoutes(new Coordinators.Here(
-                member, replicas, groups.coordinator(), new NodeCalls(peers.peers(Service.CALLS))));
+        serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS))));
         network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {

@@ -139,11 +139,13 @@ class AuditedApisTest {
     }
 
     @Test
-    void everyRouteThatWritesRecordsItsRefusals() throws Exception {
+    void everyRouteThatAdministersRecordsItsRefusals() throws Exception {
         List<String[]> writes = call("GET", "/", "", "walker")
                 .body()
                 .lines()
                 .filter(line -> line.matches("(POST|PUT|PATCH|DELETE) .*"))
+                // A claimed group's members do a consumer's work, as with JoinGroup and OffsetCommit.
+                .filter(line -> !line.matches("\\w+ /api/v1/groups/\\{group}/(members|claims)/.*"))
                 .map(line -> line.split(" "))
                 .toList();
 

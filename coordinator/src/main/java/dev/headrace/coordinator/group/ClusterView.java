@@ -24,6 +24,12 @@ public interface ClusterView {
     /** The node that leads the partition, or -1. */
     int leaderOf(PartitionId partition);
 
+    /** Whether the partition has a leader that accepts reads. */
+    boolean isReadable(PartitionId partition);
+
+    /** The nodes that clients of this listener are told about, in the order of their ids. */
+    List<KnownNode> liveNodes(String listener);
+
     @Nullable
     KnownTopic topic(String name);
 
@@ -32,6 +38,10 @@ public interface ClusterView {
 
     /** Whether the topic is known to be gone. One that is merely absent may be in metadata that has yet to arrive. */
     boolean wasDeleted(Uuid id);
+
+    /** A node, and its address for clients. */
+    record KnownNode(
+            int id, String host, int port, @Nullable String rack) {}
 
     /** A topic that exists. */
     record KnownTopic(Uuid id, String name, int partitionCount) {

@@ -20,6 +20,16 @@ public interface Effects<R> {
     /** Writes any number of records in order, giving up the single batch if they are many. */
     void writeInPieces(List<R> records);
 
+    /** The offset that the next record written will have. Offsets rise through every change of coordinator. */
+    long nextOffset();
+
+    /**
+     * Holds this decision's replies until the in-sync replicas have shown, after now, that they still follow this
+     * coordinator. Any batch that has yet to leave shows that, so the filler is written only if there is none, and all
+     * that confirm together share it. It must change nothing.
+     */
+    void confirmEpoch(R filler);
+
     /** An alarm that is not set yet. When it rings, the action runs as a decision. */
     Alarm alarm(Runnable action);
 

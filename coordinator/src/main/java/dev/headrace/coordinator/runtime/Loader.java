@@ -9,11 +9,14 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 
 /** Replays a log a chunk at a time, so that other partitions are served in between. */
 final class Loader<R> {
+    /** A replay that has reached the log's end. */
+    record Loaded(long recordCount, long endOffset) {}
+
     private final CoordinatorLog log;
     private final RecordCodec<R> codec;
     private final StateMachine<R> machine;
     private final Executor thread;
-    private final CompletableFuture<Long> loaded = new CompletableFuture<>();
+    private final CompletableFuture<Loaded> loaded = new CompletableFuture<>();
     private long recordCount;
 
     Loader(CoordinatorLog log, RecordCodec<R> codec, StateMachine<R> machine, Executor thread) {
@@ -23,8 +26,8 @@ final class Loader<R> {
         this.thread = thread;
     }
 
-    /** Completes on the coordinator's thread with the number of records. Cancelling it stops the replay. */
-    CompletableFuture<Long> load() {
+    /** Completes on the coordinator's thread. Cancelling it stops the replay. */
+    CompletableFuture<Loaded> load() {
         try {
             then(log.awaitAcknowledged(), extent -> readFrom(extent.startOffset(), extent.endOffset()));
         } catch (RuntimeException e) {
@@ -35,7 +38,7 @@ final class Loader<R> {
 
     private void readFrom(long offset, long endOffset) {
         if (offset >= endOffset) {
-            loaded.complete(recordCount);
+            loaded.complete(new Loaded(recordCount, endOffset));
             return;
         }
         then(log.read(offset, endOffset), chunk -> {

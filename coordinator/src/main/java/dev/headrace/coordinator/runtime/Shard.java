@@ -23,7 +23,7 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
 
     private sealed interface State {}
 
-    private record Loading(CompletableFuture<Long> replay) implements State {}
+    private record Loading(CompletableFuture<?> replay) implements State {}
 
     private record Serving() implements State {}
 
@@ -57,9 +57,10 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
     void load() {
         var replay = new Loader<>(log, definition.codec(), machine, scheduler).load();
         state = new Loading(replay);
-        var unused = replay.whenComplete((recordCount, failure) -> {
+        var unused = replay.whenComplete((loaded, failure) -> {
             if (failure == null) {
-                LOG.debug("Loaded {} records of {}", recordCount, name);
+                LOG.debug("Loaded {} records of {}", loaded.recordCount(), name);
+                tenure.startAt(loaded.endOffset());
                 state = new Serving();
                 tenure.decide(machine::start);
             } else if (failure instanceof UnreadableRecordException) {

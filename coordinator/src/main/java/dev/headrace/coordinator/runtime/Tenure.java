@@ -35,6 +35,7 @@ final class Tenure<R> implements Effects<R> {
     private final Set<Request<?>> unanswered = new LinkedHashSet<>();
     private final List<Runnable> decidedReplies = new ArrayList<>();
     private long decisionBytes;
+    private long nextOffset;
     private boolean ended;
 
     Tenure(CoordinatorLog log, Scheduler scheduler, RecordCodec<R> codec, Owner<R> owner) {
@@ -42,6 +43,11 @@ final class Tenure<R> implements Effects<R> {
         this.codec = codec;
         this.owner = owner;
         this.pipeline = new WritePipeline(log, scheduler, cause -> owner.failed("a write failed", cause));
+    }
+
+    /** Nobody else writes to the partition, so from its end onwards the offsets can be counted here. */
+    void startAt(long endOffset) {
+        nextOffset = endOffset;
     }
 
     WritePipeline pipeline() {
@@ -107,6 +113,7 @@ final class Tenure<R> implements Effects<R> {
         if (!records.isEmpty()) {
             decisionBytes = sizeBytes;
             encoded.forEach(pipeline::add);
+            nextOffset += encoded.size();
             records.forEach(owner::apply);
             owner.wrote();
         }
@@ -122,6 +129,18 @@ final class Tenure<R> implements Effects<R> {
             pipeline.appendIfFull();
             decisionBytes = 0;
             write(record);
+        }
+    }
+
+    @Override
+    public long nextOffset() {
+        return nextOffset;
+    }
+
+    @Override
+    public void confirmEpoch(R filler) {
+        if (!pipeline.hasOpenBatch()) {
+            write(filler);
         }
     }
 

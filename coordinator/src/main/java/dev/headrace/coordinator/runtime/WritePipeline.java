@@ -76,6 +76,11 @@ final class WritePipeline {
         }
     }
 
+    /** Whether there are records that the log has not been given yet. */
+    boolean hasOpenBatch() {
+        return !open.records.isEmpty();
+    }
+
     long unacknowledgedBytes() {
         return unacknowledgedBytes;
     }

@@ -5,6 +5,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.coordinator.claimed.ClaimedGroups;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.calls.NodeCalls;
@@ -25,7 +26,13 @@ import org.jspecify.annotations.Nullable;
 /** Has each HTTP call about a group answered by that group's coordinator, on whichever node. Any thread may call it. */
 public final class Coordinators implements Cluster.Listener {
     /** What a node that serves has for a group's routes. */
-    public record Here(Cluster cluster, Replicas replicas, GroupCoordinator groups, NodeCalls calls) {}
+    public record Here(
+            Cluster cluster,
+            Replicas replicas,
+            GroupCoordinator groups,
+            NodeCalls calls,
+            LeaderBounds bounds,
+            ClaimedGroups claimed) {}
 
     /** Like a {@link Route.Resource}, but called only on the coordinator of the route's {@code {group}}. */
     @FunctionalInterface

@@ -4,9 +4,12 @@ import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.coordinator.claimed.ClaimedGroups;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.calls.NodeCalls;
+import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.metrics.AssignmentMetrics;
 import dev.headrace.server.metrics.MetricSource;
 import java.util.HashMap;
@@ -47,6 +50,14 @@ public final class Groups implements Cluster.Listener {
 
     public GroupCoordinator coordinator() {
         return coordinator;
+    }
+
+    /** What the groups' routes need. From now on this node also tells others the bounds of the logs that it leads. */
+    public Coordinators.Here forRoutes(Cluster cluster, NodeCalls calls) {
+        var bounds = new LeaderBounds(cluster, replicas, calls);
+        calls.serve(Procedure.LOG_BOUNDS, bounds::answer);
+        return new Coordinators.Here(
+                cluster, replicas, coordinator, calls, bounds, new ClaimedGroups(coordinator, view, bounds));
     }
 
     @Override

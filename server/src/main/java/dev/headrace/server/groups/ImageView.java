@@ -2,16 +2,20 @@ package dev.headrace.server.groups;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.cluster.settings.ConsumerGroupSettings;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.cluster.settings.TopicSettings;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings;
 import dev.headrace.protocol.PartitionId;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -68,6 +72,30 @@ final class ImageView implements ClusterView {
     public int leaderOf(PartitionId id) {
         PartitionState partition = image.partition(id);
         return partition == null ? PartitionState.NO_LEADER : partition.leader();
+    }
+
+    @Override
+    public boolean isReadable(PartitionId id) {
+        ClusterImage current = image;
+        Topic topic = current.topic(id.topicId());
+        PartitionState partition = current.partition(id);
+        return topic != null
+                && partition != null
+                && partition.leader() != PartitionState.NO_LEADER
+                && current.settingsOf(topic).get(TopicSettings.ACCEPT_READS);
+    }
+
+    @Override
+    public List<KnownNode> liveNodes(String listener) {
+        var nodes = new ArrayList<KnownNode>();
+        for (ClusterNode node : image.nodes()) {
+            Endpoint endpoint = node.clientEndpoint(listener);
+            if (endpoint != null && !node.isDead()) {
+                nodes.add(new KnownNode(node.id(), endpoint.host(), endpoint.port(), node.rack()));
+            }
+        }
+        nodes.sort(Comparator.comparingInt(KnownNode::id));
+        return nodes;
     }
 
     @Override

@@ -1,0 +1,218 @@
+package dev.headrace.coordinator.claimed;
+
+import dev.headrace.coordinator.claimed.Answers.Registered;
+import dev.headrace.coordinator.claimed.Requests.Registration;
+import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.Group;
+import dev.headrace.coordinator.group.GroupHost;
+import dev.headrace.coordinator.group.GroupRules;
+import dev.headrace.coordinator.group.GroupSettings;
+import dev.headrace.coordinator.records.ClientIdentity;
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.Text;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides a registration. Every check comes before the first write, because a refusal undoes nothing. */
+final class Admission {
+    private static final int DEFAULT_SESSION_TIMEOUT_MS = 10_000;
+    private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+
+    private final GroupHost host;
+    private final ClusterView cluster;
+    private final String groupId;
+    private final ClientIdentity client;
+    private final String memberId;
+    private final Registration request;
+
+    /** The client's id is the member's. */
+    Admission(GroupHost host, String groupId, ClientIdentity client, Registration request) {
+        this.host = host;
+        this.cluster = host.cluster();
+        this.groupId = groupId;
+        this.client = client;
+        this.memberId = client.clientId();
+        this.request = request;
+    }
+
+    Registered decide(Map<PartitionId, LogBounds> bounds) {
+        Group found = host.find(groupId);
+        if (found != null && !found.isEmpty() && !(found instanceof ClaimedGroup)) {
+            throw ClaimedGroup.ofAnotherKind(groupId, found);
+        }
+        ClaimedGroup group = found instanceof ClaimedGroup claimed ? claimed : null;
+        Roster roster = group == null ? new Roster(groupId) : group.roster();
+        Terms wanted = Terms.of(request, host.effects().wallClockMs());
+        boolean isFirst = roster.members().isEmpty();
+        Terms terms = isFirst ? wanted : roster.terms();
+        checkAgrees(wanted, terms);
+        Member known = roster.members().get(memberId);
+        Member member = known == null ? newcomer(roster, terms) : repeated(known);
+        Map<PartitionId, Long> offsets =
+                terms.awaitsSlots() ? CoordinatedStart.clamp(request.startOffsets(), terms, bounds, cluster) : Map.of();
+        if (isFirst || !offsets.isEmpty()) {
+            checkSize(roster, terms, offsets);
+        }
+
+        if (group == null) {
+            group = (ClaimedGroup) host.create(new ClaimedRecord.OfTerms(groupId, terms));
+        } else if (isFirst) {
+            host.effects().write(new ClaimedRecord.OfTerms(groupId, terms));
+        }
+        if (known == null) {
+            member = member.inSession(host.effects().nextOffset());
+            LOG.info("Member {} from {} joins group {}", Text.quote(memberId), client.host(), Text.quote(groupId));
+        }
+        if (!member.equals(known)) {
+            host.effects().write(new ClaimedRecord.OfMember(groupId, memberId, member));
+        }
+        group.admitted(memberId, offsets);
+        return new Registered(member.session(), terms.slots(), member.slot(), member.sessionTimeoutMs());
+    }
+
+    private void checkAgrees(Terms wanted, Terms terms) {
+        if (!wanted.topics().equals(terms.topics())) {
+            List<String> extra = wanted.topics().stream()
+                    .filter(topic -> !terms.reads(topic))
+                    .toList();
+            List<String> missing = terms.topics().stream()
+                    .filter(topic -> !wanted.reads(topic))
+                    .toList();
+            throw differs(
+                    "topics",
+                    Stream.concat(
+                                    Stream.of(extra)
+                                            .filter(list -> !list.isEmpty())
+                                            .map(list -> "it adds " + Topics.listed(list)),
+                                    Stream.of(missing)
+                                            .filter(list -> !list.isEmpty())
+                                            .map(list -> "it lacks " + Topics.listed(list)))
+                            .collect(Collectors.joining(" and ")));
+        }
+        checkSame("slots", wanted.slots(), terms.slots());
+        Terms.Gate given = wanted.gate();
+        Terms.Gate gate = terms.gate();
+        checkSame(
+                "start.sessionKey", given == null ? null : given.sessionKey(), gate == null ? null : gate.sessionKey());
+        if (given != null && gate != null) {
+            checkSame(
+                    "start.onConflict",
+                    given.onConflict().label(),
+                    gate.onConflict().label());
+        }
+    }
+
+    private void checkSame(String field, @Nullable Object given, @Nullable Object fixed) {
+        if (!Objects.equals(given, fixed)) {
+            throw differs(field, "it is " + shown(given) + " and the group's is " + shown(fixed));
+        }
+    }
+
+    private static String shown(@Nullable Object value) {
+        return value == null ? "absent" : value instanceof String text ? Text.quote(text) : value.toString();
+    }
+
+    private Refusal differs(String field, String how) {
+        return ClaimRefusal.conflict(
+                        "GROUP_MISMATCH",
+                        "The field '" + field + "' differs from that of group " + Text.quote(groupId) + ": " + how
+                                + ". Send what the other members sent, or stop them all first.")
+                .with("field", field);
+    }
+
+    /** It has no session yet. */
+    private Member newcomer(Roster roster, Terms terms) {
+        int timeoutMs = sessionTimeoutMs();
+        GroupRules rules = cluster.rulesOf(groupId);
+        for (String topic : terms.topics()) {
+            Topics.checkAllowed(Topics.existing(topic, cluster).name(), rules);
+        }
+        Integer slots = terms.slots();
+        Integer slot = slots == null ? null : freeSlot(roster, slots);
+        int maxMembers =
+                Math.min(Limits.MAX_MEMBERS, cluster.settings().membership().maxMembers());
+        Limits.checkRoom(roster.members().size() + 1L, maxMembers, "members");
+        Order.Pause pause = roster.pause();
+        return new Member(
+                -1, slot, timeoutMs, client, pause != null && pause.topics().isEmpty() ? pause.id() : -1);
+    }
+
+    private int sessionTimeoutMs() {
+        GroupSettings.Membership limits = cluster.settings().membership();
+        Integer given = request.sessionTimeoutMs();
+        int wanted = given == null ? DEFAULT_SESSION_TIMEOUT_MS : given;
+        int allowed = Math.max(limits.minSessionTimeoutMs(), Math.min(wanted, limits.maxSessionTimeoutMs()));
+        if (given != null && allowed != wanted) {
+            throw ClaimRefusal.invalid(
+                            Errors.INVALID_SESSION_TIMEOUT.name(),
+                            "The field 'sessionTimeoutMs' must be from " + limits.minSessionTimeoutMs() + " to "
+                                    + limits.maxSessionTimeoutMs() + ", which are group.min.session.timeout.ms and"
+                                    + " group.max.session.timeout.ms.")
+                    .with("field", "sessionTimeoutMs");
+        }
+        return allowed;
+    }
+
+    private int freeSlot(Roster roster, int slots) {
+        var holders = new HashMap<Integer, String>();
+        roster.members().forEach((id, member) -> holders.put(Objects.requireNonNull(member.slot()), id));
+        Integer wanted = request.slot();
+        if (wanted == null) {
+            return IntStream.range(0, slots)
+                    .filter(slot -> !holders.containsKey(slot))
+                    .findFirst()
+                    .orElseThrow(() -> ClaimRefusal.conflict(
+                            "SLOT_TAKEN",
+                            "All " + slots + " slots are taken. Wait until a member leaves or its session ends."));
+        }
+        String holder = holders.get(wanted);
+        if (holder != null) {
+            throw ClaimRefusal.conflict(
+                            "SLOT_TAKEN",
+                            "Slot " + wanted + " is taken by member " + Text.quote(holder)
+                                    + ". Choose another, or wait until that member leaves or its session ends.")
+                    .with("holder", holder);
+        }
+        return wanted;
+    }
+
+    /** A shorter timeout would let the session end within a lease that has already been given. */
+    private Member repeated(Member known) {
+        checkKept("slot", request.slot(), known.slot());
+        checkKept("sessionTimeoutMs", request.sessionTimeoutMs(), known.sessionTimeoutMs());
+        return known.seenAs(client);
+    }
+
+    private void checkKept(String field, @Nullable Integer given, @Nullable Integer kept) {
+        if (given != null && !given.equals(kept)) {
+            throw ClaimRefusal.conflict(
+                            "MEMBER_MISMATCH",
+                            "Member " + Text.quote(memberId) + " is registered with " + field + " " + kept + ", not "
+                                    + given + ". Leave first, or choose another member id.")
+                    .with("field", field);
+        }
+    }
+
+    private void checkSize(Roster roster, Terms terms, Map<PartitionId, Long> offsets) {
+        long partitions = terms.topics().stream()
+                .map(cluster::topic)
+                .mapToLong(topic -> topic == null ? 0 : topic.partitionCount())
+                .sum();
+        Limits.checkRoom(partitions, Limits.MAX_PARTITIONS, "partitions");
+        long ofOthers = roster.startOffsets().entrySet().stream()
+                .filter(brought -> !brought.getKey().equals(memberId))
+                .mapToLong(brought -> brought.getValue().size())
+                .sum();
+        Limits.checkRoom(ofOthers + offsets.size(), Limits.MAX_START_OFFSETS, "start offsets");
+    }
+}
