@@ -224,7 +224,7 @@ class AssignedSimulationTest {
                             .matches(error -> mayStay
                                     || faultInjected
                                     || error == Errors.UNKNOWN_MEMBER_ID
-                                    || error == Errors.UNKNOWN_TOPIC_ID));
+                                    || error == Errors.UNKNOWN_TOPIC_OR_PARTITION));
         }
 
         void commit(App app) {

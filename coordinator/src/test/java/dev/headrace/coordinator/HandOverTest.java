@@ -7,6 +7,7 @@ import dev.headrace.coordinator.group.Holder;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
@@ -141,6 +142,16 @@ class HandOverTest {
                                 .setGenerationIdOrMemberEpoch(4),
                         8))
                 .containsOnly(Errors.UNSUPPORTED_VERSION);
+    }
+
+    @Test
+    void aCommitToADeletedTopicIsNotWorthRetrying() {
+        PartitionId partition = a.beat().owned.iterator().next();
+        group.cluster.delete("orders");
+        group.clusterChanged();
+
+        assertThat(a.commit(partition, a.epoch)).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+        assertThat(a.commit(new PartitionId(new Uuid(9, 9), 0), a.epoch)).isEqualTo(Errors.UNKNOWN_TOPIC_ID);
     }
 
     @Test

@@ -39,12 +39,14 @@ public final class OffsetCommit {
         for (OffsetCommitRequestTopic named : request.topics()) {
             KnownTopic topic = byId ? cluster.topic(named.topicId()) : cluster.topic(named.name());
             if (topic == null) {
+                // Before it gives up partitions, the Java consumer retries UNKNOWN_TOPIC_ID for minutes (KAFKA-16224).
+                boolean mayAppear = byId && !cluster.wasDeleted(named.topicId());
                 response.addPartitions(
                         named.topicId(),
                         named.name(),
                         named.partitions(),
                         OffsetCommitRequestPartition::partitionIndex,
-                        byId ? Errors.UNKNOWN_TOPIC_ID : Errors.UNKNOWN_TOPIC_OR_PARTITION);
+                        mayAppear ? Errors.UNKNOWN_TOPIC_ID : Errors.UNKNOWN_TOPIC_OR_PARTITION);
                 continue;
             }
             for (OffsetCommitRequestPartition partition : named.partitions()) {

@@ -111,7 +111,7 @@ class ConsumerProtocolClientsTest {
 
     @Test
     void aRegularExpressionFollowsTopicsAsTheyAppearGrowAndVanish() throws Exception {
-        var member = consumer(MODERN);
+        var member = consumer(Map.of("group.protocol", "consumer", "enable.auto.commit", "true"));
         member.subscribe(new SubscriptionPattern(name + "(-.*)?"));
         pollUntil(() -> assertThat(member.assignment()).hasSize(PARTITIONS));
 
@@ -120,6 +120,8 @@ class ConsumerProtocolClientsTest {
                 .all()
                 .get();
         pollUntil(() -> assertThat(member.assignment()).hasSize(PARTITIONS + 3));
+        // With a position, it tries to commit for the deleted topic before it gives that up.
+        member.position(new TopicPartition(name + "-eu", 0));
         admin.deleteTopics(List.of(name + "-eu")).all().get();
         pollUntil(() -> assertThat(member.assignment()).hasSize(PARTITIONS + 2));
 
@@ -222,17 +224,9 @@ class ConsumerProtocolClientsTest {
 
     private KafkaConsumer<String, String> consumer(Map<String, String> extra) {
         var settings = new HashMap<>(extra);
-        settings.putAll(Map.of(
-                "group.id",
-                name,
-                "enable.auto.commit",
-                "false",
-                "auto.offset.reset",
-                "earliest",
-                "fetch.max.wait.ms",
-                "20",
-                "retry.backoff.ms",
-                "20"));
+        settings.putAll(Map.of("group.id", name, "fetch.max.wait.ms", "20", "retry.backoff.ms", "20"));
+
+        settings.putIfAbsent("enable.auto.commit", "false");
         KafkaConsumer<String, String> consumer = node.consumer(settings);
         consumers.add(consumer);
         return consumer;
