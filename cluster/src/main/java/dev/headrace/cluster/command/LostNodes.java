@@ -55,10 +55,6 @@ public record LostNodes(Set<Integer> nodeIds) {
                     return state;
                 }
                 var draft = new PartitionDraft(state, image, topic.overrides());
-                if (!state.hasLeader() && !state.eligible().isEmpty()) {
-                    // Replicas that await comparison would meet a lower minimum, which strikes off the eligible ones.
-                    state.inSync().forEach(draft::leave);
-                }
                 state.replicas().stream().filter(nodeIds::contains).forEach(draft::drop);
                 return draft.acceptLoss(homes).elect(image::isAlive).finish();
             }));

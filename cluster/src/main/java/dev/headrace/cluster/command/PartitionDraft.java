@@ -133,7 +133,12 @@ final class PartitionDraft {
     }
 
     PartitionDraft recomputeMinimum() {
-        minInSync = minimumFor(Math.max(1, replicas.established().size()));
+        int established = Math.max(1, replicas.established().size());
+        int due = minimumFor(established);
+        // Replicas that are wanted, but still being added, keep the minimum up and do not raise it.
+        minInSync = replicas.isMoving()
+                ? Math.min(due, Math.max(minInSync, Partitions.minInSync(image, overrides, established)))
+                : due;
         return this;
     }
 
@@ -240,7 +245,8 @@ final class PartitionDraft {
     }
 
     private int minimumFor(int replicaCount) {
-        return Partitions.minInSync(image, overrides, replicaCount);
+        return Partitions.minInSync(
+                image, overrides, replicaCount, replicas.assignment().wantedReplicas());
     }
 
     private boolean isNeeded(int nodeId) {

@@ -3,6 +3,7 @@ package dev.headrace.cluster.command;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.settings.Settings;
 import dev.headrace.cluster.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
@@ -57,8 +58,11 @@ final class Partitions {
                 ? new PartitionDraft(partition, image, topic.overrides())
                         .recomputeMinimum()
                         .finish()
-                : partition.withMinInSync(
-                        minInSync(image, topic.overrides(), partition.replicas().size())));
+                : partition.withMinInSync(minInSync(
+                        image,
+                        topic.overrides(),
+                        partition.replicas().size(),
+                        partition.assignment().wantedReplicas())));
         return TopicSettings.syncsAppends(image.settingsOf(topic)) ? next : next.withPageCacheUsed();
     }
 
@@ -78,7 +82,12 @@ final class Partitions {
 
     /** A minimum that can never be met would stop the partition for good, so, as in Kafka, it means all replicas. */
     static int minInSync(ClusterImage image, Map<String, String> overrides, int replicaCount) {
-        int wanted = image.settings().forTopic(overrides, replicaCount).get(TopicSettings.MIN_INSYNC_REPLICAS);
-        return Math.min(wanted, replicaCount);
+        return minInSync(image, overrides, replicaCount, replicaCount);
+    }
+
+    /** Replicas that were lost count towards the default, so that losing them does not weaken what the rest promise. */
+    static int minInSync(ClusterImage image, Map<String, String> overrides, int replicaCount, int wantedReplicas) {
+        Settings settings = image.settings().forTopic(overrides, Math.max(replicaCount, wantedReplicas));
+        return Math.min(settings.get(TopicSettings.MIN_INSYNC_REPLICAS), replicaCount);
     }
 }

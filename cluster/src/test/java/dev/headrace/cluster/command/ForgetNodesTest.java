@@ -12,6 +12,7 @@ import dev.headrace.cluster.format.ImageFormat;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
@@ -165,6 +166,7 @@ class ForgetNodesTest extends NodeStory {
         PartitionId id = create("orders", 1, 2, 3);
         die(3, 2);
         crashAndRestart(1);
+        done(new AlterTopicSettings(id.topicId(), Map.of(), Map.of("min.insync.replicas", "1")));
 
         done(forget(3));
 
@@ -173,6 +175,43 @@ class ForgetNodesTest extends NodeStory {
         assertThat(state(id).unverified()).containsExactly(1);
         comeBack(2);
         assertThat(state(id).leader()).isEqualTo(2);
+    }
+
+    @Test
+    void forgettingAnotherNodeStrikesOffNoReplicaThatAwaitsComparison() {
+        PartitionId id = create("orders", 1, 2, 3, 4, 5);
+        die(5, 4, 3);
+        crashAndRestart(2);
+        crashAndRestart(1);
+        done(new AlterTopicSettings(id.topicId(), Map.of(), Map.of("min.insync.replicas", "1")));
+
+        done(forget(5));
+
+        assertThat(state(id).candidates()).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void theMinimumFallsOnlyAsFarAsTheRemainingReplicasCannotMeetIt() {
+        PartitionId three = create("three", 1, 2, 3);
+        PartitionId five = create("five", 1, 2, 3, 4, 5);
+        PartitionId explicit = create("explicit", false, Map.of("min.insync.replicas", "3"), List.of(List.of(1, 2, 3)));
+        die(3, 5);
+
+        done(forget(3, 5));
+        assertThat(minima(three, five, explicit)).containsExactly(2, 3, 2);
+
+        // Any change of a setting works the minimum out again, with a refill under way or without.
+        commit(new MoveReplicas(List.of(new MoveReplicas.Move(three, -1, List.of(1, 2, 4), 3, false))));
+        done(new AlterClusterSettings(Map.of(), Map.of("default.replication.factor", "2")));
+        assertThat(minima(three, five, explicit)).containsExactly(2, 3, 2);
+
+        die(2);
+        done(forget(2));
+        assertThat(minima(three, five, explicit)).containsExactly(1, 2, 1);
+    }
+
+    private List<Integer> minima(PartitionId... ids) {
+        return Stream.of(ids).map(id -> state(id).minInSync()).toList();
     }
 
     @Test
