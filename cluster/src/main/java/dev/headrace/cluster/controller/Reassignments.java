@@ -9,6 +9,7 @@ import dev.headrace.cluster.balance.Pin;
 import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.MoveReplicas.Move;
 import dev.headrace.cluster.command.Outcome;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,12 +112,18 @@ public final class Reassignments {
                     Errors.UNKNOWN_TOPIC_OR_PARTITION,
                     "Topic " + topic.name() + " has no partition " + request.partition());
         }
+        PartitionId id = topic.partitionId(request.partition());
         List<Integer> target = request.target();
         if (target == null) {
             if (!state.assignment().isMoving()) {
                 throw new Refusal(Errors.NO_REASSIGNMENT_IN_PROGRESS, "The partition has no move to cancel");
             }
             target = state.establishedReplicas();
+            // Stopping the balancer's move is no choice of nodes, nor a wish to do without a missing replica.
+            if (!state.assignment().manual()) {
+                return new Move(
+                        id, state.partitionEpoch(), target, state.assignment().wantedReplicas(), false);
+            }
         } else {
             TopicPlanner.checkChosen(target, state.establishedReplicas(), Pin.of(image.settingsOf(topic)), image);
             int replicas = state.intendedReplicas().size();
@@ -127,6 +134,6 @@ public final class Reassignments {
                                 + "; name as many nodes, or allow the replication factor to change");
             }
         }
-        return new Move(topic.partitionId(request.partition()), state.partitionEpoch(), target, target.size(), true);
+        return new Move(id, state.partitionEpoch(), target, target.size(), true);
     }
 }

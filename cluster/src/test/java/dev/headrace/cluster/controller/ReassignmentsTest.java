@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.command.RemoveNodes;
 import java.util.List;
@@ -66,6 +67,18 @@ class ReassignmentsTest {
         assertThat(orders().replicas()).containsExactly(1, 2);
         assertThat(orders().assignment()).isEqualTo(Assignment.settled(2, true));
         assertThat(errorOf(true, null)).isEqualTo(Errors.NO_REASSIGNMENT_IN_PROGRESS);
+    }
+
+    @Test
+    void cancellingTheBalancersMoveLeavesThePartitionItsToRepair() {
+        var refill =
+                new MoveReplicas.Move(cluster.image().topic("orders").partitionId(0), -1, List.of(1, 2, 3), 3, false);
+        cluster.submit(new MoveReplicas(List.of(refill))).join().get(0).require();
+
+        assertThat(errorOf(false, null)).isEqualTo(Errors.NONE);
+
+        assertThat(orders().replicas()).containsExactly(1, 2);
+        assertThat(orders().assignment()).isEqualTo(Assignment.settled(3, false));
     }
 
     @Test
