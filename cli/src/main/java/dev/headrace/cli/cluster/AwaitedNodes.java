@@ -26,6 +26,7 @@ final class AwaitedNodes {
         byNodes.forEach((nodeIds, waiting) -> terminal.println(subject(waiting) + " for " + nodes(nodeIds)
                 + ", which may hold acknowledged records that the running nodes lack."));
         terminal.println("Start what is down. If it is gone for good, give up those records with"
+                + " 'headrace node forget NODE --accept-data-loss' (try --dry-run first), or for one partition with"
                 + " kafka-leader-election.sh --election-type unclean.");
     }
 

@@ -15,7 +15,11 @@ class AwaitedNodesTest {
     @Test
     void partitionsThatWaitForTheSameNodesShareALineAndTheRemedyFollows() {
         assertThat(printed(waiting(0, 2, 3), waiting(1, 3), waiting(2, 3, 2), waiting(3)))
-                .contains("and 1 more wait for nodes 2, 3, which", "waits for node 3, which", "--election-type unclean")
+                .contains(
+                        "and 1 more wait for nodes 2, 3, which",
+                        "waits for node 3, which",
+                        "node forget",
+                        "--election-type unclean")
                 .hasLineCount(4);
     }
 
