@@ -12,6 +12,11 @@ import java.util.Map;
 public record NodeLoad(long totalBytes, long usableBytes, Map<PartitionId, Long> replicaBytes) {
     public static final NodeLoad UNKNOWN = new NodeLoad(0, 0, Map.of());
 
+    /** A node whose disk refuses records for want of space reports none. */
+    public boolean isNearlyFull() {
+        return totalBytes > 0 && usableBytes == 0;
+    }
+
     public long bytesOf(PartitionId partition) {
         return replicaBytes.getOrDefault(partition, 0L);
     }

@@ -7,11 +7,13 @@ package dev.headrace.cluster;
  * @param healing it is dead, and its replicas are to be rebuilt elsewhere; this ends if it returns
  * @param successor the node that has taken its address and gets its replicas, or {@link #NO_SUCCESSOR}
  * @param lastSeenAtMs while it is dead, when the controller last heard it, by that controller's clock
+ * @param nearlyFull by its last report, its disk has too little space to take records
  */
-public record Standing(Drain drain, boolean leaving, boolean healing, int successor, long lastSeenAtMs) {
+public record Standing(
+        Drain drain, boolean leaving, boolean healing, int successor, long lastSeenAtMs, boolean nearlyFull) {
     public static final int NO_SUCCESSOR = -1;
 
-    public static final Standing ORDINARY = new Standing(Drain.NONE, false, false, NO_SUCCESSOR, 0);
+    public static final Standing ORDINARY = new Standing(Drain.NONE, false, false, NO_SUCCESSOR, 0, false);
 
     /** Who, if anyone, has asked that the node lead nothing and get no new replicas. */
     public enum Drain {
@@ -36,27 +38,31 @@ public record Standing(Drain drain, boolean leaving, boolean healing, int succes
     }
 
     public Standing withDrain(Drain next) {
-        return new Standing(next, leaving, healing, successor, lastSeenAtMs);
+        return new Standing(next, leaving, healing, successor, lastSeenAtMs, nearlyFull);
     }
 
     public Standing withLeaving(boolean next) {
-        return new Standing(drain, next, healing, successor, lastSeenAtMs);
+        return new Standing(drain, next, healing, successor, lastSeenAtMs, nearlyFull);
     }
 
     public Standing lastSeenAt(long timeMs) {
-        return new Standing(drain, leaving, healing, successor, timeMs);
+        return new Standing(drain, leaving, healing, successor, timeMs, nearlyFull);
+    }
+
+    public Standing withNearlyFull(boolean next) {
+        return new Standing(drain, leaving, healing, successor, lastSeenAtMs, next);
     }
 
     public Standing beingHealed() {
-        return new Standing(drain, leaving, true, successor, lastSeenAtMs);
+        return new Standing(drain, leaving, true, successor, lastSeenAtMs, nearlyFull);
     }
 
     public Standing succeededBy(int nodeId) {
-        return new Standing(drain, leaving, true, nodeId, lastSeenAtMs);
+        return new Standing(drain, leaving, true, nodeId, lastSeenAtMs, nearlyFull);
     }
 
     /** The node is alive again, so it keeps whatever replicas it still has. */
     public Standing back() {
-        return new Standing(drain, leaving, false, NO_SUCCESSOR, 0);
+        return new Standing(drain, leaving, false, NO_SUCCESSOR, 0, nearlyFull);
     }
 }

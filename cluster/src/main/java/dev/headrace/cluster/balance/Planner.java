@@ -6,8 +6,8 @@ import dev.headrace.cluster.settings.ClusterSettings;
  * Chooses the next moves. The same situation always gives the same plan, and moves under way count as done.
  *
  * <p>It cannot oscillate, because a move for one {@link Plan.Purpose} makes a measure of that purpose strictly better,
- * whichever of the plan's other moves are made, and never harms a more urgent one. Only a change of leaders, which
- * copies nothing, may have to follow a move for disk use.
+ * whichever of the plan's other moves are made, and never harms a more urgent one. Only a change of leaders may
+ * have to follow a move for disk use, and that never calls for another such move.
  */
 public final class Planner {
     /** One plan looks no further ahead. */
@@ -39,6 +39,9 @@ public final class Planner {
             return Plan.Purpose.REPLICAS;
         }
         new LeaderSpread(layout, draft).plan();
+        if (draft.isEmpty()) {
+            new LeaderExchange(layout, draft).plan();
+        }
         if (!draft.isEmpty()) {
             return Plan.Purpose.LEADERS;
         }

@@ -89,9 +89,9 @@ final class Repairs {
         if (!site.stays()) {
             return true;
         }
-        return (site.lost || (site.standing.isDrained() && !row.state.inSync().contains(site.id)))
-                && !row.manual
-                && row.isAdding(site);
+        // A copy to a full disk never ends, and would keep its slots from other moves for ever.
+        boolean unfit = site.standing.isDrained() || site.standing.nearlyFull();
+        return (site.lost || (unfit && !row.state.inSync().contains(site.id))) && !row.manual && row.isAdding(site);
     }
 
     private void mend(Row row) {

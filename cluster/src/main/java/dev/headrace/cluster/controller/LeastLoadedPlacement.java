@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a partition's replicas in different racks, spreads the topic evenly, and gives what is left over to the nodes
- * with the fewest replicas and leaders. A node that is down or drained gets replicas only if there are too few others.
+ * with the fewest replicas and leaders. A node that is down, drained or nearly full gets replicas only if there are too few others.
  * One that is merely down then takes its turn as preferred leader, so that leaders are spread once it is back.
  */
 public final class LeastLoadedPlacement implements Placement {
@@ -32,7 +32,7 @@ public final class LeastLoadedPlacement implements Placement {
     /**
      * A node that the topic may use.
      *
-     * @param reluctance 0 if it is serving, 1 if it is down or drained, 2 if it is being emptied
+     * @param reluctance 0 if it is serving, 1 if it is down, drained or nearly full, 2 if it is being emptied
      */
     private record Candidate(
             int id, @Nullable String rack, int reluctance, boolean mayLead, Count inTopic, Count inAll) {
@@ -94,9 +94,10 @@ public final class LeastLoadedPlacement implements Placement {
         for (ClusterNode node : demand.pin().nodesIn(image)) {
             int id = node.id();
             Standing standing = image.standing(id);
-            int reluctance = image.isServing(id) ? 0 : standing.isBeingEmptied() ? 2 : 1;
-            candidates.add(new Candidate(
-                    id, node.rack(), reluctance, standing.isInService(), countOf(id, inTopic), countOf(id, inAll)));
+            boolean mayLead = standing.isInService() && !standing.nearlyFull();
+            int reluctance = mayLead && image.isServing(id) ? 0 : standing.isBeingEmptied() ? 2 : 1;
+            candidates.add(
+                    new Candidate(id, node.rack(), reluctance, mayLead, countOf(id, inTopic), countOf(id, inAll)));
         }
         return candidates;
     }

@@ -135,11 +135,11 @@ public final class ImageFormat {
 
     private static void writeStanding(Encoder out, Standing standing) {
         out.int32(DRAINS.indexOf(standing.drain())).bool(standing.leaving()).bool(standing.healing());
-        out.int32(standing.successor()).int64(standing.lastSeenAtMs());
+        out.int32(standing.successor()).int64(standing.lastSeenAtMs()).bool(standing.nearlyFull());
     }
 
     private static Standing readStanding(Decoder in) throws FormatException {
-        return new Standing(in.oneOf(DRAINS), in.bool(), in.bool(), in.int32(), in.int64());
+        return new Standing(in.oneOf(DRAINS), in.bool(), in.bool(), in.int32(), in.int64(), in.bool());
     }
 
     public static void writeDeparture(Encoder out, Departure departure) {

@@ -7,6 +7,7 @@ import dev.headrace.cluster.command.DrainNode;
 import dev.headrace.cluster.command.ForgetNodes;
 import dev.headrace.cluster.command.HealNodes;
 import dev.headrace.cluster.command.RecordLastSeen;
+import dev.headrace.cluster.command.RecordSpace;
 import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.command.ResumeNode;
 import dev.headrace.cluster.command.RetireNode;
@@ -67,7 +68,12 @@ final class NodeForms {
                             .int64(forget.atMs())
                             .bool(forget.force())
                             .bool(forget.acceptDataLoss()),
-                    in -> new ForgetNodes(in.list(PartitionForms::readNodeEpoch), in.int64(), in.bool(), in.bool())));
+                    in -> new ForgetNodes(in.list(PartitionForms::readNodeEpoch), in.int64(), in.bool(), in.bool())),
+            new Form<>(
+                    410,
+                    RecordSpace.class,
+                    (out, space) -> out.int32(space.nodeId()).bool(space.nearlyFull()),
+                    in -> new RecordSpace(in.int32(), in.bool())));
 
     private NodeForms() {}
 

@@ -3,6 +3,7 @@ package dev.headrace.cluster.member;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.MetadataLog;
+import dev.headrace.cluster.NodeLoad;
 import dev.headrace.cluster.balance.MoveCensus;
 import dev.headrace.cluster.balance.Obstacle;
 import dev.headrace.cluster.balance.Plan;
@@ -10,6 +11,7 @@ import dev.headrace.cluster.balance.Planner;
 import dev.headrace.cluster.balance.Situation;
 import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.Outcome;
+import dev.headrace.cluster.command.RecordSpace;
 import dev.headrace.protocol.Scheduler;
 import java.util.HashMap;
 import java.util.List;
@@ -54,6 +56,7 @@ final class Balancer {
     private long nextPlanMs;
     private int reportsOwed;
     private boolean busy;
+    private boolean recordingSpace;
     private boolean closed;
 
     Balancer(MetadataLog log, Scheduler loop, Executor planning) {
@@ -66,6 +69,7 @@ final class Balancer {
 
     void tick() {
         ClusterImage image = log.image();
+        recordSpace(image);
         Set<Integer> lost = watchForLost(image);
         if (busy || loop.monotonicMs() < nextPlanMs || awaitsFirstLoads(image) || !hasNews(image, lost)) {
             return;
@@ -115,6 +119,19 @@ final class Balancer {
                             }
                         },
                         loop);
+    }
+
+    private void recordSpace(ClusterImage image) {
+        for (ClusterNode node : image.nodes()) {
+            NodeLoad load = loads.of(node.id());
+            if (!recordingSpace
+                    && load != null
+                    && load.isNearlyFull() != image.standing(node.id()).nearlyFull()) {
+                recordingSpace = true;
+                var unused = log.append(new RecordSpace(node.id(), load.isNearlyFull()))
+                        .whenCompleteAsync((committed, failure) -> recordingSpace = false, loop);
+            }
+        }
     }
 
     private Set<Integer> watchForLost(ClusterImage image) {

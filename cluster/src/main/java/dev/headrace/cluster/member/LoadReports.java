@@ -63,6 +63,7 @@ final class LoadReports {
         boolean whole = told == null;
         if (!whole
                 && changes.isEmpty()
+                && load.isNearlyFull() == before.isNearlyFull()
                 && Math.abs(load.usableBytes() - before.usableBytes()) <= load.totalBytes() / SPACE_STEPS) {
             return null;
         }

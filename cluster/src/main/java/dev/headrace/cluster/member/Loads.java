@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the nodes have told the controller of their loads. A dead node's last word stands. The control loop owns it. */
 final class Loads {
@@ -52,6 +53,12 @@ final class Loads {
         byNode.keySet().removeIf(nodeId -> image.node(nodeId) == null);
         channels.keySet().removeIf(nodeId -> image.node(nodeId) == null);
         nodeIds.values().removeIf(nodeId -> image.node(nodeId) == null);
+    }
+
+    /** Null until the node has reported. */
+    @Nullable
+    NodeLoad of(int nodeId) {
+        return byNode.get(nodeId);
     }
 
     Set<Integer> reporters() {

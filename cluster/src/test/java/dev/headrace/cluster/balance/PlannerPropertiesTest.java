@@ -47,8 +47,7 @@ class PlannerPropertiesTest {
     @Test
     void growingAndShrinkingEndEvenWithEveryReplicaInPlace() {
         forAllSeeds((yard, random) -> {
-            // No order of replicas can take a leadership from a partition's only one.
-            createTopics(yard.join(3), random, 2, 3);
+            createTopics(yard.join(3), random, 1, 3);
             int replicas = yard.partitions().values().stream()
                     .mapToInt(state -> state.replicas().size())
                     .sum();
@@ -105,6 +104,18 @@ class PlannerPropertiesTest {
                             Collectors.mapping(node -> counts.get(node.id() - 1), Collectors.toList())))
                     .values()
                     .forEach(Yard::assertEven);
+        });
+    }
+
+    @Test
+    void leadersAndTightDisksNeverUndoEachOthersMoves() {
+        forAllSeeds((yard, random) -> {
+            createTopics(yard.join(3), random, 1, 2);
+            long totalBytes = yard.totalBytes() + GIB / 100;
+            IntStream.rangeClosed(1, 7)
+                    .forEach(node -> yard.diskBytes.put(node, (long) (totalBytes * (0.45 + random.nextDouble()))));
+
+            assertThat(yard.join(1 + random.nextInt(4)).settle().start()).isEmpty();
         });
     }
 

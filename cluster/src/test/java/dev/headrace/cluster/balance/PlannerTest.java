@@ -206,6 +206,38 @@ class PlannerTest {
     }
 
     @Test
+    void healingKeepsTheHeadroomAndFinishesOnceThereIsRoom() {
+        Yard yard = Yard.of(3);
+        yard.create("orders", false, times(20, 1, 2), index -> 10 * GIB);
+        yard.diskBytes.put(3, 100 * GIB);
+        yard.kill(2);
+        yard.change(2, Standing::beingHealed);
+
+        assertThat(yard.settle().obstacles()).extracting(Obstacle::cause).containsExactly(Obstacle.Cause.NO_ROOM);
+        assertThat(yard.bytesOn(3)).isEqualTo(80 * GIB);
+
+        assertThat(yard.join(1).settle().obstacles()).isEmpty();
+        assertThat(yard.bytesOn(2)).isZero();
+    }
+
+    @Test
+    void onlyReplicasAreExchangedForFollowersToEvenOutLeaders() {
+        Yard yard = Yard.of(3);
+        yard.create("alone", false, times(12, 1), index -> GIB);
+        yard.create("paired", false, times(12, 2, 3), index -> GIB);
+        yard.join(1).change(4, standing -> standing.withDrain(Standing.Drain.OPERATOR));
+        yard.settle();
+        assertThat(yard.copies).as("copies while a node is away").isZero();
+
+        yard.change(4, standing -> standing.withLeaving(true));
+        yard.settle();
+
+        assertThat(yard.leaderCounts(yard.partitions().values())).containsExactlyInAnyOrder(9, 8, 7);
+        assertThat(yard.replicaCounts(yard.partitions().values())).containsOnly(12);
+        assertThat(yard.copies).isEqualTo(6);
+    }
+
+    @Test
     void aNewRackGetsAReplicaOfEachPartitionAndAPinTakesThemBack() {
         Yard yard = new Yard(1).join("a", "a", "b", "b");
         yard.create("orders", 8, 3, index -> GIB);

@@ -160,4 +160,12 @@ class PlacementTest {
         assertThatThrownBy(() -> cluster.alterTopic("t", Map.of("placement.racks", "a")))
                 .hasMessageContaining("which has no node");
     }
+
+    @Test
+    void aNearlyFullNodeGetsReplicasOnlyIfItMustAndLeadsNone() {
+        ClusterImage image = nodesIn(null, null, null).withStanding(2, Standing.ORDINARY.withNearlyFull(true));
+
+        assertThat(place(image, 6, 2)).noneMatch(replicas -> replicas.contains(2));
+        assertThat(place(image, 6, 3)).allMatch(replicas -> replicas.indexOf(2) == 2);
+    }
 }

@@ -38,6 +38,7 @@ import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RecordAudit;
 import dev.headrace.cluster.command.RecordLastSeen;
+import dev.headrace.cluster.command.RecordSpace;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.command.ReportDamage;
@@ -107,6 +108,7 @@ class FormatTest {
             new RemoveNodes(List.of(1), 1),
             new RetireNode(new NodeEpoch(1, 3), 5000),
             new CancelRemoval(List.of(1)),
+            new RecordSpace(1, true),
             new MarkDead(1, 3),
             new RecordLastSeen(new NodeEpoch(1, 4), 6000),
             new HealNodes(List.of(new NodeEpoch(1, 4)), true),

@@ -177,4 +177,19 @@ class BalancerTest {
         node.load = new NodeLoad(GIB, 2000, Map.of(kept, 5L));
         assertThat(reports.next(2000)).isEqualTo(new Message.Load(false, new NodeLoad(GIB, 2000, Map.of(gone, 0L))));
     }
+
+    @Test
+    void aMoveToADiskThatFillsUpIsSentElsewhere() {
+        oneReplicaOnLeavingNode3();
+        int target = orders().assignment().target().get(0);
+
+        stage.node(target).load = new NodeLoad(100 * GIB, 0, Map.of());
+        pass(3 * LoadReports.INTERVAL_MS);
+        assertThat(stage.committed.image().standing(target).nearlyFull()).isTrue();
+        assertThat(orders().replicas()).containsExactly(3, 3 - target);
+
+        stage.node(target).load = new NodeLoad(100 * GIB, 1, Map.of());
+        pass(3 * LoadReports.INTERVAL_MS);
+        assertThat(stage.committed.image().standing(target).nearlyFull()).isFalse();
+    }
 }
