@@ -54,8 +54,7 @@ public final class Node implements AutoCloseable {
         return start(config, stores, new CompletableFuture<Void>());
     }
 
-    private static Node start(NodeConfig config, StoreOpener stores, CompletableFuture<?> stop)
-            throws StartupException {
+    static Node start(NodeConfig config, StoreOpener stores, CompletableFuture<?> stop) throws StartupException {
         while (true) {
             Node node = new Startup(config, stores, stop).run();
             if (node != null) {

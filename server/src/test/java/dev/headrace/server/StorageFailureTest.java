@@ -24,17 +24,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StorageFailureTest {
-    @Test
-    void aFailedWriteFailsTheProduceTheLeadershipsAndTheHealthProbe(@TempDir Path directory) throws Exception {
-        var disk = new SimulatedDisk(1);
-        var thread = new DefaultEventExecutor();
-        Node.StoreOpener stores = records -> JournaledStore.open(
+    static Node.StoreOpener storesOn(SimulatedDisk disk, DefaultEventExecutor thread) {
+        return records -> JournaledStore.open(
                 disk,
                 Path.of("/records"),
                 StoreOptions.DEFAULTS,
                 StoreThreads.sharing(new LoopScheduler(thread)),
                 new Random(1));
-        try (var node = TestNode.start(directory, Map.of(), stores);
+    }
+
+    @Test
+    void aFailedWriteFailsTheProduceTheLeadershipsAndTheHealthProbe(@TempDir Path directory) throws Exception {
+        var disk = new SimulatedDisk(1);
+        var thread = new DefaultEventExecutor();
+        try (var node = TestNode.start(directory, Map.of(), storesOn(disk, thread));
                 var admin = node.admin();
                 var producer = node.producer(Map.of("retries", 0, "enable.idempotence", false))) {
             node.createTopic("orders", 1, Map.of());

@@ -56,6 +56,7 @@ public final class TestCluster implements AutoCloseable {
     private final Map<Integer, Integer> sponsors = new HashMap<>();
 
     private final Map<Integer, Run> runs = new HashMap<>();
+    private final Map<Integer, Node.StoreOpener> stores = new HashMap<>();
 
     /** Reserves ports, and starts nothing. */
     public TestCluster(Path root, int size, Map<String, String> settings) {
@@ -108,6 +109,11 @@ public final class TestCluster implements AutoCloseable {
         return ports.size();
     }
 
+    /** From its next start, the node keeps its records where the opener says. */
+    void keepRecords(int id, Node.StoreOpener opener) {
+        stores.put(id, opener);
+    }
+
     /** Stops a node and takes its directory away, so that it next starts empty. Returns where the files are now. */
     public Path loseDisk(int id) throws IOException {
         stop(id);
@@ -157,10 +163,15 @@ public final class TestCluster implements AutoCloseable {
         changes.accept(options);
         var run = new Run(new CompletableFuture<>(), new CompletableFuture<>());
         runs.put(id, run);
+        Node.StoreOpener opener = stores.get(id);
         new Thread(
                         () -> {
                             try {
-                                run.node().complete(Node.start(options.build(), run.stop()));
+                                run.node()
+                                        .complete(
+                                                opener == null
+                                                        ? Node.start(options.build(), run.stop())
+                                                        : Node.start(options.build(), opener, run.stop()));
                             } catch (StartupException | RuntimeException | Error e) {
                                 run.node().completeExceptionally(e);
                             }
