@@ -105,6 +105,21 @@ class NodeOperationsTest {
     }
 
     @Test
+    @Order(2)
+    void aProgramTellsRefusalsApartByTheirCodes() throws Exception {
+        assertThat(post("/nodes/remove", "{\"nodes\": [\"9\"]}")).contains("404", "UNKNOWN_NODE");
+        assertThat(post("/nodes/heal", "{\"rack\": \"nowhere\"}")).contains("404", "UNKNOWN_RACK");
+        assertThat(post("/nodes/2/drain", "{\"cluster\": \"other\"}")).contains("409", "WRONG_CLUSTER");
+        assertThat(post("/nodes/remove", "{\"nodes\": [\"3\", \"4\"]}")).contains("INVALID_REPLICATION_FACTOR");
+        assertThat(post("/nodes/forget", "{\"nodes\": [\"3\"]}")).contains("POLICY_VIOLATION");
+        assertThat(post("/nodes/remove", "{\"nodes\": []}")).contains("400", "Name from 1 to");
+        assertThat(post("/nodes/forget", "{\"nodes\": [\"3\"], \"rack\": \"a\"}"))
+                .contains("400", "either nodes or rack");
+        assertThat(post("/nodes/forget", "{\"nodes\": [\"3\"], \"epochs\": {}}"))
+                .contains("400", "lacks node 3");
+    }
+
+    @Test
     @Order(3)
     @EnabledIfSystemProperty(
             named = "cluster.tests",

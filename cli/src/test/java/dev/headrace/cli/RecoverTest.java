@@ -108,16 +108,16 @@ class RecoverTest {
 
     @Test
     void aCrashBeforeTheCommitLeavesNoTraceAndOneAfterItIsFinished(@TempDir Path root) throws IOException {
-        Files.createDirectories(data.resolve("recovery.tmp/metadata/half-written"));
+        Files.createDirectories(data.resolve("pending-changeover.tmp/metadata/half-written"));
         JsonNode report = recover("--yes").json();
-        assertThat(data.resolve("recovery.tmp")).doesNotExist();
+        assertThat(data.resolve("pending-changeover.tmp")).doesNotExist();
 
         // Committed, and then cut short after it had removed some of the old files and put in one of the new.
         Path crashed = root.resolve("crashed");
         copy(original, crashed);
-        Files.createDirectory(crashed.resolve("recovery"));
+        Files.createDirectory(crashed.resolve("pending-changeover"));
         for (String name : new String[] {"metadata", "founding", "identity", "before-recovery-1"}) {
-            copy(data.resolve(name), crashed.resolve("recovery").resolve(name));
+            copy(data.resolve(name), crashed.resolve("pending-changeover").resolve(name));
         }
         Files.delete(crashed.resolve("metadata/applied"));
         Files.write(crashed.resolve("founding"), Files.readAllBytes(data.resolve("founding")));
@@ -125,9 +125,23 @@ class RecoverTest {
 
         assertThat(recover("--dry-run").fails(1)).contains("was interrupted", "again without --dry-run");
         assertThat(recover("--yes").json()).isEqualTo(report);
-        assertThat(data.resolve("recovery")).doesNotExist();
+        assertThat(data.resolve("pending-changeover")).doesNotExist();
         assertThat(data.resolve("clean-stop")).doesNotExist();
         new Cli("storage verify --data-dir", data).succeeds();
+    }
+
+    @Test
+    void whatAnOperatorLeavesInTheDirectoryOrTakesFromItConfusesNothing() throws IOException {
+        Path notes = Files.writeString(
+                Files.createDirectory(data.resolve("recovery")).resolve("notes"), "mine");
+        Files.writeString(
+                Files.createDirectory(data.resolve("before-recovery-2")).resolve("report.json"), "{}");
+
+        JsonNode report = recover("--yes").json();
+
+        assertThat(notes).hasContent("mine");
+        assertThat(data.resolve("before-recovery-3/report.json")).exists();
+        assertThat(recover("--yes").json()).isEqualTo(report);
     }
 
     private Cli recover(Object... options) {

@@ -21,6 +21,11 @@ public interface Command<R> {
         return reply;
     }
 
+    /** The deed as the audit log is to tell it, for a command that chooses part of what it does as it is applied. */
+    default Deed asDone(Deed deed, ClusterImage after) {
+        return deed;
+    }
+
     /** Whether clients may turn to any node next and expect it to know. The reply then waits for all the live ones. */
     default boolean isAdministrative() {
         return false;

@@ -48,6 +48,9 @@ final class Admission {
     private final CompletableFuture<String> givenUp = new CompletableFuture<>();
     private int nodeId;
 
+    /** Null for a directory that has no cluster yet, and once the log is open. */
+    private @Nullable StoredMetadata stored;
+
     Admission(NodeConfig config, Ports bound, DataDirectory directory, PeerNetwork peers, CompletableFuture<?> stop)
             throws IOException {
         this.config = config;
@@ -67,10 +70,9 @@ final class Admission {
                 told,
                 FormatLevels.SUPPORTED,
                 terms);
-        ClusterImage stored = directory.founding() == null
-                ? ClusterImage.EMPTY
-                : StoredMetadata.read(directory).image();
-        this.formation = new Formation(candidate, directory, stored, peers.peers(Service.FORMING), Uuid::randomUuid);
+        stored = directory.founding() == null ? null : StoredMetadata.read(directory);
+        ClusterImage image = stored == null ? ClusterImage.EMPTY : stored.image();
+        this.formation = new Formation(candidate, directory, image, peers.peers(Service.FORMING), Uuid::randomUuid);
         giveUpOn(formation.refusal());
         giveUpOn(formation.removal().thenApply(removal -> "This node has been removed from its cluster"));
         giveUpOn(stop.thenApply(signal -> "The node was told to stop before it had started"));
@@ -122,7 +124,9 @@ final class Admission {
                 .forEach(other ->
                         addresses.put(other.directoryId(), other.addresses().raft()));
         addresses.put(candidate.directoryId(), candidate.addresses().raft());
-        RatisLog log = RatisLog.start(directory, raftBind(config), addresses);
+        StoredMetadata checked = stored != null ? stored : StoredMetadata.read(directory);
+        stored = null;
+        RatisLog log = RatisLog.start(directory, checked, raftBind(config), addresses);
         giveUpOn(log.whenFailed());
         return log;
     }

@@ -3,10 +3,12 @@ package dev.headrace.cluster.command;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Command;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.NodeAddresses;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,12 @@ public record AdmitNode(Uuid directoryId, @Nullable String rack, NodeAddresses a
         }
         Outcome objection = objection(image);
         return objection == null ? new Applied<>(admit(image), Outcome.DONE) : new Applied<>(image, objection);
+    }
+
+    @Override
+    public Deed asDone(Deed deed, ClusterImage after) {
+        int id = Objects.requireNonNull(after.nodeWithDirectory(directoryId)).id();
+        return new Deed(deed.action(), "node " + id, deed.detail());
     }
 
     private @Nullable Outcome objection(ClusterImage image) {

@@ -50,7 +50,7 @@ public record Audited<R>(Uuid id, long atMs, Actor actor, List<Deed> deeds, Comm
         List<AuditEntry> recorded =
                 repeat ? log.entries().stream().map(AuditLog.Numbered::entry).toList() : List.of();
         for (Deed deed : Deed.merged(done(applied.reply()))) {
-            AuditEntry entry = AuditEntry.done(atMs, actor, deed);
+            AuditEntry entry = AuditEntry.done(atMs, actor, command.asDone(deed, applied.image()));
             log = recorded.contains(entry) ? log : log.with(entry);
         }
         return new Applied<>(

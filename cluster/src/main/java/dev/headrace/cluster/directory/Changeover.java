@@ -17,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves a data directory to a cluster that was recovered from its own, and leaves its records alone. The new files and
- * copies of the old ones are put together in a directory of their own. Giving that the name {@code recovery} commits;
+ * copies of the old ones are put together in a directory of their own. Giving that its final name commits;
  * from then on, whoever opens the data directory first finishes the work, any step of which may be repeated.
  */
 public final class Changeover {
-    private static final String COMMITTED = "recovery";
+    /** Whatever has this name replaces the metadata, so it is none that an operator would give to notes or copies. */
+    private static final String COMMITTED = "pending-changeover";
+
     private static final String ASIDE = "before-recovery-";
     private static final List<String> FILES = List.of(IDENTITY, FOUNDING, TICKET, CleanStop.FILE_NAME);
 
@@ -29,7 +31,7 @@ public final class Changeover {
     private final Path stage;
     private final String asideName;
 
-    private Changeover(DataDirectory directory) {
+    private Changeover(DataDirectory directory) throws IOException {
         this.directory = directory;
         stage = scratch(directory.root());
         asideName = ASIDE + (changeoversIn(directory.root()) + 1);
@@ -60,16 +62,18 @@ public final class Changeover {
     }
 
     /** Where the latest changeover has put the old files. */
-    public static Path lastAside(DataDirectory directory) {
+    public static Path lastAside(DataDirectory directory) throws IOException {
         return directory.root().resolve(ASIDE + changeoversIn(directory.root()));
     }
 
-    private static int changeoversIn(Path root) {
-        int count = 0;
-        while (Files.exists(root.resolve(ASIDE + (count + 1)))) {
-            count++;
-        }
-        return count;
+    /** The operator may have deleted what earlier ones set aside. */
+    private static int changeoversIn(Path root) throws IOException {
+        return list(root).stream()
+                .map(entry -> String.valueOf(entry.getFileName()))
+                .filter(name -> name.matches(ASIDE + "[0-9]{1,9}"))
+                .mapToInt(name -> Integer.parseInt(name.substring(ASIDE.length())))
+                .max()
+                .orElse(0);
     }
 
     /** The directory must then be closed. A node that has a ticket gets its metadata from the others. */

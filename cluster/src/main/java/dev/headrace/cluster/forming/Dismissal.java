@@ -103,7 +103,10 @@ final class Dismissal {
                 .distinct()
                 .toList();
         String what = switch (departure.reason()) {
-            case REMOVED -> null;
+            case REMOVED ->
+                knowledge.store().founding() == null || knowledge.expectsRemoval()
+                        ? null
+                        : "was removed from its cluster (`node remove`), later than anything in this data directory,";
             case FORGOTTEN -> "was forgotten by its cluster (`node forget`)";
             case REPLACED -> "was replaced in its cluster by an empty node at its address";
             case SHUT_OUT -> "was left out when its cluster was recovered (`cluster recover`)";
@@ -128,8 +131,7 @@ final class Dismissal {
      */
     void check(Call.Missing missing, Candidate caller) {
         Candidate self = knowledge.self();
-        if (self.terms().isAlone()
-                && knowledge.isLone()
+        if (knowledge.isLone()
                 && !missing.member().directoryId().equals(self.directoryId())
                 && missing.member().addresses().equals(self.addresses())
                 && missing.clusterName().equals(self.terms().clusterName())

@@ -6,6 +6,7 @@ import dev.headrace.cluster.Endpoint;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,17 @@ final class Knowledge {
     /** Whether this node has a cluster that has never had another. */
     boolean isLone() {
         return members().size() == 1 && image().departures().isEmpty();
+    }
+
+    /**
+     * Whether this directory's own metadata shows that its removal was asked for. A backup from before that does not,
+     * and may hold what the cluster has deleted since. Just after a start, the stored image can be the later one.
+     */
+    boolean expectsRemoval() {
+        return Stream.of(stored, image()).anyMatch(image -> {
+            ClusterNode own = image.nodeWithDirectory(self.directoryId());
+            return own != null ? image.standing(own.id()).leaving() : image.departureOf(self.directoryId()) != null;
+        });
     }
 
     /** Whether the directory is, or was, a member's. */

@@ -106,14 +106,13 @@ final class Sponsor {
     private void submit(AdmitNode command, Cluster cluster, Attempt attempt) {
         attempt.verdict = new Verdict.Pending("it is waiting for the controller, which needs a majority of the voters");
         // After a failure the outcome is unknown, and the next question repeats the command.
-        var deed = new Deed("node.join", command.addresses().peer().toString(), describe(command, cluster.image()));
+        var deed = new Deed("node.join", "", describe(command, cluster.image()));
         var unused = cluster.submit(Audited.bySystem(command, peers.loop().wallClockMs(), deed))
                 .whenCompleteAsync((outcome, failure) -> attempt.busy = false, peers.loop());
     }
 
-    /** The id is not known until the command is applied. */
     private static String describe(AdmitNode command, ClusterImage image) {
-        return "directory " + command.directoryId()
+        return "at " + command.addresses().peer() + ", directory " + command.directoryId()
                 + command.atThisAddress(image).stream()
                         .map(dead -> ", in place of node " + dead.id())
                         .collect(Collectors.joining());

@@ -22,6 +22,7 @@ import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.protocol.peer.Peers;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -155,6 +156,11 @@ public final class Member implements Cluster, Moves, RemoteLogs {
     /** The node that leads the metadata log as far as this one knows, or -1. */
     public int controllerId() {
         return leaderOf(log.leadership());
+    }
+
+    /** The nodes that vote in the metadata log, as far as this one knows. */
+    public Set<Integer> voters() {
+        return log.voters();
     }
 
     /** How long ago the controller is last known to have heard each node. One that it has never heard is left out. */

@@ -82,17 +82,19 @@ public final class RatisLog implements MetadataLog, Closeable {
     }
 
     /**
-     * Checks the files and starts Ratis, without waiting for any other node. The directory must have its
+     * Starts Ratis, without waiting for any other node. The directory must have its
      * cluster's founding. If that does not name it, the node is a newcomer, which the controller adds to the group once
      * the image has it.
      *
+     * @param stored as read since the directory was locked
      * @param bind the only address that Ratis listens on; port 0 takes any free one
      * @param addresses the Raft addresses that nodes, this one among them, have given since this start, by directory
      * @throws IOException with one line that gives the cause and the remedy; nothing is left running
      */
-    public static RatisLog start(DataDirectory directory, Endpoint bind, Map<Uuid, Endpoint> addresses)
+    public static RatisLog start(
+            DataDirectory directory, StoredMetadata stored, Endpoint bind, Map<Uuid, Endpoint> addresses)
             throws IOException {
-        StoredMetadata stored = recover(directory);
+        recover(stored);
         AppliedMark mark = AppliedMark.open(RaftLayout.of(directory).appliedMark());
         try {
             var log = new RatisLog(directory, stored, mark, bind, addresses);
@@ -116,8 +118,7 @@ public final class RatisLog implements MetadataLog, Closeable {
         }
     }
 
-    private static StoredMetadata recover(DataDirectory directory) throws IOException {
-        StoredMetadata stored = StoredMetadata.read(directory);
+    private static void recover(StoredMetadata stored) throws IOException {
         StoredMetadata.TornTail torn = stored.tornTail();
         if (torn != null) {
             LOG.warn(
@@ -126,7 +127,6 @@ public final class RatisLog implements MetadataLog, Closeable {
                     Text.quote(torn.file().toString()));
         }
         stored.recover();
-        return stored;
     }
 
     private void seeToForming() {

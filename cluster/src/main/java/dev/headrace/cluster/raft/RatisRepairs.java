@@ -25,7 +25,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What Ratis 3.3 gets wrong when members move or change their roles, and offers no call to put right. These reach into
- * its private parts, which nothing else does; {@code MembershipFaultsTest} fails if an upgrade moves those.
+ * its private parts, which nothing else does; {@code MembershipFaultsTest} needs each, and {@code RatisRepairsTest}
+ * keeps an upgrade from passing without it.
  */
 final class RatisRepairs {
     private static final Logger LOG = LoggerFactory.getLogger(RatisRepairs.class);

@@ -77,7 +77,7 @@ final class Seating {
             return departed;
         }
         if (voters.size() > target) {
-            return awaitsNewcomers() ? Optional.empty() : takeVote(voters);
+            return awaitsNewcomers() || awaitsTheHealed() ? Optional.empty() : takeVote(voters);
         }
         if (staying < target) {
             // A live voter is replaced before it goes. An absent one goes first, since it would raise the majority.
@@ -97,6 +97,17 @@ final class Seating {
                         .filter(node -> voters.stream().noneMatch(seat -> seat.nodeId() == node.id()))
                         .count();
         return voters.size() % 2 == 1 && Founding.votersAmong((int) possible) >= voters.size();
+    }
+
+    /**
+     * A healed node may return. With no listener to take its vote the choice is a lone voter, on whose one disk every
+     * commit would rest, and whose loss would take a recovery even with the other two running.
+     */
+    private boolean awaitsTheHealed() {
+        return voters.size() == 3
+                && voters.stream()
+                        .noneMatch(seat -> hasDeparted(seat.nodeId())
+                                || image.standing(seat.nodeId()).leaving());
     }
 
     private Optional<SeatChange> giveVote(List<Seat> candidates) {

@@ -61,7 +61,9 @@ class JoiningTest {
 
         assertThat(List.of(b.ticket().nodeId(), c.ticket().nodeId())).containsExactly(2, 3);
         assertThat(c.founding().clusterId()).isEqualTo(a.founding().clusterId());
-        assertThat(feed.image().audit().entries()).hasSize(2);
+        assertThat(feed.image().audit().entries())
+                .extracting(each -> each.entry().deed().target())
+                .containsExactlyInAnyOrder("node 2", "node 3");
     }
 
     @Test
@@ -257,6 +259,7 @@ class JoiningTest {
     @Test
     void aRemovedFounderFindsItsWayBackWithNoOptions() {
         join("b", "a");
+        beginToRemove(1);
         depart("a", a, Departure.Reason.REMOVED);
         settle();
         assertThat(runs.get("a").refusal).isNotDone();
@@ -267,6 +270,26 @@ class JoiningTest {
         var again = member("a", renewed, ALONE);
         settle();
         assertThat(idOf(again)).isEqualTo(3);
+    }
+
+    @Test
+    void aNodeThatWentDownDuringItsRemovalIsEmptiedButABackupFromBeforeIsNot() {
+        SeedWorld.Disk b = join("b", "a");
+        world.kill("b");
+        ClusterImage backedUp = feed.image();
+        beginToRemove(2);
+        ClusterImage leaving = feed.image();
+        depart("b", b, Departure.Reason.REMOVED);
+
+        b.image = backedUp;
+        var backup = world.start("b", b, joining("a"));
+        assertThat(refusalOf(backup)).contains("node 2, was removed", "files are left as they are");
+        assertThat(backup.formation.removal()).isNotDone();
+
+        b.image = leaving;
+        var original = world.start("b", b, joining("a"));
+        assertThat(refusalOf(original)).isEmpty();
+        assertThat(original.formation.removal()).isDone();
     }
 
     @Test
@@ -291,6 +314,15 @@ class JoiningTest {
         var restarted = member("b", b, terms("a,x"));
         settle();
         assertThat(restarted.refusal).isNotDone();
+    }
+
+    @Test
+    void soIsOneThatIsItsOwnOnlySeed() {
+        join("b", "a");
+        declareDead(1);
+
+        assertThat(refusalOf(world.start("a", world.emptyDisk(), terms("a"))))
+                .contains("addresses of node 1", "--join b:1");
     }
 
     @Test
@@ -355,6 +387,11 @@ class JoiningTest {
 
     private void declareDead(int nodeId) {
         feed.publish(feed.image().withNode(feed.image().node(nodeId).died()));
+    }
+
+    private void beginToRemove(int nodeId) {
+        feed.publish(
+                feed.image().withStanding(nodeId, feed.image().standing(nodeId).withLeaving(true)));
     }
 
     /** The node itself does not get that entry. */

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -202,6 +203,7 @@ class MembershipFaultsTest {
         int forgotten = group.leader() % 5 + 1;
         int demoted = forgotten % 5 + 1;
         group.stop(Set.of(forgotten, demoted));
+        long term = group.log(group.leader()).leadership().term();
         group.remove(demoted);
         group.forget(forgotten);
         group.awaitSeats(3, 1);
@@ -210,13 +212,9 @@ class MembershipFaultsTest {
         group.move(demoted);
         group.start(forgotten);
         group.start(demoted);
-        int leader = group.leader();
-        long term = group.log(leader).leadership().term();
         patiently().until(() -> group.log(forgotten).status().role() == QuorumStatus.Role.CANDIDATE);
-        patiently()
-                .during(Duration.ofSeconds(2))
-                .until(() -> group.log(leader).leadership().term() == term);
-        assertThat(group.log(forgotten).leadership().term()).isLessThanOrEqualTo(term);
+        // Only a candidate that a majority has encouraged begins a term. The voters may, on a busy machine.
+        patiently().during(Duration.ofSeconds(2)).until(() -> !hasStood(forgotten, term) && !hasStood(demoted, term));
 
         group.announce(demoted);
         group.awaitSeats(3, 1);
@@ -243,6 +241,15 @@ class MembershipFaultsTest {
         Files.delete(layout.configuration());
 
         assertThatThrownBy(() -> group.start(1)).hasMessageContaining("raft-meta.conf");
+    }
+
+    private boolean hasStood(int id, long afterTerm) throws IOException {
+        var vote = new Properties();
+        try (var in = Files.newInputStream(group.layout(id).termAndVote())) {
+            vote.load(in);
+        }
+        String self = Roster.peerId(group.directoryId(id)).toString();
+        return Long.parseLong(vote.getProperty("term")) > afterTerm && self.equals(vote.getProperty("votedFor"));
     }
 
     private void restart(Set<Integer> ids) throws IOException {

@@ -72,6 +72,10 @@ final class RealGroup implements AutoCloseable {
         return RaftLayout.of(running.get(id).directory());
     }
 
+    Uuid directoryId(int id) {
+        return running.get(id).directory().identity().directoryId();
+    }
+
     int port(int id) {
         return ports.get(id);
     }

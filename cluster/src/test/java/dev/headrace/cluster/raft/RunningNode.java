@@ -55,7 +55,10 @@ record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, Au
     static RunningNode open(Path root, int port) throws IOException {
         DataDirectory directory = DataDirectory.open(root);
         try {
-            return new RunningNode(directory, RatisLog.start(directory, new Endpoint("127.0.0.1", port), Map.of()));
+            return new RunningNode(
+                    directory,
+                    RatisLog.start(
+                            directory, StoredMetadata.read(directory), new Endpoint("127.0.0.1", port), Map.of()));
         } catch (IOException e) {
             directory.close();
             throw e;

@@ -68,6 +68,33 @@ class SeatingTest {
     }
 
     @Test
+    void healingNeverLeavesALoneVoter() {
+        given(3);
+        kill(3);
+        change(3, Standing::beingHealed);
+        assertThat(settle()).isEmpty();
+        join(1);
+        assertThat(settle()).containsExactly("ADD_LISTENER 4", "DEMOTE 3", "PROMOTE 4");
+    }
+
+    @Test
+    void fiveVotersOfWhichOneIsHealedBecomeThree() {
+        given(5);
+        kill(3);
+        change(3, Standing::beingHealed);
+        assertThat(settle()).containsExactly("DEMOTE 3", "DEMOTE 5");
+    }
+
+    @Test
+    void aHealedVoterHoldsUpNoRemoval() {
+        given(3);
+        kill(3);
+        change(3, Standing::beingHealed);
+        change(2, standing -> standing.withLeaving(true));
+        assertThat(settle()).containsExactly("DEMOTE 3", "DEMOTE 2");
+    }
+
+    @Test
     void aLeavingVoterIsReplacedBeforeItGoes() {
         given(4);
         change(3, standing -> standing.withLeaving(true));

@@ -106,7 +106,9 @@ public final class NodeApi {
         Member cluster = member();
         int nodeId = NodeNames.findPresentOrFormer(cluster.image(), request.argument("node"));
         return cluster.moveReport()
-                .thenApplyAsync(moves -> Reply.json(Removal.of(nodeId, cluster.image(), moves)), reporting.worker());
+                .thenApplyAsync(
+                        moves -> Reply.json(Removal.of(nodeId, cluster.image(), cluster.voters(), moves)),
+                        reporting.worker());
     }
 
     private CompletableFuture<Reply> heal(Request request) {

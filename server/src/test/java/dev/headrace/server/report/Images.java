@@ -13,10 +13,10 @@ import java.util.Map;
 import org.apache.kafka.common.Uuid;
 
 /** Metadata for tests that start no node. */
-final class Images {
+public final class Images {
     private Images() {}
 
-    static ClusterImage ofNodes(int count) {
+    public static ClusterImage ofNodes(int count) {
         ClusterImage image = ClusterImage.unpopulated("id", "name", 1);
         for (int id = 1; id <= count; id++) {
             String host = "host" + id;

@@ -130,10 +130,13 @@ class JoiningTest {
         assertThat(node.get("/readyz").body()).contains("has been removed");
         assertThatThrownBy(() -> Health.viewOf(node)).isInstanceOf(WireClient.ClosedException.class);
 
-        // As if it had crashed before it heard of its removal.
         assertThat(node.stop()).isZero();
-        node.loseDisk();
+        Path emptied = Files.move(node.dataDirectory(), earlier.resolveSibling("emptied"));
         Files.move(earlier, node.dataDirectory());
+        assertRefusedUntouched(node, "was removed from its cluster");
+
+        node.loseDisk();
+        Files.move(emptied, node.dataDirectory());
         node.restart();
     }
 
