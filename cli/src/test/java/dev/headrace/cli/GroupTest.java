@@ -65,7 +65,8 @@ class GroupTest {
                 .extracting(seconds -> seconds.asLong() / HOUR_SECONDS)
                 .containsExactly(4L, 0L, 2L);
         assertThat(group.get("lagRecords").asLong()).isEqualTo(3);
-        assertThat(node.cli("group list").succeeds()).containsPattern("billing +Empty +0 +3 +14\\d\\d\\d\n");
+        assertThat(node.cli("group list").succeeds())
+                .containsPattern("billing +Empty +0 +3 +14\\d\\d\\d +classic +- +-\n");
     }
 
     @Test
@@ -86,6 +87,84 @@ class GroupTest {
         assertThat(node.cli("group delete workers --dry-run").succeeds()).contains("1 committed offset");
         node.cli("group delete workers --yes").succeeds();
         assertThat(node.cli("group describe workers").fails(1)).contains("no group 'workers'");
+    }
+
+    @Test
+    void aSeekIsShownFirstAskedAboutAndAudited() throws Exception {
+        node.cli("topic create trips").succeeds();
+        produceHoursAgo("trips", 0, 5, 3, 1);
+
+        assertThat(node.cli("group seek late --to earliest --yes").fails(1)).contains("Name a topic");
+        assertThat(node.cli("group seek late --to soon --topic trips").fails(2)).contains("--to takes");
+        assertThat(node.cli("group seek late --to 4h --topic trips").fails(1))
+                .contains("the new group 'late'", "--yes");
+        assertThat(node.cli("group seek late --to 4h --topic trips --dry-run").succeeds())
+                .containsPattern("trips +0 +- +1\n");
+        node.cli("group seek late --to 4h --topic trips --yes --cluster prod").fails(1);
+        node.cli("group describe late").fails(1);
+
+        assertThat(seek("late --topic trips --to 2h")).isEqualTo(2);
+        assertThat(seek("late --to latest")).isEqualTo(3);
+        assertThat(seek("late --to 1")).isEqualTo(1);
+        assertThat(seek("late --to 99")).as("clamped").isEqualTo(3);
+        assertThat(seek("late --to earliest")).isZero();
+        assertThat(seek("late --to 2999-01-01T00:00Z")).isEqualTo(3);
+        assertThat(node.cli("audit list --action group.seek --target late --result done")
+                        .succeeds())
+                .contains("to=earliest topics=trips")
+                .hasLineCount(1 + 6);
+    }
+
+    @Test
+    void aPauseAndAPolicyCanPrecedeTheirGroupAndOnlyThePolicyOutlivesIt() throws Exception {
+        node.cli("topic create mail").succeeds();
+        assertThat(node.cli("group pause post --topic male").fails(1)).contains("male");
+        assertThat(node.cli("group pause post --topic mail").succeeds()).contains("is now paused on mail");
+        assertThat(node.cli("group policy post --topics mail,parcels --min-members 2")
+                        .succeeds())
+                .contains("only mail, parcels");
+        node.cli("group policy post --topics no/such").fails(1);
+        assertThat(node.cli("group list").succeeds())
+                .containsPattern("post +- +0 +- +- +- +mail +topics=mail,parcels;min-members=2\n");
+
+        node.cli("group pause post").succeeds();
+        assertThat(node.cli("group resume post --topic mail").fails(1)).contains("The whole of group");
+        node.cli("group resume post --dry-run").succeeds();
+        commit("post", "mail", 0, 0);
+        assertThat(node.cli("group describe post").succeeds())
+                .contains("kind is classic", "It is paused.", "2 members");
+
+        node.cli("group delete post --yes").succeeds();
+        assertThat(node.cli("group describe post").succeeds())
+                .contains("does not exist yet", "only mail")
+                .doesNotContain("paused");
+        node.cli("group policy post --any-topic").succeeds();
+        assertThat(node.cli("group policy post").succeeds()).contains("any topic", "2 members");
+        node.cli("group policy post --min-members 1").succeeds();
+        node.cli("group describe post").fails(1);
+        assertThat(node.cli("audit list --target post --result done").succeeds())
+                .contains("group.pause", "group.policy", "group.delete", "it was deleted");
+    }
+
+    @Test
+    void lagIsCountedInATopicThatTakesNoReads() throws Exception {
+        node.cli("topic create sealed").succeeds();
+        produceHoursAgo("sealed", 0, 1);
+        commit("kept-out", "sealed", 0, 0);
+        node.cli("topic alter sealed --set accept.reads=false").succeeds();
+
+        JsonNode group = node.cli("group describe kept-out").json();
+
+        assertThat(group.get("lagRecords").asLong()).isEqualTo(1);
+        assertThat(group.get("lagSeconds").isNull()).isTrue();
+    }
+
+    private static long seek(String arguments) {
+        node.cli("group seek " + arguments + " --yes").succeeds();
+        return node.cli("group describe late")
+                .json()
+                .findValue("committedOffset")
+                .asLong();
     }
 
     @Test

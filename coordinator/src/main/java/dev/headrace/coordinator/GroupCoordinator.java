@@ -10,7 +10,9 @@ import dev.headrace.coordinator.consumer.ConsumerGroups;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRouter;
+import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings.Membership;
+import dev.headrace.coordinator.group.HolderWatch;
 import dev.headrace.coordinator.offsets.OffsetCommit;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.CoordinatorLog;
@@ -58,7 +60,9 @@ import org.apache.kafka.common.requests.OffsetFetchResponse;
 public final class GroupCoordinator implements GroupRouter {
     private final ClusterView cluster;
     private final Executor workers;
+    private final Scheduler scheduler;
     private final CoordinatorRuntime<GroupTable, GroupRecord> runtime;
+    private volatile HolderWatch holders = HolderWatch.NONE;
 
     /**
      * @param ids make member ids unique, and are drawn on the scheduler's thread
@@ -67,9 +71,12 @@ public final class GroupCoordinator implements GroupRouter {
     public GroupCoordinator(Scheduler scheduler, ClusterView cluster, Supplier<UUID> ids, Executor workers) {
         this.cluster = cluster;
         this.workers = workers;
+        this.scheduler = scheduler;
         this.runtime = new CoordinatorRuntime<>(
                 new Definition<GroupTable, GroupRecord>(
-                        Topic.OFFSETS, GroupKinds.CODEC, effects -> new GroupTable(effects, cluster, ids, workers)),
+                        Topic.OFFSETS,
+                        GroupKinds.CODEC,
+                        effects -> new GroupTable(effects, cluster, ids, workers, groupId -> holders.changed(groupId))),
                 scheduler);
     }
 
@@ -81,6 +88,15 @@ public final class GroupCoordinator implements GroupRouter {
 
     public ConsumerGroups consumerGroups() {
         return new ConsumerGroups(this, cluster, workers);
+    }
+
+    /** The thread that decides. */
+    public Scheduler thread() {
+        return scheduler;
+    }
+
+    public void watchHolders(HolderWatch watch) {
+        holders = watch;
     }
 
     /** See {@link CoordinatorRuntime#lead}. */
@@ -130,8 +146,8 @@ public final class GroupCoordinator implements GroupRouter {
         return orElse(
                 groupId.isEmpty()
                         ? unnamed()
-                        : runtime.callAndHold(
-                                partitionOf(groupId),
+                        : askAndTell(
+                                groupId,
                                 (table, reply) -> table.classic(groupId).sync(request, reply)),
                 refusal ->
                         new SyncGroupResponseData().setErrorCode(refusal.error().code()));
@@ -224,19 +240,42 @@ public final class GroupCoordinator implements GroupRouter {
 
     public CompletableFuture<DeletableGroupResult> delete(String groupId) {
         return orElse(
-                ask(groupId, table -> {
-                    table.delete(groupId);
-                    return new DeletableGroupResult().setGroupId(groupId);
-                }),
+                delete(groupId, false),
+                offsets -> new DeletableGroupResult().setGroupId(groupId),
                 refusal -> new DeletableGroupResult()
                         .setGroupId(groupId)
                         .setErrorCode(refusal.error().code())
                         .setErrorMessage(refusal.getMessage()));
     }
 
+    /** Gives the number of offsets that go with the group, or fails with a {@link Refusal}. */
+    public CompletableFuture<Integer> delete(String groupId, boolean dryRun) {
+        return ask(groupId, table -> table.delete(groupId, dryRun));
+    }
+
+    /** Like {@link #call}, for all the groups of one partition of the offsets topic. */
+    public <T> CompletableFuture<T> callPartition(int partition, Function<GroupHost, T> request) {
+        return runtime.call(partition, request::apply);
+    }
+
     @Override
     public <T> CompletableFuture<T> callAndHold(String groupId, BiConsumer<GroupHost, Reply<T>> request) {
-        return runtime.callAndHold(partitionOf(groupId), request::accept);
+        return askAndTell(groupId, request::accept);
+    }
+
+    /** A reply may hand a member a partition. If its group is paused, the partition's leader must know of that first. */
+    private <T> CompletableFuture<T> askAndTell(String groupId, BiConsumer<GroupTable, Reply<T>> request) {
+        var released = new CompletableFuture<T>();
+        var unused = runtime.callAndHold(partitionOf(groupId), request).whenComplete((reply, refusal) -> {
+            if (refusal != null) {
+                released.completeExceptionally(refusal);
+            } else if (cluster.rulesOf(groupId).pause().equals(GroupRules.Pause.NONE)) {
+                released.complete(reply);
+            } else {
+                var unusedToo = holders.told(groupId).thenRun(() -> released.complete(reply));
+            }
+        });
+        return released;
     }
 
     private <T> CompletableFuture<T> ask(String groupId, Function<GroupTable, T> request) {

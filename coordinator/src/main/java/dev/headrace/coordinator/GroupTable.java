@@ -58,6 +58,9 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     private final Supplier<UUID> ids;
     private final Executor workers;
 
+    /** Told the id of a group whose members or assignment may be changing. */
+    private final Consumer<String> onChange;
+
     /** An id is in one kind only. But while a compacted log is replayed, its past in another kind may still show. */
     private final Map<GroupKind, Map<String, Group>> byKind = new EnumMap<>(GroupKind.class);
 
@@ -65,7 +68,13 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     private final Alarm nextSweep;
     private final Alarm nextNews;
 
-    GroupTable(Effects<GroupRecord> effects, ClusterView cluster, Supplier<UUID> ids, Executor workers) {
+    GroupTable(
+            Effects<GroupRecord> effects,
+            ClusterView cluster,
+            Supplier<UUID> ids,
+            Executor workers,
+            Consumer<String> onChange) {
+        this.onChange = onChange;
         this.effects = effects;
         this.cluster = cluster;
         this.ids = ids;
@@ -81,6 +90,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
             return;
         }
         var part = (GroupRecord.Part) record;
+        onChange.accept(part.groupId());
         Map<String, Group> groups = byKind.computeIfAbsent(part.kind(), kind -> new HashMap<>());
         Group group = groups.get(part.groupId());
         if (part.value() != null) {
@@ -250,7 +260,8 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
                 .toList();
     }
 
-    void delete(String groupId) {
+    /** Returns how many offsets go with the group. */
+    int delete(String groupId, boolean dryRun) {
         Group group = existing(groupId);
         if (!group.isEmpty()) {
             throw new Refusal(
@@ -258,12 +269,17 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         }
         // The group goes last, so that no crash leaves offsets without one.
         List<GroupRecord> records = offsets.removalOf(groupId);
-        records.addAll(group.removal());
-        effects.writeInPieces(records);
-        planSweep();
+        int offsetCount = records.size();
+        if (!dryRun) {
+            records.addAll(group.removal());
+            effects.writeInPieces(records);
+            planSweep();
+        }
+        return offsetCount;
     }
 
-    private void forEachGroup(BiConsumer<String, Group> action) {
+    @Override
+    public void forEachGroup(BiConsumer<String, Group> action) {
         byKind.values().forEach(groups -> groups.forEach(action));
     }
 

@@ -18,6 +18,7 @@ import dev.headrace.server.api.records.FetchHandler;
 import dev.headrace.server.api.records.ListOffsetsHandler;
 import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
 import dev.headrace.server.api.records.ProduceHandler;
+import dev.headrace.server.api.records.ReadGate;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
@@ -58,7 +59,8 @@ final class KafkaApis {
             Supplier<QuorumStatus> quorum,
             Metrics metrics,
             Reporting reporting,
-            Groups groups) {
+            Groups groups,
+            ReadGate gate) {
         Audit audit = reporting.audit();
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
@@ -66,6 +68,7 @@ final class KafkaApis {
         List<Handler<?, ?>> handlers = new ArrayList<>(List.of(
                 new FetchHandler(
                         replicas,
+                        gate,
                         disk,
                         settings.get(NodeSettings.MAX_FETCH_SESSIONS),
                         settings.get(NodeSettings.FETCH_MAX_BYTES)),

@@ -30,6 +30,8 @@ import dev.headrace.server.network.Traffic;
 import dev.headrace.server.nodes.NodeApi;
 import dev.headrace.server.peer.PeerNetwork;
 import dev.headrace.server.report.Reporting;
+import dev.headrace.server.steering.Pauses;
+import dev.headrace.server.steering.Steering;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
@@ -39,6 +41,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -63,6 +66,7 @@ final class Startup {
     private final NodeApi nodeApi;
     private final Coordinators coordinators = new Coordinators();
     private final Workers httpWorker = new Workers("http", 1);
+    private final Steering steering = new Steering(coordinators, httpWorker);
     private final HttpService http;
 
     private interface Binding {
@@ -75,7 +79,8 @@ final class Startup {
         this.stop = stop;
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
         nodeApi = new NodeApi(reporting);
-        List<Route> routes = Stream.of(reporting.routes(), nodeApi.routes(), new ClaimedApi(coordinators).routes())
+        List<Route> routes = Stream.of(
+                        reporting.routes(), nodeApi.routes(), steering.routes(), new ClaimedApi(coordinators).routes())
                 .flatMap(List::stream)
                 .toList();
         http = HttpService.forClientPort(
@@ -189,8 +194,8 @@ final class Startup {
 
         var apis = new KafkaApis(config, member, replicas, store, membership);
         Groups groups = apis.startGroups(disk);
-        serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS))));
-        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups));
+        Pauses pauses = serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS))), disk);
+        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups, pauses));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();
@@ -204,11 +209,16 @@ final class Startup {
         reporting.ready(log, replicas);
     }
 
-    private void serveGroupRoutes(Coordinators.Here here) {
+    private Pauses serveGroupRoutes(Coordinators.Here here, Executor disk) {
+        Pauses pauses = steering.start(here, disk);
+        membership.add("the pauses", pauses);
+        membership.add("the pauses' subscription", here.cluster().subscribe(pauses));
+        membership.add("the steering", steering::stop);
         here.calls().serve(Procedure.HTTP, http::answerRelayed);
         membership.add("the watch on coordinators", here.cluster().subscribe(coordinators));
         coordinators.answerFrom(here);
         membership.add("the groups' routes", () -> coordinators.answerFrom(null));
+        return pauses;
     }
 
     /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */

@@ -3,18 +3,14 @@ package dev.headrace.cli.audit;
 import dev.headrace.cli.remote.ApiCommand;
 import dev.headrace.cli.remote.HttpApi;
 import dev.headrace.cli.terminal.Failure;
+import dev.headrace.cli.terminal.Moments;
 import dev.headrace.cli.terminal.Table;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.report.AuditList;
 import dev.headrace.server.report.AuditQuery;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,10 +24,6 @@ import picocli.CommandLine.Option;
             "  headrace audit list --result refused --since 2h"
         })
 final class ListEntries extends ApiCommand {
-    private static final Pattern AGE = Pattern.compile("([0-9]{1,9})([smhd])");
-    private static final Map<String, ChronoUnit> UNITS =
-            Map.of("s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
-
     @Option(names = "--limit", order = 1, paramLabel = "N", description = "At most this many. Default: 50.")
     private int limit = AuditQuery.DEFAULT_LIMIT;
 
@@ -78,17 +70,10 @@ final class ListEntries extends ApiCommand {
     }
 
     private static Instant timeOf(String text) {
-        Matcher age = AGE.matcher(text);
-        try {
-            return age.matches()
-                    ? Instant.now().minus(Long.parseLong(age.group(1)), UNITS.get(age.group(2)))
-                    : Instant.ofEpochMilli(
-                            OffsetDateTime.parse(text).toInstant().toEpochMilli());
-        } catch (DateTimeParseException | ArithmeticException e) {
-            throw Failure.usage(
-                    "--since takes an age such as 2h, or a time with its zone such as 2030-01-31T09:00Z, not "
-                            + Text.quote(text) + ".");
-        }
+        return Moments.parse(text)
+                .orElseThrow(() -> Failure.usage(
+                        "--since takes an age such as 2h, or a time with its zone such as 2030-01-31T09:00Z, not "
+                                + Text.quote(text) + "."));
     }
 
     @Override

@@ -7,13 +7,14 @@ import dev.headrace.cli.terminal.Json;
 import dev.headrace.cli.terminal.Table;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.steering.GroupReplies.Twin;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "describe",
         description = {
-            "Show a group's members, and its lag in each partition.",
+            "Show a group's kind, pause, policy and members, and its lag in each partition.",
             "Lag in seconds is the age of the oldest record after the committed offset."
         },
         footerHeading = "%nExample:%n",
@@ -30,14 +31,13 @@ final class DescribeGroup extends RemoteCommand {
     protected void run(Connection connection) {
         GroupReport group;
         try (var groups = new Groups(connection)) {
-            group = groups.withLag(groups.get(name));
+            group = groups.describe(name);
         }
         if (json) {
             Json.print(terminal, group);
             return;
         }
-        terminal.println("Group " + Text.quote(name) + " is " + group.state() + ", with "
-                + Count.of(group.members().size(), "member") + ".");
+        printHeading(group);
         if (!group.partitions().isEmpty()) {
             var table = new Table("TOPIC", "PARTITION", "COMMITTED", "END", "LAG-RECORDS", "LAG-SECONDS", "MEMBER");
             group.partitions()
@@ -58,5 +58,25 @@ final class DescribeGroup extends RemoteCommand {
             terminal.println("");
             table.print(terminal);
         }
+    }
+
+    private void printHeading(GroupReport group) {
+        terminal.println("Group " + Text.quote(name)
+                + (group.kind() == null
+                        ? " does not exist yet."
+                        : " is " + group.state() + ", with "
+                                + Count.of(group.members().size(), "member") + ". Its kind is " + group.kind() + "."));
+        if (Controls.brief(group.pause()) != null) {
+            terminal.println("It is " + Controls.phrase(group.pause()) + ".");
+        }
+        for (Twin twin : group.indistinguishableFrom()) {
+            terminal.println("The pause does not hold for client " + Text.quote(twin.clientId()) + " at "
+                    + Text.escape(twin.host()) + " on " + twin.topic() + ": it cannot be told from group "
+                    + Text.quote(twin.group()) + ". Give the two groups distinct client ids.");
+        }
+        if (Controls.brief(group.policy()) != null) {
+            terminal.println("It " + Controls.phrase(group.policy()) + ".");
+        }
+        group.settings().forEach((setting, value) -> terminal.println("It has " + setting + "=" + value + "."));
     }
 }

@@ -11,9 +11,13 @@ public final class GroupCommands {
     public static CommandLine create(Terminal terminal) {
         return Commands.noun(
                 "group",
-                "See how far consumer groups lag, and delete them.",
+                "See how far consumer groups lag; move, pause, limit and delete them.",
                 new ListGroups(terminal),
                 new DescribeGroup(terminal),
+                new SeekGroup(terminal),
+                new PauseGroup(terminal),
+                new ResumeGroup(terminal),
+                new SetPolicy(terminal),
                 new DeleteGroups(terminal));
     }
 }

@@ -3,8 +3,15 @@ package dev.headrace.cli.group;
 import static dev.headrace.cli.remote.Connection.await;
 
 import dev.headrace.cli.remote.Connection;
+import dev.headrace.cli.remote.HttpApi;
+import dev.headrace.cli.remote.Refused;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.steering.GroupReplies.Detail;
+import dev.headrace.server.steering.GroupReplies.Listing;
+import dev.headrace.server.steering.GroupReplies.Summary;
+import dev.headrace.server.steering.GroupReplies.Twin;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,20 +20,25 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the cluster about groups. */
 final class Groups implements AutoCloseable {
+    private static final Duration RETRY = Duration.ofMillis(100);
+
     /** A group without its lag. */
-    record Group(String name, String state, List<MemberDescription> members, Map<TopicPartition, Long> committed) {}
+    record Group(String name, List<MemberDescription> members, Map<TopicPartition, Long> committed) {}
 
     private final Connection connection;
     private final RecordAges ages;
@@ -37,12 +49,62 @@ final class Groups implements AutoCloseable {
     }
 
     Group get(String name) {
-        return find(name)
-                .orElseThrow(
-                        () -> Failure.of("There is no group " + Text.quote(name) + ". See 'headrace group list'."));
+        return find(name).orElseThrow(() -> missing(name));
     }
 
-    Optional<Group> find(String name) {
+    /** Of all groups, by name. */
+    List<Summary> summaries() {
+        return patiently(() -> {
+            Listing listing = connection.api().get("/groups", Listing.class).value();
+            return listing.complete() ? listing.groups() : null;
+        });
+    }
+
+    GroupReport describe(String name) {
+        if (name.isEmpty()) {
+            // Old clients commit under the empty id, which a path cannot hold.
+            return report(
+                    summaries().stream()
+                            .filter(summary -> summary.group().isEmpty())
+                            .findAny()
+                            .orElseThrow(() -> missing(name)),
+                    List.of());
+        }
+        Detail detail = patiently(() -> {
+            try {
+                return connection
+                        .api()
+                        .get("/groups/" + HttpApi.encode(name), Detail.class)
+                        .value();
+            } catch (Refused e) {
+                if (e.code().contains("COORDINATOR")) {
+                    return null;
+                }
+                throw e.code().equals(Errors.GROUP_ID_NOT_FOUND.name()) ? missing(name) : e;
+            }
+        });
+        return report(detail.summary(), detail.indistinguishableFrom());
+    }
+
+    /** Asks until there is an answer, as Kafka's clients do while a coordinator moves. */
+    private <T> T patiently(Supplier<@Nullable T> ask) {
+        long startNanos = System.nanoTime();
+        T answer = ask.get();
+        while (answer == null) {
+            if (System.nanoTime() - startNanos > connection.timeout().toNanos()) {
+                throw Failure.of("A group coordinator does not answer. See 'headrace cluster status'.");
+            }
+            LockSupport.parkNanos(RETRY.toNanos());
+            answer = ask.get();
+        }
+        return answer;
+    }
+
+    private static Failure missing(String name) {
+        return Failure.of("There is no group " + Text.quote(name) + ". See 'headrace group list'.");
+    }
+
+    private Optional<Group> find(String name) {
         try {
             return describeConsumers(name);
         } catch (GroupIdNotFoundException e) {
@@ -59,8 +121,7 @@ final class Groups implements AutoCloseable {
                     .values()
                     .iterator()
                     .next();
-            return Optional.of(
-                    new Group(name, group.state().toString(), List.copyOf(group.members()), committed(name)));
+            return Optional.of(new Group(name, List.copyOf(group.members()), committed(name)));
         }
     }
 
@@ -72,8 +133,7 @@ final class Groups implements AutoCloseable {
                 .next();
         return group.groupState() == GroupState.DEAD
                 ? Optional.empty()
-                : Optional.of(
-                        new Group(name, group.groupState().toString(), List.copyOf(group.members()), committed(name)));
+                : Optional.of(new Group(name, List.copyOf(group.members()), committed(name)));
     }
 
     private Map<TopicPartition, Long> committed(String name) {
@@ -87,7 +147,8 @@ final class Groups implements AutoCloseable {
         return committed;
     }
 
-    GroupReport withLag(Group group) {
+    GroupReport report(Summary summary, List<Twin> twins) {
+        Group group = find(summary.group()).orElseGet(() -> new Group(summary.group(), List.of(), Map.of()));
         var holders = new HashMap<TopicPartition, String>();
         var members = new ArrayList<GroupReport.Member>();
         for (MemberDescription member : group.members()) {
@@ -104,7 +165,12 @@ final class Groups implements AutoCloseable {
         List<GroupReport.Partition> partitions = partitions(group.committed(), holders);
         return new GroupReport(
                 group.name(),
-                group.state(),
+                summary.kind(),
+                summary.state(),
+                summary.pause(),
+                summary.policy(),
+                summary.settings(),
+                twins,
                 total(partitions, GroupReport.Partition::lagRecords, Long::sum),
                 total(partitions, GroupReport.Partition::lagSeconds, Math::max),
                 members,

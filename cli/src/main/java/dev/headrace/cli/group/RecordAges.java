@@ -11,6 +11,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds how old records are by reading them, since the protocol has no look-up from an offset to a time. */
@@ -58,7 +59,18 @@ final class RecordAges implements AutoCloseable {
         long progressNanos = System.nanoTime();
         while (!pending.isEmpty()
                 && System.nanoTime() - progressNanos < connection.timeout().toNanos()) {
-            ConsumerRecords<byte[], byte[]> records = reader.poll(POLL);
+            ConsumerRecords<byte[], byte[]> records;
+            try {
+                records = reader.poll(POLL);
+            } catch (TopicAuthorizationException e) {
+                // As with accept.reads=false. The ages of the other topics can still be told.
+                List<TopicPartition> closed = pending.keySet().stream()
+                        .filter(partition -> e.unauthorizedTopics().contains(partition.topic()))
+                        .toList();
+                closed.forEach(pending::remove);
+                reader.pause(closed);
+                continue;
+            }
             for (var next : records.nextOffsets().entrySet()) {
                 progressNanos = System.nanoTime();
                 TopicPartition partition = next.getKey();

@@ -113,6 +113,11 @@ public final class Connection implements AutoCloseable {
         }
     }
 
+    /** The HTTP API of the node that answered. */
+    public HttpApi api() {
+        return new HttpApi(List.of(server), timeout);
+    }
+
     public Admin admin() {
         return admin;
     }

@@ -13,15 +13,19 @@ import dev.headrace.cluster.command.Outcome;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Changes groups' policies and pauses. Any thread may call it, and nothing blocks. */
+/** Changes groups' policies and pauses. The futures fail with a {@link Refusal}. Any thread may call it. */
 public final class GroupAdmin {
+    public static final String DELETE = "group.delete";
     public static final String PAUSE = "group.pause";
     public static final String RESUME = "group.resume";
     public static final String POLICY = "group.policy";
@@ -31,6 +35,9 @@ public final class GroupAdmin {
     /** In one policy, and in one group's pause. */
     public static final int MAX_TOPICS = 1000;
 
+    /** What was changed or, in a dry run, would be. */
+    public record Change(GroupControls before, GroupControls after) {}
+
     private GroupAdmin() {}
 
     /** With no topics, it is about the whole group. */
@@ -39,8 +46,8 @@ public final class GroupAdmin {
     }
 
     /** Pauses these topics too or, given none, the whole group. */
-    public static CompletableFuture<Outcome> pause(String groupId, Set<String> topics, Auditor by) {
-        return alter(groupId, deed(PAUSE, groupId, topics), by, (group, image) -> {
+    public static CompletableFuture<Change> pause(String groupId, Set<String> topics, Auditor by) {
+        return change(groupId, deed(PAUSE, groupId, topics), by, (group, image) -> {
             topics.forEach(topic -> TopicAdmin.existing(image, topic));
             if (topics.isEmpty() || group.pause().wholeGroup()) {
                 return group.withPause(Pause.ALL);
@@ -53,8 +60,8 @@ public final class GroupAdmin {
     }
 
     /** Resumes these topics or, given none, everything. */
-    public static CompletableFuture<Outcome> resume(String groupId, Set<String> topics, Auditor by) {
-        return alter(groupId, deed(RESUME, groupId, topics), by, (group, image) -> {
+    public static CompletableFuture<Change> resume(String groupId, Set<String> topics, Auditor by) {
+        return change(groupId, deed(RESUME, groupId, topics), by, (group, image) -> {
             if (topics.isEmpty()) {
                 return group.withPause(Pause.NONE);
             }
@@ -77,14 +84,14 @@ public final class GroupAdmin {
     }
 
     /** Changes the parts that are not null. The topics need not exist. */
-    public static CompletableFuture<Outcome> setPolicy(
+    public static CompletableFuture<Change> setPolicy(
             String groupId, @Nullable Set<String> allowedTopics, @Nullable Integer minMembers, Auditor by) {
         String detail = (minMembers == null ? "" : "minMembers=" + minMembers + " ")
                 + (allowedTopics == null
                         ? ""
                         : "allowedTopics="
                                 + (allowedTopics.isEmpty() ? "*" : String.join(",", new TreeSet<>(allowedTopics))));
-        return alter(groupId, new Deed(POLICY, groupId, detail.strip()), by, (group, image) -> {
+        return change(groupId, new Deed(POLICY, groupId, detail.strip()), by, (group, image) -> {
             var policy = new Policy(
                     allowedTopics == null ? group.policy().allowedTopics() : allowedTopics,
                     minMembers == null ? group.policy().minMembers() : minMembers);
@@ -96,11 +103,40 @@ public final class GroupAdmin {
         });
     }
 
+    /**
+     * Ends the pauses of groups that have been deleted, which would baffle the next group of that name. Their policies and configs stay, as Kafka's configs do: an application that may delete its group must not shed them so. It
+     * never fails; a pause that could not be ended is in the audit log.
+     */
+    public static CompletableFuture<Void> forgetDeleted(List<String> groupIds, Auditor by) {
+        return CompletableFuture.allOf(groupIds.stream()
+                .filter(by.image().groups()::isPaused)
+                .map(groupId -> alter(
+                        groupId,
+                        new Deed(RESUME, groupId, "it was deleted"),
+                        by,
+                        (group, image) -> group.withPause(Pause.NONE)))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
     /** Throws a {@link Refusal} unless something can be set for a group with this id. */
     public static void checkId(String groupId) {
         if (groupId.isEmpty() || groupId.getBytes(UTF_8).length > MAX_ID_BYTES) {
             throw new Refusal(Errors.INVALID_REQUEST, "Name a group, by an id of 1 to " + MAX_ID_BYTES + " bytes");
         }
+    }
+
+    private static CompletableFuture<Change> change(
+            String groupId, Deed deed, Auditor by, BiFunction<GroupControls, ClusterImage, GroupControls> edit) {
+        var lastDecided = new AtomicReference<Change>();
+        return alter(groupId, deed, by, (group, image) -> {
+                    GroupControls after = edit.apply(group, image);
+                    lastDecided.set(new Change(group, after));
+                    return after;
+                })
+                .thenApply(outcome -> {
+                    outcome.require();
+                    return Objects.requireNonNull(lastDecided.get());
+                });
     }
 
     static CompletableFuture<Outcome> alter(

@@ -19,7 +19,7 @@ public record LogBounds(long startOffset, long endOffset) {
         CompletableFuture<Map<PartitionId, LogBounds>> of(Collection<PartitionId> partitions);
     }
 
-    long clamp(long offset) {
+    public long clamp(long offset) {
         return Math.max(startOffset, Math.min(offset, endOffset));
     }
 

@@ -34,7 +34,12 @@ public final class ClassicForms {
                         out.key().text(record.memberId());
                         out.value(record.value(), FieldWriter::bytes);
                     },
-                    (groupId, in) -> new Assignment(groupId, in.key().text(), in.value(FieldReader::bytes))));
+                    (groupId, in) -> new Assignment(groupId, in.key().text(), in.value(FieldReader::bytes))),
+            new RecordForm<>(
+                    0x4830,
+                    ClassicRecord.Trimmed.class,
+                    (record, out) -> out.value(record.value(), FieldWriter::int64),
+                    (groupId, in) -> new ClassicRecord.Trimmed(groupId, in.value(FieldReader::int64))));
 
     private ClassicForms() {}
 

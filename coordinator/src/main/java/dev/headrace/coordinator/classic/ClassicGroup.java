@@ -42,6 +42,9 @@ public final class ClassicGroup implements Group, ClassicProtocol {
     private final Rebalance rebalance;
     private final Effects<GroupRecord> effects;
 
+    /** The digest of the policy that the assignment was last held against. No policy has 0. */
+    private long checkedPolicy;
+
     public ClassicGroup(String groupId, GroupHost host) {
         this.host = host;
         this.effects = host.effects();
@@ -72,6 +75,17 @@ public final class ClassicGroup implements Group, ClassicProtocol {
     @Override
     public void clusterChanged() {
         // The members watch the topics themselves, and the settings are read when they are needed.
+        Policing policing = policing();
+        if (roster.phase() == Phase.STABLE && policing.digest() != checkedPolicy) {
+            checkedPolicy = policing.digest();
+            if (policing.needsNewRound()) {
+                rebalance.membersChanged("its policy changed");
+            }
+        }
+    }
+
+    private Policing policing() {
+        return new Policing(roster, host.cluster().rulesOf(roster.groupId()));
     }
 
     @Override
@@ -90,6 +104,11 @@ public final class ClassicGroup implements Group, ClassicProtocol {
 
     @Override
     public void join(Join join, Reply<JoinGroupResponseData> reply) {
+        if (policing().forbids(join)) {
+            // Clients show this code to the application; the reply has no room for more.
+            reply.send(Replies.joinRefused(join.memberId(), Errors.POLICY_VIOLATION));
+            return;
+        }
         new Admission(roster, rebalance, host.cluster().settings().membership(), join, reply).decide(host::newId);
     }
 
@@ -142,9 +161,26 @@ public final class ClassicGroup implements Group, ClassicProtocol {
             rebalance.membersChanged("its assignment was too large");
             return;
         }
-        assignments.forEach((memberId, bytes) -> rebalance.store(memberId, Bytes.wrap(bytes)));
+        storeWithinPolicy(assignments);
         rebalance.store(roster.generation().entering(Phase.STABLE, effects.wallClockMs()));
         rebalance.releaseSyncs();
+    }
+
+    private void storeWithinPolicy(Map<String, byte[]> assignments) {
+        Policing policing = policing();
+        checkedPolicy = policing.digest();
+        Long trimmedUnder = null;
+        for (var each : assignments.entrySet()) {
+            Bytes given = Bytes.wrap(each.getValue());
+            Bytes allowed = policing.trim(each.getKey(), given);
+            if (!allowed.equals(given)) {
+                trimmedUnder = checkedPolicy;
+            }
+            rebalance.store(each.getKey(), allowed);
+        }
+        if (!Objects.equals(trimmedUnder, roster.trimmedUnder())) {
+            effects.write(new ClassicRecord.Trimmed(roster.groupId(), trimmedUnder));
+        }
     }
 
     @Override

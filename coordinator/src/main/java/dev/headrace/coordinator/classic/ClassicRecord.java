@@ -18,6 +18,9 @@ public sealed interface ClassicRecord extends GroupRecord.Part {
     /** A member. */
     record Member(String groupId, String memberId, @Nullable MemberProfile value) implements ClassicRecord {}
 
+    /** Present while the members have less than their leader assigned: the digest of the policy that took it out. */
+    record Trimmed(String groupId, @Nullable Long value) implements ClassicRecord {}
+
     /** What the leader last assigned to a member. It counts only while the group is stable. */
     record Assignment(
             String groupId, String memberId, @Nullable Bytes value) implements ClassicRecord {}

@@ -33,6 +33,7 @@ final class Roster {
     private final Map<String, Integer> supporters = new HashMap<>();
     private Generation generation = Generation.first(0);
     private long membersBytes;
+    private @Nullable Long trimmedUnder;
 
     Roster(String groupId) {
         this.groupId = groupId;
@@ -45,6 +46,8 @@ final class Roster {
             applyMember(member.memberId(), member.value());
         } else if (record instanceof ClassicRecord.Assignment assignment) {
             assignments.compute(assignment.memberId(), (id, before) -> assignment.value());
+        } else if (record instanceof ClassicRecord.Trimmed trimmed) {
+            trimmedUnder = trimmed.value();
         } else {
             throw new IllegalArgumentException("Not a record of a classic group: " + record.getClass());
         }
@@ -80,6 +83,9 @@ final class Roster {
         var records = new ArrayList<GroupRecord>();
         assignments.keySet().forEach(memberId -> records.add(new ClassicRecord.Assignment(groupId, memberId, null)));
         members.keySet().forEach(memberId -> records.add(new ClassicRecord.Member(groupId, memberId, null)));
+        if (trimmedUnder != null) {
+            records.add(new ClassicRecord.Trimmed(groupId, null));
+        }
         records.add(new ClassicRecord.State(groupId, null));
         return records;
     }
@@ -116,6 +122,12 @@ final class Roster {
 
     Bytes assignment(String memberId) {
         return assignments.getOrDefault(memberId, NOTHING);
+    }
+
+    /** See {@link ClassicRecord.Trimmed}. */
+    @Nullable
+    Long trimmedUnder() {
+        return trimmedUnder;
     }
 
     boolean hasAssignment(String memberId) {

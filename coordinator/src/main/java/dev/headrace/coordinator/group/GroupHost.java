@@ -6,6 +6,7 @@ import dev.headrace.coordinator.runtime.Effects;
 import dev.headrace.protocol.PartitionId;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ public interface GroupHost {
 
     @Nullable
     Group find(String groupId);
+
+    /** The action must not write. */
+    void forEachGroup(BiConsumer<String, Group> action);
 
     /** The group, or a refusal with GROUP_ID_NOT_FOUND. */
     Group existing(String groupId);

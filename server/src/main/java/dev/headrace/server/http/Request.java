@@ -125,6 +125,20 @@ public final class Request {
         return taken;
     }
 
+    /** The same, for a call that may name the cluster that it is meant for. Another one refuses it. */
+    public Auditor auditor(boolean dryRun, @Nullable String expectedCluster) {
+        Auditor by = auditor(dryRun);
+        String actual = by.image().clusterName();
+        if (expectedCluster != null && !expectedCluster.equals(actual)) {
+            throw new Problem(
+                    HttpResponseStatus.CONFLICT,
+                    "WRONG_CLUSTER",
+                    "This cluster is " + Text.quote(actual) + ", not " + Text.quote(expectedCluster)
+                            + ". Nothing was changed. Check the server's address.");
+        }
+        return by;
+    }
+
     /** A route that went round the audit log must fail its first test. */
     Reply answered(Reply reply) {
         if (route.action() != null && auditor == null && !reply.wasRelayed()) {
@@ -139,15 +153,25 @@ public final class Request {
         if (action == null || (taken != null && taken.hasRefused())) {
             return;
         }
-        // As the routes name their targets: "node 3" for {node}.
+        // As the routes name their targets: "node 3" for {node}, and a group by its id alone.
         String named = encodedArguments.entrySet().stream()
-                .map(argument -> argument.getKey() + " " + argument.getValue())
+                .map(argument -> argument.getKey().equals("group")
+                        ? readable("group")
+                        : argument.getKey() + " " + argument.getValue())
                 .collect(Collectors.joining(", "));
         var deed = new Deed(action, named, "");
         try {
             (taken == null ? auditor(false) : taken).refused(deed, refusal);
         } catch (Problem notReady) {
             LOG.debug("A refusal of {} came while this node had no audit log", action, notReady);
+        }
+    }
+
+    private String readable(String name) {
+        try {
+            return argument(name);
+        } catch (Problem malformed) {
+            return String.valueOf(encodedArguments.get(name));
         }
     }
 

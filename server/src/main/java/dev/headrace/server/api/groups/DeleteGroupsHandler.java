@@ -3,20 +3,22 @@ package dev.headrace.server.api.groups;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.cluster.controller.GroupAdmin;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
 
-/** DeleteGroups. A group goes with its offsets, and only when it has no members. */
+/** DeleteGroups. A group goes with its offsets and its pause, and only when it has no members. */
 final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData, DeleteGroupsResponseData> {
-    private static final String ACTION = "group.delete";
 
     private final GroupCoordinator coordinator;
     private final Audit audit;
@@ -34,7 +36,7 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData, Dele
                         0,
                         3,
                         Permission.onGroup(AclOperation.DELETE))
-                .auditedAs(ACTION);
+                .auditedAs(GroupAdmin.DELETE, GroupAdmin.RESUME);
     }
 
     @Override
@@ -43,12 +45,17 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData, Dele
                 .thenCompose(results -> {
                     var reply = new DeleteGroupsResponseData();
                     reply.results().addAll(results);
-                    return audit.as(call.actor(), false)
-                            .record(results.stream()
+                    List<String> deleted = results.stream()
+                            .filter(result -> result.errorCode() == Errors.NONE.code())
+                            .map(result -> result.groupId())
+                            .toList();
+                    Auditor by = audit.as(call.actor(), false);
+                    return by.record(results.stream()
                                     .map(result -> new Auditor.Result(
-                                            new Deed(ACTION, result.groupId(), ""), result.errorCode()))
+                                            new Deed(GroupAdmin.DELETE, result.groupId(), ""), result.errorCode()))
                                     .toList())
-                            .thenApply(recorded -> reply);
+                            .thenCompose(recorded -> GroupAdmin.forgetDeleted(deleted, by))
+                            .thenApply(forgotten -> reply);
                 });
     }
 }

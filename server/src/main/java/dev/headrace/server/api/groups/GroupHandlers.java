@@ -30,7 +30,8 @@ public final class GroupHandlers {
                 new DeleteGroupsHandler(coordinator, audit));
     }
 
-    static ClientIdentity clientOf(Call call) {
+    /** The same for a member's requests to its coordinator and to partitions' leaders. */
+    public static ClientIdentity clientOf(Call call) {
         return new ClientIdentity(
                 call.clientId(),
                 call.caller().address().toString(),

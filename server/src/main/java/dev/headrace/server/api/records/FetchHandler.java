@@ -41,13 +41,15 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
             Api.of(ApiKeys.FETCH, FetchRequestData.class, 4, 18, Permission.onTopic(AclOperation.READ));
 
     private final Leaders leaders;
+    private final ReadGate gate;
     private final Executor disk;
     private final ReadAhead readAhead;
     private final FetchSessions sessions;
     private final int maxReplyBytes;
 
-    public FetchHandler(Replicas replicas, Executor disk, int maxSessions, int maxReplyBytes) {
+    public FetchHandler(Replicas replicas, ReadGate gate, Executor disk, int maxSessions, int maxReplyBytes) {
         this.leaders = new Leaders(replicas);
+        this.gate = gate;
         this.disk = disk;
         this.readAhead = new ReadAhead(disk);
         this.sessions = new FetchSessions(maxSessions, MAX_SESSION_PARTITIONS, new SplittableRandom());
@@ -83,8 +85,9 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 maxBytes,
                 Math.min(request.maxWaitMs(), MAX_WAIT_MS),
                 request.isolationLevel() == IsolationLevel.READ_COMMITTED.id(),
-                request.replicaId() >= 0 || request.replicaState().replicaId() >= 0);
-        return new LongPoll(plan, leaders, call.loop(), disk, readAhead).start().thenApply(results -> {
+                request.replicaId() >= 0 || request.replicaState().replicaId() >= 0,
+                call);
+        return new LongPoll(plan, leaders, gate, disk, readAhead).start().thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {
                 // Addresses are for clients; a broker has its own.

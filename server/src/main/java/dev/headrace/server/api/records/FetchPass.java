@@ -31,6 +31,8 @@ final class FetchPass {
 
     private final FetchPlan plan;
     private final Leaders leaders;
+    private final ReadGate gate;
+    private final long gateVersion;
     private final ReadAhead readAhead;
     private final List<ReadAhead.Wanted> nextReads = new ArrayList<>();
     private final List<PartitionData> results;
@@ -38,11 +40,14 @@ final class FetchPass {
     private long bytesRead;
     private long bytesCopied;
     private boolean urgent;
+    private boolean withheld;
 
     /** A leader, and its high watermark when it was read. */
     record Tail(PartitionLeader leader, long highWatermark) {}
 
-    FetchPass(FetchPlan plan, Leaders leaders, ReadAhead readAhead) {
+    FetchPass(FetchPlan plan, Leaders leaders, ReadGate gate, ReadAhead readAhead) {
+        this.gate = gate;
+        this.gateVersion = gate.version();
         this.readAhead = readAhead;
         this.plan = plan;
         this.leaders = leaders;
@@ -74,6 +79,16 @@ final class FetchPass {
 
     List<Tail> tails() {
         return tails;
+    }
+
+    /** Whether the gate kept a partition's records back. Such a partition has no tail: its appends are no news. */
+    boolean hasWithheld() {
+        return withheld;
+    }
+
+    /** From before the gate was first asked. */
+    long gateVersion() {
+        return gateVersion;
     }
 
     /** Whether there is no reason to wait: enough was read, more is there than fitted, or something needs telling. */
@@ -143,6 +158,11 @@ final class FetchPass {
         }
         if (target.offset() > leader.endOffset()) {
             return failed(Errors.OFFSET_OUT_OF_RANGE);
+        }
+        if (gate.withholds(leader.id(), leader.policy().topicName(), plan.reader())) {
+            // Not dropped from the results: the Java client discards a full reply that lacks a partition.
+            withheld = true;
+            return served(leader, MemoryRecords.EMPTY);
         }
         long highWatermark = leader.highWatermark();
         BaseRecords records = target.offset() < highWatermark

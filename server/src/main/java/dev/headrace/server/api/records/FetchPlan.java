@@ -1,5 +1,6 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.server.api.Call;
 import java.util.List;
 
 /** A fetch with its session unfolded and the node's limits applied. */
@@ -9,4 +10,5 @@ record FetchPlan(
         int maxBytes,
         long maxWaitMs,
         boolean readCommitted,
-        boolean fromReplica) {}
+        boolean fromReplica,
+        Call reader) {}

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class LongPoll {
     private final FetchPlan plan;
     private final Leaders leaders;
+    private final ReadGate gate;
     private final Scheduler loop;
     private final Executor disk;
     private final ReadAhead readAhead;
@@ -28,15 +29,17 @@ final class LongPoll {
     private final AtomicBoolean woken = new AtomicBoolean();
 
     private Scheduler.@Nullable Timer timer;
+    private @Nullable Runnable gateWatcher;
     private boolean expired;
     private boolean reading;
     private boolean readAgain;
 
-    LongPoll(FetchPlan plan, Leaders leaders, Scheduler loop, Executor disk, ReadAhead readAhead) {
+    LongPoll(FetchPlan plan, Leaders leaders, ReadGate gate, Executor disk, ReadAhead readAhead) {
         this.readAhead = readAhead;
         this.plan = plan;
         this.leaders = leaders;
-        this.loop = loop;
+        this.gate = gate;
+        this.loop = plan.reader().loop();
         this.disk = disk;
         this.expired = plan.maxWaitMs() <= 0;
     }
@@ -62,7 +65,7 @@ final class LongPoll {
         } else if (!done.isDone()) {
             reading = true;
             readAgain = false;
-            proceed(new FetchPass(plan, leaders, readAhead), false);
+            proceed(new FetchPass(plan, leaders, gate, readAhead), false);
         }
     }
 
@@ -95,16 +98,26 @@ final class LongPoll {
         if (timer == null) {
             startWaiting(pass.tails());
         }
+        if (pass.hasWithheld() && gateWatcher == null) {
+            // What was withheld is not watched, so a change ends the wait: the reader's next fetch watches what it may
+            // read.
+            gateWatcher = () -> loop.execute(this::expire);
+            if (!gate.watch(pass.gateVersion(), gateWatcher)) {
+                gateWatcher.run();
+            }
+        }
         if (readAgain) {
             wake();
         }
     }
 
+    private void expire() {
+        expired = true;
+        read();
+    }
+
     private void startWaiting(List<FetchPass.Tail> tails) {
-        timer = loop.schedule(plan.maxWaitMs(), () -> {
-            expired = true;
-            read();
-        });
+        timer = loop.schedule(plan.maxWaitMs(), this::expire);
         for (FetchPass.Tail tail : tails) {
             watched.add(tail.leader());
             // What happened between the read and now woke nobody.
@@ -117,5 +130,8 @@ final class LongPoll {
             timer.cancel();
         }
         watched.forEach(leader -> leader.unwatch(watcher));
+        if (gateWatcher != null) {
+            gate.unwatch(gateWatcher);
+        }
     }
 }

@@ -23,7 +23,8 @@ class FetchHandlerTest {
     private final FakeScheduler loop = new FakeScheduler();
     private final FakeScheduler disk = new FakeScheduler();
     private final PartitionLeader leader = node.create("orders", Map.of());
-    private FetchHandler handler = new FetchHandler(node.replicas, disk, 1, 1 << 20);
+    private final FakeGate gate = new FakeGate();
+    private FetchHandler handler = new FetchHandler(node.replicas, gate, disk, 1, 1 << 20);
 
     @AfterEach
     void stop() {
@@ -75,6 +76,54 @@ class FetchHandlerTest {
     }
 
     @Test
+    void aWithheldPartitionCostsNothingWhileItsReaderWaitsAndIsNotHeldPastTheWait() {
+        gate.withholdOnly("orders");
+        produce("a");
+        var reply = fetch(request(1));
+        produce("b");
+        loop.advanceMs(WAIT_MS - 1);
+        assertThat(reply).isNotDone();
+        assertThat(gate.questions).isEqualTo(1);
+
+        loop.advanceMs(1);
+
+        assertThat(records(reply)).isEmpty();
+        assertThat(result(reply).highWatermark()).isEqualTo(2);
+        assertThat(gate.watchers).isEmpty();
+    }
+
+    @Test
+    void aSessionLeavesAWithheldPartitionOutAndHasItsRecordsTheMomentItIsReleased() {
+        gate.withholdOnly("orders");
+        produce("a");
+        int sessionId =
+                fetch(request(1).setMaxWaitMs(0).setSessionEpoch(0)).join().sessionId();
+        FetchRequestData next = request(1).setTopics(List.of()).setSessionId(sessionId);
+        var quiet = fetch(next.duplicate().setSessionEpoch(1));
+        loop.advanceMs(WAIT_MS);
+        assertThat(quiet.join().responses()).isEmpty();
+        var waiting = fetch(next.duplicate().setSessionEpoch(2));
+
+        gate.withholdOnly();
+        loop.runDue();
+
+        assertThat(records(waiting)).hasSize(1);
+    }
+
+    @Test
+    void aReaderThatWasWaitingWhenItsPauseBeganGetsNothing() {
+        var reply = fetch(request(1));
+        gate.withholdOnly("orders");
+        produce("a");
+        assertThat(reply).isNotDone();
+
+        gate.withholdOnly();
+        loop.runDue();
+
+        assertThat(records(reply)).hasSize(1);
+    }
+
+    @Test
     void tooFewBytesAreHeldUntilTheWaitIsOver() {
         var reply = fetch(request(10_000));
         produce("a");
@@ -91,7 +140,7 @@ class FetchHandlerTest {
         produce("a");
         node.losePower();
         node.start();
-        handler = new FetchHandler(node.replicas, disk, 1, 1 << 20);
+        handler = new FetchHandler(node.replicas, gate, disk, 1, 1 << 20);
         long readsBefore = node.disk.reads();
 
         var reply = fetch(request(1));
@@ -108,7 +157,7 @@ class FetchHandlerTest {
         List.of("a", "b", "c").forEach(letter -> produce(letter.repeat(10_000)));
         node.losePower();
         node.start();
-        handler = new FetchHandler(node.replicas, disk, 1, 15_000);
+        handler = new FetchHandler(node.replicas, gate, disk, 1, 15_000);
         FetchRequestData request = request(1);
         var first = fetch(request);
         disk.runDue();

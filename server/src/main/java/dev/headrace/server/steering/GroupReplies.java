@@ -1,0 +1,78 @@
+package dev.headrace.server.steering;
+
+import dev.headrace.cluster.GroupControls;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the calls about groups answer, as JSON has it. */
+public final class GroupReplies {
+    /** What the members get no records of. */
+    public record Pause(boolean wholeGroup, List<String> topics) {
+        static Pause of(GroupControls.Pause pause) {
+            return new Pause(pause.wholeGroup(), List.copyOf(pause.topics()));
+        }
+    }
+
+    /** What a group may do. With no topics listed, it may read all. */
+    public record Policy(List<String> allowedTopics, int minMembers) {
+        static Policy of(GroupControls.Policy policy) {
+            return new Policy(List.copyOf(policy.allowedTopics()), policy.minMembers());
+        }
+    }
+
+    /** The kind and state are null if the group does not exist, though something is set for it. */
+    public record Summary(
+            String group,
+            @Nullable String kind,
+            @Nullable String state,
+            Pause pause,
+            Policy policy,
+            Map<String, String> settings) {
+        static Summary of(GroupControls controls, Canvass.@Nullable Listed group) {
+            return new Summary(
+                    controls.groupId(),
+                    group == null ? null : group.kind(),
+                    group == null ? null : group.state(),
+                    Pause.of(controls.pause()),
+                    Policy.of(controls.policy()),
+                    controls.overrides());
+        }
+    }
+
+    /** All groups. It is not complete if some coordinator did not answer, so that its groups are missing. */
+    public record Listing(List<Summary> groups, boolean complete) {}
+
+    /** A group that reads a paused topic under the same identity, so that both get its records. */
+    public record Twin(String group, String topic, String principal, String clientId, String host) {}
+
+    /** A partition that the group holds or has an offset for. */
+    public record Partition(
+            String topic,
+            int partition,
+            @Nullable Long committedOffset,
+            @Nullable String member) {}
+
+    /** One group in full. */
+    public record Detail(Summary summary, List<Twin> indistinguishableFrom, List<Partition> partitions) {}
+
+    /**
+     * The outcome of a pause, a resumption or a change of policy.
+     *
+     * @param confirmed false if a live node has yet to say that it enforces a pause
+     */
+    public record Changed(
+            String group, Pause pause, Policy policy, boolean changed, boolean confirmed, boolean dryRun) {}
+
+    /** One partition of a seek, with what was committed before it. */
+    public record Moved(
+            String topic, int partition, @Nullable Long committedOffset, long offset) {}
+
+    /** The outcome of a seek. A group was running if it had members. */
+    public record Sought(String group, boolean existed, boolean running, List<Moved> partitions, boolean dryRun) {}
+
+    /** The outcome of a deletion. */
+    public record Deleted(String group, int offsets, boolean dryRun) {}
+
+    private GroupReplies() {}
+}

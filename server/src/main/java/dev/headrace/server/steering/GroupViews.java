@@ -1,0 +1,97 @@
+package dev.headrace.server.steering;
+
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.GroupControls;
+import dev.headrace.cluster.Topic;
+import dev.headrace.coordinator.group.Group;
+import dev.headrace.coordinator.group.GroupHost;
+import dev.headrace.coordinator.group.Holder;
+import dev.headrace.coordinator.records.CommittedOffset;
+import dev.headrace.coordinator.steer.Twin;
+import dev.headrace.protocol.PartitionId;
+import dev.headrace.server.groups.Coordinators.Here;
+import dev.headrace.server.steering.GroupReplies.Detail;
+import dev.headrace.server.steering.GroupReplies.Listing;
+import dev.headrace.server.steering.GroupReplies.Partition;
+import dev.headrace.server.steering.GroupReplies.Summary;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Lists and describes groups of every kind, and those that so far are only a pause, a policy or a setting. */
+record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
+    /** A twin may have thousands of members. */
+    private static final int MAX_TWINS = 100;
+
+    CompletableFuture<Listing> list() {
+        return canvass.groups().thenApply(found -> {
+            ClusterImage image = here.cluster().image();
+            var byId = new TreeMap<String, Summary>();
+            image.groups().all().forEach(controls -> byId.put(controls.groupId(), Summary.of(controls, null)));
+            found.items()
+                    .forEach(group ->
+                            byId.put(group.groupId(), Summary.of(image.groups().of(group.groupId()), group)));
+            return new Listing(List.copyOf(byId.values()), found.complete());
+        });
+    }
+
+    /** On the group's coordinator. */
+    CompletableFuture<Detail> describe(String groupId) {
+        ClusterImage image = here.cluster().image();
+        GroupControls controls = image.groups().of(groupId);
+        return here.groups()
+                .call(groupId, host -> read(host, controls, image))
+                .thenApplyAsync(
+                        found -> new Detail(
+                                found.summary(),
+                                shown(Twin.of(groupId, controls.pause(), pauses.held(), image)),
+                                found.partitions().stream()
+                                        .sorted(Comparator.comparing(Partition::topic)
+                                                .thenComparingInt(Partition::partition))
+                                        .toList()),
+                        worker);
+    }
+
+    static List<GroupReplies.Twin> shown(List<Twin> twins) {
+        return twins.stream()
+                .limit(MAX_TWINS)
+                .map(twin -> new GroupReplies.Twin(
+                        twin.groupId(),
+                        twin.topic(),
+                        twin.client().principal(),
+                        twin.client().clientId(),
+                        twin.client().host()))
+                .toList();
+    }
+
+    private static Detail read(GroupHost host, GroupControls controls, ClusterImage image) {
+        String groupId = controls.groupId();
+        Group group = controls.isEmpty() ? host.existing(groupId) : host.find(groupId);
+        if (group == null) {
+            return new Detail(Summary.of(controls, null), List.of(), List.of());
+        }
+        Map<PartitionId, Holder> holders = group.holders();
+        Map<PartitionId, CommittedOffset> offsets = host.offsetsOf(groupId);
+        var ids = new HashSet<>(holders.keySet());
+        ids.addAll(offsets.keySet());
+        var partitions = new ArrayList<Partition>();
+        for (PartitionId id : ids) {
+            Topic topic = image.topic(id.topicId());
+            CommittedOffset offset = offsets.get(id);
+            Holder holder = holders.get(id);
+            if (topic != null) {
+                partitions.add(new Partition(
+                        topic.name(),
+                        id.index(),
+                        offset == null ? null : offset.offset(),
+                        holder == null ? null : holder.memberId()));
+            }
+        }
+        return new Detail(Summary.of(controls, Canvass.Listed.of(groupId, group)), List.of(), partitions);
+    }
+}

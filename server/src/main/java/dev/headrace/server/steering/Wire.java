@@ -1,0 +1,61 @@
+package dev.headrace.server.steering;
+
+import dev.headrace.cluster.format.Decoder;
+import dev.headrace.cluster.format.Encoder;
+import dev.headrace.cluster.format.FormatException;
+import dev.headrace.coordinator.records.ClientIdentity;
+import dev.headrace.coordinator.steer.Announcement;
+import dev.headrace.coordinator.steer.Held;
+import java.io.UncheckedIOException;
+import java.util.Set;
+
+/** How this package's calls between nodes are written. */
+final class Wire {
+    /** "HRST". */
+    private static final int MAGIC = 0x48525354;
+
+    private static final int VERSION = 1;
+
+    private Wire() {}
+
+    static Encoder encoder() {
+        return new Encoder(MAGIC, VERSION);
+    }
+
+    static <T> T decode(byte[] bytes, Decoder.Reader<T> fields) {
+        try {
+            return Decoder.decode(bytes, MAGIC, VERSION, fields);
+        } catch (FormatException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static byte[] of(Announcement announcement) {
+        return encoder()
+                .int32(announcement.partition())
+                .int32(announcement.leaderEpoch())
+                .int64(announcement.version())
+                .list(announcement.held(), Wire::writeHeld)
+                .finish();
+    }
+
+    static Announcement announcement(byte[] bytes) {
+        return decode(bytes, in -> new Announcement(in.int32(), in.int32(), in.int64(), in.list(Wire::readHeld)));
+    }
+
+    static void writeHeld(Encoder out, Held held) {
+        ClientIdentity client = held.client();
+        out.string(held.groupId())
+                .string(client.clientId())
+                .string(client.host())
+                .string(client.principal());
+        out.list(held.partitions(), Encoder::partition);
+    }
+
+    static Held readHeld(Decoder in) throws FormatException {
+        return new Held(
+                in.string(),
+                new ClientIdentity(in.string(), in.string(), in.string()),
+                Set.copyOf(in.list(Decoder::partition)));
+    }
+}
