@@ -18,8 +18,14 @@ final class AssignmentProgram {
     public static void main(String[] arguments) {
         Assigning<?> assigning = arguments[0].equals("KAFKA") ? new KafkaAssigning() : new HeadraceAssigning();
         Duration time = Duration.parse(arguments[1]);
+        if (!time.isZero()) {
+            // Or the first shape would be timed while the compiler is still at work.
+            List.of(Shape.values())
+                    .forEach(shape ->
+                            medianMillis(assigning, shape, time.multipliedBy(3).dividedBy(4)));
+        }
         for (Shape shape : Shape.values()) {
-            System.out.println(RESULT + " " + shape + " " + medianMillis(assigning, shape, time));
+            System.out.println(RESULT + " " + shape + " " + medianMillis(assigning, shape, time.dividedBy(4)));
         }
     }
 
@@ -38,8 +44,7 @@ final class AssignmentProgram {
             millis.add((System.nanoTime() - startNanos) / 1e6);
         } while (System.nanoTime() - firstNanos < time.toNanos());
         check(assigning, shape, result);
-        // The first half of the calls are the warm-up.
-        return new Samples(millis.subList(millis.size() / 2, millis.size())).median();
+        return new Samples(millis).median();
     }
 
     private static <A> void check(Assigning<A> assigning, Shape shape, A result) {

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class Rig implements AutoCloseable {
     private final Scale scale;
     private final @Nullable Profiler profiler;
     private final Map<Contender, Subject> subjects = new EnumMap<>(Contender.class);
+    private final Set<Contender> warm = EnumSet.noneOf(Contender.class);
     private final long startNanos = System.nanoTime();
     private String scenario = "";
     private Layout layout = Layout.ONE_NODE;
@@ -51,6 +53,7 @@ public final class Rig implements AutoCloseable {
         if (needed != layout) {
             subjects.values().forEach(Subject::close);
             subjects.clear();
+            warm.clear();
             layout = needed;
         }
     }
@@ -60,14 +63,17 @@ public final class Rig implements AutoCloseable {
         subjects.values().forEach(subject -> subject.requireNoDeathsBut(Set.of()));
     }
 
+    /** The contender's shared broker, which is started on first use, for a scenario that moves few records. */
+    public Subject started(Contender contender) {
+        return subjects.computeIfAbsent(contender, first -> new Subject(contender, layout));
+    }
+
     /** The contender's shared broker, which is started and warmed on first use. */
     public Subject warmed(Contender contender) {
-        Subject known = subjects.get(contender);
-        if (known != null) {
-            return known;
+        Subject subject = started(contender);
+        if (!warm.add(contender)) {
+            return subject;
         }
-        var subject = new Subject(contender, layout);
-        subjects.put(contender, subject);
         Scale warmUp = layout == Layout.ONE_NODE ? scale : scale.forClusterWarmUp();
         warm(
                 contender,

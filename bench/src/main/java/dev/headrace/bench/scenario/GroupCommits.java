@@ -20,8 +20,10 @@ final class GroupCommits implements GroupScenario {
         int members = rig.scale().groupMembers();
         Duration time = rig.scale().warms() ? rig.scale().produceTime() : Duration.ofMillis(100);
         try (var groups = new StableGroups(rig)) {
-            rig.warmFromCold(
-                    contender -> groups.of(contender).commit(members, time).perSecond());
+            // Two cores take half a minute to compile both the client's and the broker's path.
+            Duration warmUpTime = time.plus(time.dividedBy(2));
+            rig.warmFromCold(contender ->
+                    groups.of(contender).commit(members, warmUpTime).perSecond());
             Results<Commits> together = measure(rig, groups, members, time);
             Results<Commits> alone = measure(rig, groups, 1, time.dividedBy(2));
             return List.of(
@@ -35,7 +37,7 @@ final class GroupCommits implements GroupScenario {
         return rig.alternate(contender -> {
             rig.settle();
             return rig.profiled(
-                    rig.warmed(contender), () -> groups.of(contender).commit(members, time));
+                    rig.started(contender), () -> groups.of(contender).commit(members, time));
         });
     }
 }

@@ -33,7 +33,7 @@ final class GroupJoin implements GroupScenario {
                 if (rig.scale().warms()) {
                     Processes.sleep(CALM.plusMillis(ThreadLocalRandom.current().nextInt(PHASES_MS)));
                 }
-                return rig.profiled(rig.warmed(contender), group::join);
+                return rig.profiled(rig.started(contender), group::join);
             });
             return List.of(
                     results.row("Joining a group of 20, until the first record, s", Join::firstSeconds)

@@ -12,11 +12,11 @@ final class StableGroups implements AutoCloseable {
     private final Map<Contender, ReadingGroup> groups = new EnumMap<>(Contender.class);
 
     StableGroups(Rig rig) {
-        rig.contenders().forEach(rig::warmed);
+        rig.contenders().forEach(rig::started);
         for (Contender contender : rig.contenders()) {
             groups.put(
                     contender,
-                    new ReadingGroup(rig.warmed(contender), rig.scale().groupMembers()));
+                    new ReadingGroup(rig.started(contender), rig.scale().groupMembers()));
         }
         groups.values().forEach(ReadingGroup::awaitStable);
     }
