@@ -103,6 +103,22 @@ final class ConfigScenarios {
         s.compare("group", describe(resource(GROUP, "any"), "no.such.setting"));
     }
 
+    @Scenario(value = INCREMENTAL_ALTER_CONFIGS, newestOnly = true)
+    static void groupSettings(Script s) {
+        Fields group = resource(GROUP, s.name("g"));
+        String interval = "consumer.heartbeat.interval.ms";
+        s.compare("no number", change(group, SET, interval + "=often"));
+        s.compare("above the maximum", change(group, SET, interval + "=15001"));
+        s.compare("session below the minimum", change(group, SET, "consumer.session.timeout.ms=44999"));
+        s.compare("unknown", change(group, SET, "no.such.setting=1"));
+        s.compare("before the group exists", change(group, SET, interval + "=7000"));
+        awaitValue(s, group, interval, "7000");
+        s.compare("described", describe(group, interval, "consumer.session.timeout.ms"));
+        Heartbeater member = new Heartbeater(s, s.name("g"), "a", s.createTopic("t", 1));
+        member.send(member.join()).awaitShare(1);
+        s.await(member.heartbeat(), reply -> reply.number("/heartbeatIntervalMs") == 7000);
+    }
+
     @Scenario(ALTER_CONFIGS)
     static void replacingSettings(Script s) {
         Topic topic = s.createTopic("t", 1, "retention.ms=1000000000");

@@ -16,6 +16,7 @@ import static org.apache.kafka.common.protocol.ApiKeys.INIT_PRODUCER_ID;
 import static org.apache.kafka.common.protocol.ApiKeys.LIST_CONFIG_RESOURCES;
 import static org.apache.kafka.common.protocol.ApiKeys.LIST_OFFSETS;
 import static org.apache.kafka.common.protocol.ApiKeys.METADATA;
+import static org.apache.kafka.common.protocol.ApiKeys.OFFSET_COMMIT;
 import static org.apache.kafka.common.protocol.ApiKeys.PRODUCE;
 
 import java.util.List;
@@ -66,9 +67,14 @@ final class IntendedDifferences {
                             "NOT_COORDINATOR",
                             "TRANSACTIONAL_ID_AUTHORIZATION_FAILED")),
             new IntendedDifference(
-                    "Only topics and brokers have settings. Groups, loggers and client metrics get `INVALID_REQUEST` and are not listed.",
+                    "Only topics, brokers and groups have settings, and groups only those of [server-assigned groups](settings.md#group-settings). Loggers and client metrics get `INVALID_REQUEST` and are not listed.",
                     "What those settings control is absent, and a setting is never accepted and ignored.",
-                    excuse(DESCRIBE_CONFIGS, "Config.otherResources: *", "*.errorCode", "NONE", "INVALID_REQUEST"),
+                    excuse(
+                            DESCRIBE_CONFIGS,
+                            "Config.otherResources: (logger|client metrics)",
+                            "*.errorCode",
+                            "NONE",
+                            "INVALID_REQUEST"),
                     excuse(
                             LIST_CONFIG_RESOURCES,
                             "Config.resources: default types",
@@ -82,12 +88,17 @@ final class IntendedDifferences {
                             "(8 & 4|4 & 8)",
                             "4")),
             new IntendedDifference(
-                    "Topics have three more settings: `durability`, `placement.racks` and `placement.keep.manual`.",
-                    "They choose whether records are synced to disk before they are acknowledged, and [where replicas go](balancing.md).",
+                    "Topics have five more settings: `durability`, `placement.racks`, `placement.keep.manual`, `accept.writes` and `accept.reads`.",
+                    "They choose whether records are synced to disk before they are acknowledged, [where replicas go](balancing.md), and whether a topic may be written and read.",
                     excuse(DESCRIBE_CONFIGS, "Config.topicSettings: *", "*.configs[durability].*", ABSENT, "*"),
-                    excuse(DESCRIBE_CONFIGS, "Config.topicSettings: *", "*.configs[placement.*].*", ABSENT, "*"),
+                    excuse(
+                            DESCRIBE_CONFIGS,
+                            "Config.topicSettings: *",
+                            "*.configs[(placement|accept).*].*",
+                            ABSENT,
+                            "*"),
                     excuse(CREATE_TOPICS, "Topic.*", "*.configs[durability].*", ABSENT, "*"),
-                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[placement.*].*", ABSENT, "*")),
+                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[(placement|accept).*].*", ABSENT, "*")),
             new IntendedDifference(
                     "Brokers have [their own list of settings](settings.md), and some that Kafka reads only at start, such as `auto.create.topics.enable`, can be changed.",
                     "Cluster-wide settings are kept in the cluster's metadata, not in each node's file.",
@@ -192,6 +203,15 @@ final class IntendedDifferences {
                             "errorCode",
                             "GROUP_ID_NOT_FOUND",
                             "UNKNOWN_MEMBER_ID")),
+            new IntendedDifference(
+                    "An OffsetCommit that names a deleted topic by its id gets `UNKNOWN_TOPIC_OR_PARTITION`.",
+                    "Kafka answers `UNKNOWN_TOPIC_ID`, which a Java 4.4 member of a server-assigned group retries until `max.poll.interval.ms` before it gives up any partition.",
+                    excuse(
+                            OFFSET_COMMIT,
+                            "Offset.offsetsGoWithTheirTopic: commit",
+                            "*.errorCode",
+                            "UNKNOWN_TOPIC_ID",
+                            "UNKNOWN_TOPIC_OR_PARTITION")),
             new IntendedDifference(
                     "A Fetch reply holds whole batches only.",
                     "Kafka fills the byte limit with the first bytes of the next batch, which every client has to discard.",

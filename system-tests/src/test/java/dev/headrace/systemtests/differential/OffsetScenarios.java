@@ -146,6 +146,7 @@ final class OffsetScenarios {
                 reply -> reply.number("/groups/0/topics/0/partitions/0/committedOffset") == -1);
         s.compare("all", fetchTopics(s, group, null));
         s.compare("the deleted topic", fetchOffsets(s, group, topic, 0));
+        s.compare("commit", commit(group, topic, offset(0, 7)));
     }
 
     static Request delete(String group, Topic topic, int... partitions) {
