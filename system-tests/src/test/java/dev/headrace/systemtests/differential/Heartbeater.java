@@ -80,10 +80,10 @@ final class Heartbeater {
         return joins("joins");
     }
 
-    /** Whether the first reply has the new assignment depends on timing, so a later and equal request is compared. */
+    /** Whether the first reply has the new assignment depends on timing, so that to a later, full request is compared. */
     Heartbeater joins(String label) {
         send(join()).awaitAssignment();
-        return compare(label, join());
+        return compare(label, join().with("memberEpoch: ?", epoch));
     }
 
     /** Changes its description, while it holds what it did. The reply is compared as in {@link #joins}. */

@@ -32,6 +32,7 @@ final class IntendedDifferences {
     private static final String OUT_OF_ORDER = "OUT_OF_ORDER_SEQUENCE_NUMBER";
     private static final String NEGATIVE_LIMIT = "Fetch.limits: negative * limit";
     private static final String MISSED_REPLY = "ServerAssigned.epochs: previous, with (its own|none)";
+    private static final String REPEATED_JOIN = "ServerAssigned.staticMembers: a repeats its join";
     private static final String ANY_VERSIONS = "Discovery.(apiVersions|expectedBroker): *";
     private static final String WITHOUT_BROKER_SETTING =
             "(file.delete.delay.ms|local.retention.*|max.decompressed.message.bytes|preallocate|remote.copy.lag.*|segment.index.bytes)";
@@ -184,6 +185,16 @@ final class IntendedDifferences {
                     "The member has missed the reply that held it. Kafka repeats it only if the request has every field.",
                     excuse(CONSUMER_GROUP_HEARTBEAT, MISSED_REPLY, "assignment", "<null>", ABSENT),
                     excuse(CONSUMER_GROUP_HEARTBEAT, MISSED_REPLY, "assignment.*", ABSENT, "*")),
+            new IntendedDifference(
+                    "A static member of a server-assigned group may repeat its join under the same member id.",
+                    "It may have missed the reply. Kafka answers `UNRELEASED_INSTANCE_ID`, which stops the client.",
+                    excuse(CONSUMER_GROUP_HEARTBEAT, REPEATED_JOIN, "errorCode", "UNRELEASED_INSTANCE_ID", "NONE"),
+                    excuse(
+                            CONSUMER_GROUP_HEARTBEAT,
+                            REPEATED_JOIN,
+                            "(errorMessage|member*|heartbeatIntervalMs|assignment*)",
+                            "*",
+                            "*")),
             new IntendedDifference(
                     "A group's epoch also rises when a member changes its rack, or joins with no topics.",
                     "The assignors take racks into account, and every member counts toward a group's least number of members.",

@@ -215,6 +215,7 @@ final class ServerAssignedScenarios {
         s.compare("c leaves for good", successor.at(LEAVE).with("instanceId: 'two'"));
         pair.a().awaitShare(4);
         s.compare("gone", describe(pair.group()));
+        s.compare("a repeats its join", pair.a().join());
     }
 
     @Scenario(value = CONSUMER_GROUP_HEARTBEAT, newestOnly = true)
