@@ -34,7 +34,9 @@ final class Claims {
         LogBounds log = bounds.get(partition);
         Claim held = roster.claims().get(partition);
         if (held != null && held.session() == member.session()) {
-            // A late copy of the request must not undo what has been committed since.
+            // A deposed coordinator would not know that the claim has since been released and granted to another.
+            host.effects().confirmEpoch(new ClaimedRecord.Confirmation(roster.groupId()));
+            // The request's offset is not applied again: a late copy must not undo what has been committed since.
             return new Granted(held.token(), position(named, partition, log), member.session());
         }
         checkFree(named, held);
