@@ -1,7 +1,15 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.ClaimedScenario.GROUP;
+import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
+import static dev.headrace.coordinator.ClaimedScenario.identity;
+import static dev.headrace.coordinator.ClaimedScenario.inSlot;
+import static dev.headrace.coordinator.ClaimedScenario.reading;
+import static dev.headrace.coordinator.ClaimedScenario.refused;
+import static dev.headrace.coordinator.ClaimedScenario.topics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
 import dev.headrace.coordinator.claimed.Answers.Registered;
 import dev.headrace.coordinator.claimed.ClaimedGroups;
 import dev.headrace.coordinator.claimed.OnConflict;
@@ -26,14 +34,6 @@ import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
-import static dev.headrace.coordinator.ClaimedScenario.GROUP;
-import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
-import static dev.headrace.coordinator.ClaimedScenario.identity;
-import static dev.headrace.coordinator.ClaimedScenario.inSlot;
-import static dev.headrace.coordinator.ClaimedScenario.reading;
-import static dev.headrace.coordinator.ClaimedScenario.refused;
-import static dev.headrace.coordinator.ClaimedScenario.topics;
-
 class ClaimedMembershipTest {
     private final ClaimedScenario group = new ClaimedScenario();
 
@@ -45,7 +45,8 @@ class ClaimedMembershipTest {
                 .contains("field=topics", "adds 'payments' and it lacks 'orders'");
         assertThat(refused("GROUP_MISMATCH", () -> group.register("b", inSlot(1, 3))))
                 .contains("field=slots", "it is 3 and the group's is 2");
-        assertThat(refused("GROUP_MISMATCH", () -> group.register("b", reading("orders")))).contains("absent");
+        assertThat(refused("GROUP_MISMATCH", () -> group.register("b", reading("orders"))))
+                .contains("absent");
 
         group.leave("a");
         group.register("b", reading("payments", "orders"));
@@ -57,7 +58,8 @@ class ClaimedMembershipTest {
     void aSlotHasOneMemberAndTheLowestFreeOneIsTheDefault() {
         group.register("a", inSlot(1, 3));
 
-        assertThat(refused("SLOT_TAKEN", () -> group.register("b", inSlot(1, 3)))).contains("holder=a");
+        assertThat(refused("SLOT_TAKEN", () -> group.register("b", inSlot(1, 3))))
+                .contains("holder=a");
         assertThat(group.register("b", inSlot(null, 3)).slot()).isZero();
         assertThat(group.register("c", inSlot(null, 3)).slot()).isEqualTo(2);
         refused("SLOT_TAKEN", () -> group.register("d", inSlot(null, 3)));
@@ -76,7 +78,8 @@ class ClaimedMembershipTest {
         group.advanceMs(TIMEOUT_MS - 1);
 
         group.commit("a", 0, token, 20);
-        assertThat(refused("MEMBER_MISMATCH", () -> group.register("a", inSlot(1, 2)))).contains("field=slot");
+        assertThat(refused("MEMBER_MISMATCH", () -> group.register("a", inSlot(1, 2))))
+                .contains("field=slot");
         refused("MEMBER_MISMATCH", () -> group.register("a", new Registration(topics("orders"), 2, 0, 6_000, null)));
     }
 
@@ -94,11 +97,16 @@ class ClaimedMembershipTest {
     void aRefusedFirstMemberLeavesNothingBehind() {
         group.cluster.create("huge", 20_001);
 
-        assertThat(refused("UNKNOWN_TOPIC_OR_PARTITION", () -> group.register("a", reading("orders", "odrers")))).contains("'odrers'");
-        refused("INVALID_SESSION_TIMEOUT", () -> group.register("a", new Registration(topics("orders"), null, null, 5_999, null)));
+        assertThat(refused("UNKNOWN_TOPIC_OR_PARTITION", () -> group.register("a", reading("orders", "odrers"))))
+                .contains("'odrers'");
+        refused(
+                "INVALID_SESSION_TIMEOUT",
+                () -> group.register("a", new Registration(topics("orders"), null, null, 5_999, null)));
         refused("GROUP_MAX_SIZE_REACHED", () -> group.register("a", reading("huge")));
         refused("INVALID_REQUEST", () -> group.register("é".repeat(128), reading("orders")));
-        refused("INVALID_GROUP_ID", () -> group.groups.register("g".repeat(256), identity("a"), reading("orders")));
+        refused(
+                "INVALID_GROUP_ID",
+                () -> group.answer(group.groups.register("g".repeat(256), identity("a"), reading("orders"))));
 
         refused("GROUP_ID_NOT_FOUND", group::overview);
         assertThat(group.log.endOffset()).isZero();
@@ -110,9 +118,12 @@ class ClaimedMembershipTest {
         assertThat(refused("INVALID_REQUEST", () -> inSlot(-1, 2))).contains("field=slot}");
         assertThat(refused("INVALID_REQUEST", () -> inSlot(null, 1_001))).contains("field=slots");
         assertThat(refused("INVALID_REQUEST", () -> reading())).contains("field=topics");
-        assertThat(refused("INVALID_REQUEST", () -> reading("orders", "orders"))).contains("once");
-        assertThat(refused("INVALID_REQUEST", () -> new Registration(topics("orders"), null, 0, null, null))).contains("field=slots");
-        assertThat(refused("INVALID_REQUEST", () -> new Start("\ud800", List.of(), OnConflict.LARGER))).contains("sessionKey");
+        assertThat(refused("INVALID_REQUEST", () -> reading("orders", "orders")))
+                .contains("once");
+        assertThat(refused("INVALID_REQUEST", () -> new Registration(topics("orders"), null, 0, null, null)))
+                .contains("field=slots");
+        assertThat(refused("INVALID_REQUEST", () -> new Start("\ud800", List.of(), OnConflict.LARGER)))
+                .contains("sessionKey");
         assertThat(refused("INVALID_REQUEST", () -> new Commit("a", 1, -1))).contains("field=offset");
     }
 
@@ -127,14 +138,16 @@ class ClaimedMembershipTest {
     @Test
     void kindsExcludeEachOtherButShareTheOffsets() {
         var classic = new GroupScenario();
-        var claimed = new ClaimedGroups(classic.coordinator, classic.cluster, ids -> CompletableFuture.completedFuture(Map.of()));
+        var claimed = new ClaimedGroups(
+                classic.coordinator, classic.cluster, ids -> CompletableFuture.completedFuture(Map.of()));
         Client consumer = classic.client("k");
         classic.stabilize(consumer);
         consumer.commit("orders", 77);
 
         var early = claimed.register(GROUP, identity("a"), reading("orders"));
         classic.scheduler.runDue();
-        assertThat(refused("INCONSISTENT_GROUP_PROTOCOL", () -> group.answer(early))).contains("is a classic group");
+        assertThat(refused("INCONSISTENT_GROUP_PROTOCOL", () -> group.answer(early)))
+                .contains("is a classic group");
 
         classic.advanceMs(60_000);
         classic.answer(claimed.register(GROUP, identity("a"), reading("orders")));
@@ -155,12 +168,18 @@ class ClaimedMembershipTest {
         assertThat(List.of(described.groupState(), described.protocolType(), described.protocolData()))
                 .containsExactly("Stable", "consumer", "claimed");
         assertThat(described.members())
-                .extracting(DescribedGroupMember::memberId, member -> ConsumerProtocol.deserializeAssignment(ByteBuffer.wrap(member.memberAssignment())).partitions().toString())
+                .extracting(
+                        DescribedGroupMember::memberId,
+                        member -> ConsumerProtocol.deserializeAssignment(ByteBuffer.wrap(member.memberAssignment()))
+                                .partitions()
+                                .toString())
                 .containsExactly(tuple("a", "[orders-1, orders-2]"), tuple("b", "[]"));
-        assertThat(group.answer(group.coordinator.list(new ListGroupsRequestData().setTypesFilter(List.of("classic")))).groups())
+        assertThat(group.answer(group.coordinator.list(new ListGroupsRequestData().setTypesFilter(List.of("classic"))))
+                        .groups())
                 .extracting(ListedGroup::groupId)
                 .containsExactly(GROUP);
-        Map<PartitionId, Holder> holders = group.answer(group.coordinator.call(GROUP, host -> host.existing(GROUP).holders()));
+        Map<PartitionId, Holder> holders = group.answer(
+                group.coordinator.call(GROUP, host -> host.existing(GROUP).holders()));
         assertThat(holders).hasSize(2).containsEntry(group.id(1), new Holder("a", identity("a")));
     }
 

@@ -1,7 +1,11 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.ClaimedScenario.GROUP;
+import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
+import static dev.headrace.coordinator.ClaimedScenario.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.PartitionChanges;
 import dev.headrace.coordinator.claimed.Answers.PartitionEntry;
@@ -16,10 +20,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-
-import static dev.headrace.coordinator.ClaimedScenario.GROUP;
-import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
-import static dev.headrace.coordinator.ClaimedScenario.refused;
 
 class ClaimedNewsTest {
     private final ClaimedScenario group = new ClaimedScenario();
@@ -75,7 +75,9 @@ class ClaimedNewsTest {
         assertThat(after(() -> group.cluster.grow("orders", 5)).partitions().changed())
                 .extracting(PartitionEntry::partition)
                 .containsExactly(4);
-        assertThat(after(() -> group.cluster.unreadable.add(group.id(1))).partitions().changed())
+        assertThat(after(() -> group.cluster.unreadable.add(group.id(1)))
+                        .partitions()
+                        .changed())
                 .extracting(PartitionEntry::partition, PartitionEntry::readable)
                 .containsExactly(tuple(1, false));
 
@@ -87,13 +89,16 @@ class ClaimedNewsTest {
     @Test
     void aDeletedTopicTakesItsClaimsAlongAndANewOneInheritsNothing() {
         long token = group.claim("a", ClaimedScenario.orders(0), 20L).token();
-        assertThat(after(() -> group.cluster.delete("orders")).partitions().removed()).hasSize(4);
+        assertThat(after(() -> group.cluster.delete("orders")).partitions().removed())
+                .hasSize(4);
 
         assertThat(after(() -> group.cluster.create("orders", 1)).partitions().changed())
-                .containsExactly(new PartitionEntry("orders", group.id(0).topicId().toString(), 0, true, null, null));
+                .containsExactly(
+                        new PartitionEntry("orders", group.id(0).topicId().toString(), 0, true, null, null));
         refused("STALE_TOKEN", () -> group.commit("a", 0, token, 30));
         assertThat(group.claim("b", 0).offset()).isEqualTo(10);
-        Map<PartitionId, Holder> holders = group.answer(group.coordinator.call(GROUP, host -> host.existing(GROUP).holders()));
+        Map<PartitionId, Holder> holders = group.answer(
+                group.coordinator.call(GROUP, host -> host.existing(GROUP).holders()));
         assertThat(holders).containsOnlyKeys(group.id(0));
     }
 
@@ -106,7 +111,9 @@ class ClaimedNewsTest {
                 .partitions();
 
         assertThat(changes.removed()).containsExactly(new PartitionName("orders", 3));
-        assertThat(changes.changed()).hasSize(3).allMatch(entry -> entry.topicId().equals(group.id(0).topicId().toString()));
+        assertThat(changes.changed())
+                .hasSize(3)
+                .allMatch(entry -> entry.topicId().equals(group.id(0).topicId().toString()));
     }
 
     @Test
@@ -117,7 +124,9 @@ class ClaimedNewsTest {
 
         group.advanceMs(1);
 
-        assertThat(group.answer(news).partitions().changed()).extracting(PartitionEntry::holder).containsOnlyNulls();
+        assertThat(group.answer(news).partitions().changed())
+                .extracting(PartitionEntry::holder)
+                .containsOnlyNulls();
     }
 
     @Test
@@ -148,8 +157,11 @@ class ClaimedNewsTest {
     @Test
     void pastTheLimitAHeartbeatDoesNotWait() {
         News known = group.heartbeat("a");
-        var patient = new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, 1_000);
-        var queued = Stream.generate(() -> group.groups.heartbeat(GROUP, "b", patient, "default")).limit(10_000).toList();
+        var patient =
+                new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, 1_000);
+        var queued = Stream.generate(() -> group.groups.heartbeat(GROUP, "b", patient, "default"))
+                .limit(10_000)
+                .toList();
 
         assertThat(group.send("a", patient)).isCompleted();
 

@@ -1,15 +1,15 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
+import static dev.headrace.coordinator.ClaimedScenario.refused;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.claimed.Order;
 import dev.headrace.coordinator.group.GroupRules;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-
-import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
-import static dev.headrace.coordinator.ClaimedScenario.refused;
 
 class ClaimedOrdersTest {
     private static final GroupRules.Pause NONE = GroupRules.Pause.NONE;
@@ -70,7 +70,9 @@ class ClaimedOrdersTest {
         group.rule(Set.of(), 1, new GroupRules.Pause(false, Set.of("orders")));
         Order pause = group.answer(news).orders().get(0);
         assertThat(pause).isEqualTo(new Order.Pause(pause.id(), "pause", List.of("orders")));
-        assertThat(group.waiting("a")).as("an order that has been told ends no further wait").isNotDone();
+        assertThat(group.waiting("a"))
+                .as("an order that has been told ends no further wait")
+                .isNotDone();
         assertThat(group.acknowledge("a", pause.id()).orders()).isEmpty();
         group.failOver();
         group.join("c");
@@ -79,7 +81,9 @@ class ClaimedOrdersTest {
 
         group.rule(Set.of(), 1, NONE);
         group.join("d");
-        assertThat(group.acknowledge("c", pause.id()).orders()).singleElement().hasFieldOrPropertyWithValue("topics", List.of());
+        assertThat(group.acknowledge("c", pause.id()).orders())
+                .singleElement()
+                .hasFieldOrPropertyWithValue("topics", List.of());
         assertThat(group.heartbeat("d").orders()).isEmpty();
         assertThat(group.detail(0).holder()).isEqualTo("a");
     }
@@ -127,7 +131,8 @@ class ClaimedOrdersTest {
     @Test
     void tooFewMembersGetNothingNewAndKeepWhatTheyHave() {
         group.rule(Set.of(), 3, NONE);
-        assertThat(refused("GROUP_NOT_OPEN", () -> group.claim("b", 1))).contains("state=awaiting-members", "demands 3");
+        assertThat(refused("GROUP_NOT_OPEN", () -> group.claim("b", 1)))
+                .contains("state=awaiting-members", "demands 3");
         group.commit("a", 0, token, 20);
         var news = group.waiting("b");
 

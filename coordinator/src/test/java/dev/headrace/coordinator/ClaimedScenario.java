@@ -1,6 +1,7 @@
 package dev.headrace.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.Overview;
@@ -60,8 +61,12 @@ final class ClaimedScenario {
 
     void elect(int survivingWrites) {
         coordinator = new GroupCoordinator(scheduler, cluster, () -> new UUID(0, 0), Runnable::run);
-        groups = new ClaimedGroups(coordinator, cluster, partitions -> CompletableFuture.completedFuture(
-                partitions.stream().filter(cluster::isReadable).collect(Collectors.toMap(id -> id, id -> bounds))));
+        groups = new ClaimedGroups(
+                coordinator,
+                cluster,
+                partitions -> CompletableFuture.completedFuture(partitions.stream()
+                        .filter(cluster::isReadable)
+                        .collect(Collectors.toMap(id -> id, id -> bounds))));
         coordinator.lead(0, log.elect(survivingWrites));
     }
 
@@ -102,17 +107,23 @@ final class ClaimedScenario {
     }
 
     News since(String member, News last) {
-        return answer(send(member, new Heartbeat(null, last.partitions().version(), last.nodes().version(), null, 0)));
+        return answer(send(
+                member,
+                new Heartbeat(null, last.partitions().version(), last.nodes().version(), null, 0)));
     }
 
     News acknowledge(String member, long... ids) {
-        return answer(send(member, new Heartbeat(null, null, null, LongStream.of(ids).boxed().toList(), null)));
+        return answer(send(
+                member,
+                new Heartbeat(null, null, null, LongStream.of(ids).boxed().toList(), null)));
     }
 
     /** A heartbeat of a member that knows all there is, which must therefore wait. */
     CompletableFuture<News> waiting(String member) {
         News known = heartbeat(member);
-        var news = send(member, new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, 60_000));
+        var news = send(
+                member,
+                new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, 60_000));
         assertThat(news).isNotDone();
         return news;
     }
@@ -155,7 +166,8 @@ final class ClaimedScenario {
     CompletableFuture<?> seek(int partition, long offset) {
         return coordinator.call(GROUP, host -> {
             Group group = host.existing(GROUP);
-            host.effects().write(new GroupRecord.Offset(GROUP, id(partition), new CommittedOffset(offset, -1, "", 0, -1)));
+            host.effects()
+                    .write(new GroupRecord.Offset(GROUP, id(partition), new CommittedOffset(offset, -1, "", 0, -1)));
             group.endMemberships(Set.of(id(partition)));
             return true;
         });

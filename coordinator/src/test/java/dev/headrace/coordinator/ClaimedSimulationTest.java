@@ -1,6 +1,12 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.ClaimedScenario.GROUP;
+import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
+import static dev.headrace.coordinator.ClaimedScenario.identity;
+import static dev.headrace.coordinator.ClaimedScenario.orders;
+import static dev.headrace.coordinator.ClaimedScenario.reading;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.PartitionChanges;
@@ -29,12 +35,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-import static dev.headrace.coordinator.ClaimedScenario.GROUP;
-import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
-import static dev.headrace.coordinator.ClaimedScenario.identity;
-import static dev.headrace.coordinator.ClaimedScenario.orders;
-import static dev.headrace.coordinator.ClaimedScenario.reading;
-
 /**
  * Members that follow the manual join, stall and die, over a network that delays and loses calls. The coordinator moves,
  * the log is compacted, and deposed coordinators go on answering the members that still reach them.
@@ -48,15 +48,18 @@ class ClaimedSimulationTest {
     @Test
     void noPartitionHasTwoOwnersAndNoCommitIsLost() {
         Long only = Long.getLong("seed");
-        for (long seed : (only == null ? LongStream.range(0, Long.getLong("seeds", 60)) : LongStream.of(only)).toArray()) {
+        for (long seed :
+                (only == null ? LongStream.range(0, Long.getLong("seeds", 60)) : LongStream.of(only)).toArray()) {
             try {
                 new Run(seed).play();
             } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("Replay: mvn -pl coordinator -am test -Dtest=ClaimedSimulationTest -Dseed=" + seed, e);
+                throw new AssertionError(
+                        "Replay: mvn -pl coordinator -am test -Dtest=ClaimedSimulationTest -Dseed=" + seed, e);
             }
         }
         if (only == null) {
-            assertThat(seen).containsKeys("commit", "release", "changes", "refused after waking", "call to the deposed");
+            assertThat(seen)
+                    .containsKeys("commit", "release", "changes", "refused after waking", "call to the deposed");
         }
     }
 
@@ -95,7 +98,8 @@ class ClaimedSimulationTest {
             group.log.acknowledgesAtOnce = true;
             group.failOver();
             for (PartitionDetail end : group.overview().partitions()) {
-                assertThat(Objects.requireNonNullElse(end.committedOffset(), 0L)).isGreaterThanOrEqualTo(highestCommit[end.partition()]);
+                assertThat(Objects.requireNonNullElse(end.committedOffset(), 0L))
+                        .isGreaterThanOrEqualTo(highestCommit[end.partition()]);
             }
         }
 
@@ -139,6 +143,7 @@ class ClaimedSimulationTest {
             final Set<Integer> busy = new HashSet<>();
             /** A release may land late, so its token is never trusted again. */
             final Set<Long> renounced = new HashSet<>();
+
             ClaimedGroups route = group.groups;
             long session = -1;
             long leaseEndMs;
@@ -197,13 +202,17 @@ class ClaimedSimulationTest {
 
             /** Whichever coordinator and changes lead to a version, it always names the same list. */
             void hear(Heartbeat beat, News news) {
-                nodesVersion = news.nodes() == null ? nodesVersion : news.nodes().version();
+                nodesVersion =
+                        news.nodes() == null ? nodesVersion : news.nodes().version();
                 PartitionChanges changes = news.partitions();
                 if (changes != null) {
-                    Map<Integer, PartitionEntry> list = new TreeMap<>(changes.complete() ? Map.of() : listByVersion.get(beat.partitionsVersion()));
+                    Map<Integer, PartitionEntry> list =
+                            new TreeMap<>(changes.complete() ? Map.of() : listByVersion.get(beat.partitionsVersion()));
                     changes.changed().forEach(entry -> list.put(entry.partition(), entry));
                     version = changes.version();
-                    assertThat(list).hasSize(PARTITIONS).isEqualTo(listByVersion.computeIfAbsent(version, same -> list));
+                    assertThat(list)
+                            .hasSize(PARTITIONS)
+                            .isEqualTo(listByVersion.computeIfAbsent(version, same -> list));
                     count(changes.complete() ? "list" : "changes");
                 }
             }
@@ -216,7 +225,8 @@ class ClaimedSimulationTest {
                         assertThat(granted.token()).isGreaterThanOrEqualTo(tokenBefore);
                         assertThat(granted.offset()).as("the next offset").isGreaterThanOrEqualTo(commitBefore);
                         String owner = id + " " + granted.session() + " " + partition;
-                        assertThat(ownerByToken.computeIfAbsent(granted.token(), token -> owner)).isEqualTo(owner);
+                        assertThat(ownerByToken.computeIfAbsent(granted.token(), token -> owner))
+                                .isEqualTo(owner);
                         highestToken[partition] = Math.max(highestToken[partition], granted.token());
                         if (renounced.contains(granted.token())) {
                             release(partition, granted.token());
@@ -246,7 +256,9 @@ class ClaimedSimulationTest {
                 call(to -> to.commit(GROUP, orders(partition), commit), (done, code) -> {
                     busy.remove(partition);
                     if (done != null) {
-                        assertThat(superseded).as("a commit under a token that another has followed").isFalse();
+                        assertThat(superseded)
+                                .as("a commit under a token that another has followed")
+                                .isFalse();
                         highestCommit[partition] = Math.max(highestCommit[partition], commit.offset());
                         count("commit");
                     } else if (superseded && code.equals("STALE_TOKEN")) {
@@ -261,12 +273,17 @@ class ClaimedSimulationTest {
                 if (to != group.groups) {
                     count("call to the deposed");
                 }
-                group.scheduler.schedule(delayMs(), () -> request.apply(to).whenComplete((value, failure) -> {
-                    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-                    boolean lost = random.nextInt(30) == 0;
-                    Runnable hear = () -> heard.accept(lost ? null : value, lost || cause == null ? "" : ((Refusal) cause).code());
-                    group.scheduler.schedule(delayMs(), () -> deliver(hear));
-                }));
+                group.scheduler.schedule(delayMs(), () -> {
+                    var unused = request.apply(to).whenComplete((value, failure) -> reply(value, failure, heard));
+                });
+            }
+
+            <T> void reply(T value, Throwable failure, BiConsumer<T, String> heard) {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                boolean lost = random.nextInt(30) == 0;
+                Runnable hear =
+                        () -> heard.accept(lost ? null : value, lost || cause == null ? "" : ((Refusal) cause).code());
+                group.scheduler.schedule(delayMs(), () -> deliver(hear));
             }
 
             void deliver(Runnable hear) {

@@ -1,7 +1,15 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.ClaimedScenario.GROUP;
+import static dev.headrace.coordinator.ClaimedScenario.PLAIN;
+import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
+import static dev.headrace.coordinator.ClaimedScenario.identity;
+import static dev.headrace.coordinator.ClaimedScenario.orders;
+import static dev.headrace.coordinator.ClaimedScenario.reading;
+import static dev.headrace.coordinator.ClaimedScenario.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Answers.Overview;
 import dev.headrace.coordinator.claimed.Answers.PartitionDetail;
@@ -17,14 +25,6 @@ import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-
-import static dev.headrace.coordinator.ClaimedScenario.GROUP;
-import static dev.headrace.coordinator.ClaimedScenario.PLAIN;
-import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
-import static dev.headrace.coordinator.ClaimedScenario.identity;
-import static dev.headrace.coordinator.ClaimedScenario.orders;
-import static dev.headrace.coordinator.ClaimedScenario.reading;
-import static dev.headrace.coordinator.ClaimedScenario.refused;
 
 class ClaimsTest {
     private static final int CLAIM_RECORD = 0x4822;
@@ -203,14 +203,17 @@ class ClaimsTest {
     void renewalsThatArriveTogetherShareOneRecord() {
         long endOffset = group.log.endOffset();
 
-        var news = Stream.of("a", "b", "a", "b").map(member -> group.groups.heartbeat(GROUP, member, PLAIN, "default")).toList();
+        var news = Stream.of("a", "b", "a", "b")
+                .map(member -> group.groups.heartbeat(GROUP, member, PLAIN, "default"))
+                .toList();
 
         news.forEach(group::answer);
         assertThat(group.log.endOffset()).isEqualTo(endOffset + 1);
     }
 
     private Errors plainCommit() {
-        OffsetCommitResponseData reply = group.answer(group.coordinator.commitOffsets(GroupScenario.commitRequest("orders", 0, 99), (short) 9));
+        OffsetCommitResponseData reply =
+                group.answer(group.coordinator.commitOffsets(GroupScenario.commitRequest("orders", 0, 99), (short) 9));
         return Errors.forCode(reply.topics().get(0).partitions().get(0).errorCode());
     }
 }

@@ -1,6 +1,13 @@
 package dev.headrace.coordinator;
 
+import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
+import static dev.headrace.coordinator.ClaimedScenario.inSlot;
+import static dev.headrace.coordinator.ClaimedScenario.refused;
+import static dev.headrace.coordinator.ClaimedScenario.topics;
+import static dev.headrace.coordinator.claimed.OnConflict.LARGER;
+import static dev.headrace.coordinator.claimed.OnConflict.SMALLER;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.claimed.Answers.PartitionDetail;
 import dev.headrace.coordinator.claimed.OnConflict;
 import dev.headrace.coordinator.claimed.Requests.Registration;
@@ -11,13 +18,6 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-
-import static dev.headrace.coordinator.ClaimedScenario.TIMEOUT_MS;
-import static dev.headrace.coordinator.ClaimedScenario.inSlot;
-import static dev.headrace.coordinator.ClaimedScenario.refused;
-import static dev.headrace.coordinator.ClaimedScenario.topics;
-import static dev.headrace.coordinator.claimed.OnConflict.LARGER;
-import static dev.headrace.coordinator.claimed.OnConflict.SMALLER;
 
 class CoordinatedStartTest {
     private final ClaimedScenario group = new ClaimedScenario();
@@ -48,7 +48,11 @@ class CoordinatedStartTest {
     @Test
     void aMemberThatGoesBeforeTheStartTakesItsOffsetsAlong() {
         Function<Long, Registration> ofThree = offset -> new Registration(
-                topics("orders"), 3, null, TIMEOUT_MS, new Start("k", List.of(new StartOffset("orders", 0, offset)), SMALLER));
+                topics("orders"),
+                3,
+                null,
+                TIMEOUT_MS,
+                new Start("k", List.of(new StartOffset("orders", 0, offset)), SMALLER));
         group.register("a", ofThree.apply(100L));
         group.register("b", ofThree.apply(50L));
         group.advanceMs(TIMEOUT_MS, "a");
@@ -69,7 +73,8 @@ class CoordinatedStartTest {
 
         assertThat(refused("GROUP_MISMATCH", () -> group.register("c", restoring("other", SMALLER))))
                 .contains("field=start.sessionKey", "'other' and the group's is 'k'");
-        assertThat(refused("GROUP_MISMATCH", () -> group.register("c", restoring("k", LARGER)))).contains("field=start.onConflict");
+        assertThat(refused("GROUP_MISMATCH", () -> group.register("c", restoring("k", LARGER))))
+                .contains("field=start.onConflict");
         refused("GROUP_MISMATCH", () -> group.register("c", inSlot(1, 2)));
         group.claim("a", 1);
         group.register("a", restoring("k", SMALLER, 100));
@@ -88,7 +93,9 @@ class CoordinatedStartTest {
         var foreign = new Start("k", List.of(new StartOffset("payments", 0, 1)), SMALLER);
 
         refused("LEADER_NOT_AVAILABLE", () -> group.register("a", restoring("k", SMALLER, 100)));
-        refused("TOPIC_NOT_IN_GROUP", () -> group.register("a", new Registration(topics("orders"), 2, 0, null, foreign)));
+        refused(
+                "TOPIC_NOT_IN_GROUP",
+                () -> group.register("a", new Registration(topics("orders"), 2, 0, null, foreign)));
 
         assertThat(group.log.endOffset()).isZero();
     }
@@ -104,21 +111,29 @@ class CoordinatedStartTest {
             group.answer(group.groups.register(groupId, ClaimedScenario.identity("m" + i), request));
         }
 
-        assertThat(refused("GROUP_MAX_SIZE_REACHED", () -> group.answer(group.groups.register(groupId, ClaimedScenario.identity("last"), request))))
+        assertThat(refused(
+                        "GROUP_MAX_SIZE_REACHED",
+                        () -> group.answer(group.groups.register(groupId, ClaimedScenario.identity("last"), request))))
                 .contains("200000 start offsets");
         var none = new Registration(topics("orders"), 11, null, TIMEOUT_MS, new Start("k", List.of(), SMALLER));
         group.answer(group.groups.register(groupId, ClaimedScenario.identity("last"), none));
 
-        assertThat(group.answer(group.groups.overview(groupId)).partitions()).hasSize(20_000).allMatch(each -> each.committedOffset() == 20);
+        assertThat(group.answer(group.groups.overview(groupId)).partitions())
+                .hasSize(20_000)
+                .allMatch(each -> each.committedOffset() == 20);
     }
 
     private List<Long> committed() {
-        return group.overview().partitions().stream().map(PartitionDetail::committedOffset).toList();
+        return group.overview().partitions().stream()
+                .map(PartitionDetail::committedOffset)
+                .toList();
     }
 
     /** For one of two slots, with offsets for the first partitions of "orders". */
     private static Registration restoring(String key, OnConflict rule, long... offsets) {
-        List<StartOffset> named = IntStream.range(0, offsets.length).mapToObj(i -> new StartOffset("orders", i, offsets[i])).toList();
+        List<StartOffset> named = IntStream.range(0, offsets.length)
+                .mapToObj(i -> new StartOffset("orders", i, offsets[i]))
+                .toList();
         return new Registration(topics("orders"), 2, null, TIMEOUT_MS, new Start(key, named, rule));
     }
 }

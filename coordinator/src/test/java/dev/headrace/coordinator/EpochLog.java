@@ -25,13 +25,16 @@ final class EpochLog {
 
         @Override
         public CompletableFuture<Extent> awaitAcknowledged() {
-            return leader == this ? CompletableFuture.completedFuture(new Extent(0, endOffset)) : new CompletableFuture<>();
+            return leader == this
+                    ? CompletableFuture.completedFuture(new Extent(0, endOffset))
+                    : new CompletableFuture<>();
         }
 
         @Override
         public CompletableFuture<Chunk> read(long offset, long limitOffset) {
             SimpleRecord[] found = records.subMap(offset, limitOffset).values().toArray(SimpleRecord[]::new);
-            return CompletableFuture.completedFuture(new Chunk(MemoryRecords.withRecords(Compression.NONE, found), limitOffset));
+            return CompletableFuture.completedFuture(
+                    new Chunk(MemoryRecords.withRecords(Compression.NONE, found), limitOffset));
         }
 
         @Override
@@ -70,7 +73,10 @@ final class EpochLog {
     /** Below the offset, only the last record of each key is left, and no tombstone. */
     void compactBelow(long offset) {
         var seen = new HashSet<ByteBuffer>();
-        records.headMap(offset, false).descendingMap().values().removeIf(record -> !seen.add(record.key()) || record.value() == null);
+        records.headMap(offset, false)
+                .descendingMap()
+                .values()
+                .removeIf(record -> !seen.add(record.key()) || record.value() == null);
     }
 
     long endOffset() {

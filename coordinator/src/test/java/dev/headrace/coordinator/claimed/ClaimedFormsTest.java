@@ -1,6 +1,7 @@
 package dev.headrace.coordinator.claimed;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.coordinator.GroupKinds;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.GroupRecord;
@@ -25,7 +26,8 @@ class ClaimedFormsTest {
                 "4820 0000000167",
                 "0000 00000001 0000000174 ffffffff 0000000000000005 ffffffff");
         assertStored(
-                new ClaimedRecord.OfTerms("g", new Terms(List.of(), 2, new Terms.Gate("k", OnConflict.LARGER, true), 5)),
+                new ClaimedRecord.OfTerms(
+                        "g", new Terms(List.of(), 2, new Terms.Gate("k", OnConflict.LARGER, true), 5)),
                 "4820 0000000167",
                 "0000 00000000 00000002 0000000000000005 000000016b 000000066c6172676572 0001");
         assertStored(

@@ -3,6 +3,7 @@ package dev.headrace.server.calls;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.FormatLevels;
@@ -60,7 +61,9 @@ class NodeCallsTest implements Peers {
 
     @BeforeEach
     void serve() {
-        calls.serve(Procedure.HTTP, content -> asked.computeIfAbsent(new String(content, UTF_8), same -> new CompletableFuture<>()));
+        calls.serve(
+                Procedure.HTTP,
+                content -> asked.computeIfAbsent(new String(content, UTF_8), same -> new CompletableFuture<>()));
     }
 
     @Test
@@ -81,7 +84,7 @@ class NodeCallsTest implements Peers {
     void aSilentLinkIsReplacedButOneSlowCallHarmsNoOther() {
         var slow = call(2, "slow");
         clock.advanceMs(29_999);
-        call(2, "quick");
+        var unused = call(2, "quick");
         answer("quick");
         dialled.get(0).silent = true;
         var lost = call(2, "lost");
@@ -118,7 +121,7 @@ class NodeCallsTest implements Peers {
     void unansweredCallsAreLimited() {
         var first = call(2, "x");
         for (int i = 1; i < NodeCalls.MAX_OPEN_CALLS; i++) {
-            call(2, "x");
+            var unused = call(2, "x");
         }
 
         assertThatThrownBy(() -> call(2, "x").getNow("")).hasMessageContaining("too many calls");
@@ -137,7 +140,8 @@ class NodeCallsTest implements Peers {
     }
 
     private static ClusterNode node(int id) {
-        return new ClusterNode(id, 1, Uuid.ONE_UUID, null, NodeAddresses.of(NOWHERE, NOWHERE, NOWHERE), new FormatLevels(1, 1));
+        return new ClusterNode(
+                id, 1, Uuid.ONE_UUID, null, NodeAddresses.of(NOWHERE, NOWHERE, NOWHERE), new FormatLevels(1, 1));
     }
 
     @Override

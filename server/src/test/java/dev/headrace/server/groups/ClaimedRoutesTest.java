@@ -1,9 +1,11 @@
 package dev.headrace.server.groups;
 
+import static dev.headrace.server.TestCluster.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.headrace.server.TestCluster;
@@ -45,12 +47,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
-import static dev.headrace.server.TestCluster.PATIENCE;
-
 /** Three nodes. The one partition of the offsets topic has one leader, so two of every three calls are passed on. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClaimedRoutesTest {
-    private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final String MEMBER = "{'topics': [{'name': 'orders'}], 'sessionTimeoutMs': 600000}";
     private static final List<Integer> RUNNING = new ArrayList<>(List.of(1, 2, 3));
 
@@ -76,11 +77,18 @@ class ClaimedRoutesTest {
         cluster = TestCluster.start(root, 3, Map.of("offsets.topic.num.partitions", "1"));
         admin = cluster.admin();
         var orders = new NewTopic("orders", Map.of(0, List.of(1), 1, List.of(2), 2, List.of(3)));
-        admin.createTopics(List.of(orders, new NewTopic("news", 1, (short) 3))).all().get();
+        admin.createTopics(List.of(orders, new NewTopic("news", 1, (short) 3)))
+                .all()
+                .get();
         try (var producer = cluster.producer(Map.of())) {
-            IntStream.range(0, 30).forEach(i -> producer.send(new ProducerRecord<>("orders", i % 3, null, "r")));
+            for (int i = 0; i < 30; i++) {
+                var unused = producer.send(new ProducerRecord<>("orders", i % 3, null, "r"));
+            }
         }
-        admin.deleteRecords(IntStream.range(0, 3).boxed().collect(Collectors.toMap(i -> new TopicPartition("orders", i), i -> RecordsToDelete.beforeOffset(2))))
+        admin.deleteRecords(IntStream.range(0, 3)
+                        .boxed()
+                        .collect(Collectors.toMap(
+                                i -> new TopicPartition("orders", i), i -> RecordsToDelete.beforeOffset(2))))
                 .all()
                 .get();
         await().atMost(PATIENCE).until(() -> offsetsPartition().isr().size() == 3);
@@ -96,15 +104,30 @@ class ClaimedRoutesTest {
     void anyNodeServesAGroupFromItsFirstMemberToItsDeletion() throws Exception {
         call("PUT", "life/members/a%2Fb+%C3%A9", MEMBER).ok();
         call("PUT", "life/members/b", MEMBER).ok();
-        long token = call("PUT", "life/claims/orders/0", "{'member': 'a/b+é'}").ok().get("token").asLong();
-        assertThat(call("PUT", "life/claims/orders/1", "{'member': 'b', 'offset': 0}").ok().get("offset").asLong()).isEqualTo(2);
-        assertThat(call("PUT", "life/claims/orders/2", "{'member': 'b', 'offset': 99}").ok().get("offset").asLong()).isEqualTo(10);
-        call("POST", "life/claims/orders/0/commit", "{'member': 'a/b+é', 'token': " + token + ", 'offset': 7}").ok();
+        long token = call("PUT", "life/claims/orders/0", "{'member': 'a/b+é'}")
+                .ok()
+                .get("token")
+                .asLong();
+        assertThat(call("PUT", "life/claims/orders/1", "{'member': 'b', 'offset': 0}")
+                        .ok()
+                        .get("offset")
+                        .asLong())
+                .isEqualTo(2);
+        assertThat(call("PUT", "life/claims/orders/2", "{'member': 'b', 'offset': 99}")
+                        .ok()
+                        .get("offset")
+                        .asLong())
+                .isEqualTo(10);
+        call("POST", "life/claims/orders/0/commit", "{'member': 'a/b+é', 'token': " + token + ", 'offset': 7}")
+                .ok();
 
         for (int node : RUNNING) {
-            JsonNode refusal = send(node, "PUT", "life/claims/orders/0", "{'member': 'b'}").join().refused(409, "ALREADY_CLAIMED");
+            JsonNode refusal = send(node, "PUT", "life/claims/orders/0", "{'member': 'b'}")
+                    .join()
+                    .refused(409, "ALREADY_CLAIMED");
             assertThat(refusal.get("holder").asText()).isEqualTo("a/b+é");
-            JsonNode partitions = send(node, "GET", "life/partitions", "").join().ok().get("partitions");
+            JsonNode partitions =
+                    send(node, "GET", "life/partitions", "").join().ok().get("partitions");
             assertThat(partitions.findValuesAsText("holder")).containsExactly("a/b+é", "b", "b");
             assertThat(partitions.findValuesAsText("committedOffset")).containsExactly("7", "2", "10");
             assertThat(partitions.findValuesAsText("endOffset")).containsExactly("10", "10", "10");
@@ -123,60 +146,107 @@ class ClaimedRoutesTest {
 
     private static void assertKafkasToolsSee(String groupId) throws Exception {
         var first = new TopicPartition("orders", 0);
-        assertThat(admin.listGroups(ListGroupsOptions.forConsumerGroups()).all().get()).extracting(GroupListing::groupId).contains(groupId);
-        ConsumerGroupDescription described = admin.describeConsumerGroups(List.of(groupId)).all().get().get(groupId);
+        assertThat(admin.listGroups(ListGroupsOptions.forConsumerGroups()).all().get())
+                .extracting(GroupListing::groupId)
+                .contains(groupId);
+        ConsumerGroupDescription described =
+                admin.describeConsumerGroups(List.of(groupId)).all().get().get(groupId);
         assertThat(described.partitionAssignor()).isEqualTo("claimed");
         assertThat(described.members())
-                .extracting(MemberDescription::clientId, MemberDescription::host, member -> member.assignment().topicPartitions().size())
+                .extracting(
+                        MemberDescription::clientId,
+                        MemberDescription::host,
+                        member -> member.assignment().topicPartitions().size())
                 .containsExactly(tuple("a/b+é", "/127.0.0.1", 1), tuple("b", "/127.0.0.1", 2));
-        assertThatThrownBy(() -> admin.alterConsumerGroupOffsets(groupId, Map.of(first, new OffsetAndMetadata(3))).all().get())
+        assertThatThrownBy(() -> admin.alterConsumerGroupOffsets(groupId, Map.of(first, new OffsetAndMetadata(3)))
+                        .all()
+                        .get())
                 .hasCauseInstanceOf(UnknownMemberIdException.class);
-        assertThat(admin.listConsumerGroupOffsets(groupId).partitionsToOffsetAndMetadata().get()).containsEntry(first, new OffsetAndMetadata(7));
-        assertThatThrownBy(() -> admin.deleteConsumerGroups(List.of(groupId)).all().get()).hasCauseInstanceOf(GroupNotEmptyException.class);
+        assertThat(admin.listConsumerGroupOffsets(groupId)
+                        .partitionsToOffsetAndMetadata()
+                        .get())
+                .containsEntry(first, new OffsetAndMetadata(7));
+        assertThatThrownBy(
+                        () -> admin.deleteConsumerGroups(List.of(groupId)).all().get())
+                .hasCauseInstanceOf(GroupNotEmptyException.class);
     }
 
     @Test
     void wrongRequestsAreToldWhatIsWrong() {
         String tags = "{'topics': [{'name': 'orders', 'tags': ['x']}]}";
-        assertThat(call("PUT", "wrong/members/a", tags).refused(400, "INVALID_REQUEST").get("field").asText()).isEqualTo("topics[0].tags");
+        assertThat(call("PUT", "wrong/members/a", tags)
+                        .refused(400, "INVALID_REQUEST")
+                        .get("field")
+                        .asText())
+                .isEqualTo("topics[0].tags");
         String slot = "{'topics': [{'name': 'orders'}], 'slots': 2, 'slot': 2}";
-        assertThat(call("PUT", "wrong/members/a", slot).refused(400, "INVALID_REQUEST").get("field").asText()).isEqualTo("slot");
-        call("PUT", "wrong/members/a", "{'topics': [{'name': 'orders'}], 'sessionTimeoutMs': 1}").refused(400, "INVALID_SESSION_TIMEOUT");
+        assertThat(call("PUT", "wrong/members/a", slot)
+                        .refused(400, "INVALID_REQUEST")
+                        .get("field")
+                        .asText())
+                .isEqualTo("slot");
+        call("PUT", "wrong/members/a", "{'topics': [{'name': 'orders'}], 'sessionTimeoutMs': 1}")
+                .refused(400, "INVALID_SESSION_TIMEOUT");
         call("PUT", "wrong/members/a", "{'topics': [{'name': 'nothing'}]}").refused(404, "UNKNOWN_TOPIC_OR_PARTITION");
         call("PUT", "wrong/claims/orders/-1", "{'member': 'a'}").refused(400, "INVALID_REQUEST");
         call("PUT", "wrong/claims/orders/0", "{'member': 'a'}").refused(404, "UNKNOWN_MEMBER_ID");
         call("DELETE", "wrong/claims/orders/0?member=a", "").refused(400, "INVALID_REQUEST");
-        call("POST", "wrong/claims/orders/0/commit", "{'member': 'a', 'token': 1, 'offset': 1}").refused(409, "STALE_TOKEN");
+        call("POST", "wrong/claims/orders/0/commit", "{'member': 'a', 'token': 1, 'offset': 1}")
+                .refused(409, "STALE_TOKEN");
     }
 
     @Test
     void aWaitingHeartbeatHearsOfEachChangeToItsTopic() throws Exception {
         call("PUT", "news/members/a", MEMBER.replace("orders", "news")).ok();
         JsonNode first = call("POST", "news/members/a/heartbeat", "").ok();
-        assertThat(first.at("/nodes/nodes").findValuesAsText("port")).containsExactlyElementsOf(RUNNING.stream().map(node -> "" + cluster.ports(node).client()).toList());
+        assertThat(first.at("/nodes/nodes").findValuesAsText("port"))
+                .containsExactlyElementsOf(RUNNING.stream()
+                        .map(node -> "" + cluster.ports(node).client())
+                        .toList());
 
         var news = waitFor("news", first);
         var closed = new AlterConfigOp(new ConfigEntry("accept.reads", "false"), AlterConfigOp.OpType.SET);
-        admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "news"), List.of(closed))).all().get();
-        assertThat(news.join().ok().at("/partitions/changed").findValuesAsText("readable")).containsExactly("false");
+        admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "news"), List.of(closed)))
+                .all()
+                .get();
+        assertThat(news.join().ok().at("/partitions/changed").findValuesAsText("readable"))
+                .containsExactly("false");
         assertThat(news.join().body().get("nodes").isNull()).isTrue();
 
         news = waitFor("news", call("POST", "news/members/a/heartbeat", "").ok());
         admin.deleteTopics(List.of("news")).all().get();
-        assertThat(news.join().ok().at("/partitions/removed").findValuesAsText("topic")).containsExactly("news");
+        assertThat(news.join().ok().at("/partitions/removed").findValuesAsText("topic"))
+                .containsExactly("news");
     }
 
     @Test
     void aCoordinatedStartRestoresTheCheckpointOnceAllAreThere() {
         call("PUT", "restore/members/a", restoring("k", 5, 99)).ok();
-        assertThat(call("PUT", "restore/claims/orders/0", "{'member': 'a'}").refused(409, "GROUP_NOT_OPEN").get("state").asText()).isEqualTo("awaiting-slots");
-        assertThat(call("PUT", "restore/members/b", restoring("other", 0, 0)).refused(409, "GROUP_MISMATCH").get("field").asText()).isEqualTo("start.sessionKey");
-        var news = waitFor("restore", call("POST", "restore/members/a/heartbeat", "").ok());
+        assertThat(call("PUT", "restore/claims/orders/0", "{'member': 'a'}")
+                        .refused(409, "GROUP_NOT_OPEN")
+                        .get("state")
+                        .asText())
+                .isEqualTo("awaiting-slots");
+        assertThat(call("PUT", "restore/members/b", restoring("other", 0, 0))
+                        .refused(409, "GROUP_MISMATCH")
+                        .get("field")
+                        .asText())
+                .isEqualTo("start.sessionKey");
+        var news = waitFor(
+                "restore", call("POST", "restore/members/a/heartbeat", "").ok());
 
-        assertThat(call("PUT", "restore/members/b", restoring("k", 6, 4)).ok().get("slot").asInt()).isEqualTo(1);
+        assertThat(call("PUT", "restore/members/b", restoring("k", 6, 4))
+                        .ok()
+                        .get("slot")
+                        .asInt())
+                .isEqualTo(1);
 
         assertThat(news.join().ok().at("/partitions/state").asText()).isEqualTo("open");
-        assertThat(IntStream.range(0, 3).mapToLong(i -> call("PUT", "restore/claims/orders/" + i, "{'member': 'a'}").ok().get("offset").asLong()))
+        assertThat(IntStream.range(0, 3)
+                        .mapToLong(i -> call("PUT", "restore/claims/orders/" + i, "{'member': 'a'}")
+                                .ok()
+                                .get("offset")
+                                .asLong()))
                 .containsExactly(6L, 10L, 2L);
     }
 
@@ -184,8 +254,7 @@ class ClaimedRoutesTest {
         return """
                 {'topics': [{'name': 'orders'}], 'slots': 2, 'sessionTimeoutMs': 600000,
                  'start': {'sessionKey': '%s', 'onConflict': 'larger', 'offsets': [
-                   {'topic': 'orders', 'partition': 0, 'offset': %d}, {'topic': 'orders', 'partition': 1, 'offset': %d}]}}"""
-                .formatted(key, first, second);
+                   {'topic': 'orders', 'partition': 0, 'offset': %d}, {'topic': 'orders', 'partition': 1, 'offset': %d}]}}""".formatted(key, first, second);
     }
 
     @Test
@@ -195,35 +264,47 @@ class ClaimedRoutesTest {
         RUNNING.remove((Integer) coordinator);
         int partition = RUNNING.get(0) - 1;
         String claim = "moving/claims/orders/" + partition;
-        long session = call("PUT", "moving/members/a", MEMBER).ok().get("session").asLong();
+        long session =
+                call("PUT", "moving/members/a", MEMBER).ok().get("session").asLong();
         call("PUT", "moving/members/b", MEMBER).ok();
         long token = call("PUT", claim, "{'member': 'a'}").ok().get("token").asLong();
-        call("POST", claim + "/commit", "{'member': 'a', 'token': " + token + ", 'offset': 7}").ok();
-        var waiting = waitFor("moving", call("POST", "moving/members/a/heartbeat", "").ok());
+        call("POST", claim + "/commit", "{'member': 'a', 'token': " + token + ", 'offset': 7}")
+                .ok();
+        var waiting =
+                waitFor("moving", call("POST", "moving/members/a/heartbeat", "").ok());
 
         cluster.stop(coordinator);
 
         assertThat(waiting.join().status()).isIn(200, 503);
-        call("POST", "moving/members/a/heartbeat", "{'session': " + session + "}").ok();
+        call("POST", "moving/members/a/heartbeat", "{'session': " + session + "}")
+                .ok();
         call("PUT", claim, "{'member': 'b'}").refused(409, "ALREADY_CLAIMED");
         await().atMost(PATIENCE).untilAsserted(() -> {
-            JsonNode lost = call("GET", "moving/partitions", "").ok().get("partitions").get(coordinator - 1);
+            JsonNode lost =
+                    call("GET", "moving/partitions", "").ok().get("partitions").get(coordinator - 1);
             assertThat(lost.get("readable") + " " + lost.get("endOffset")).isEqualTo("false null");
         });
         call("DELETE", claim + "?member=a&token=" + token, "").ok();
         JsonNode next = call("PUT", claim, "{'member': 'b'}").ok();
         assertThat(next.get("offset").asLong()).isEqualTo(7);
         assertThat(next.get("token").asLong()).isGreaterThan(token);
-        call("POST", claim + "/commit", "{'member': 'a', 'token': " + token + ", 'offset': 9}").refused(409, "STALE_TOKEN");
+        call("POST", claim + "/commit", "{'member': 'a', 'token': " + token + ", 'offset': 9}")
+                .refused(409, "STALE_TOKEN");
     }
 
     private static TopicPartitionInfo offsetsPartition() throws Exception {
         String name = "__consumer_offsets";
-        return admin.describeTopics(List.of(name)).allTopicNames().get().get(name).partitions().get(0);
+        return admin.describeTopics(List.of(name))
+                .allTopicNames()
+                .get()
+                .get(name)
+                .partitions()
+                .get(0);
     }
 
     private static CompletableFuture<Answer> waitFor(String groupId, JsonNode known) {
-        String body = "{'partitionsVersion': %s, 'nodesVersion': %s, 'waitMs': 20000}".formatted(known.at("/partitions/version"), known.at("/nodes/version"));
+        String body = "{'partitionsVersion': %s, 'nodesVersion': %s, 'waitMs': 20000}"
+                .formatted(known.at("/partitions/version"), known.at("/nodes/version"));
         return send(nextNode(), "POST", groupId + "/members/a/heartbeat", body);
     }
 
@@ -240,16 +321,18 @@ class ClaimedRoutesTest {
     }
 
     private static CompletableFuture<Answer> send(int node, String method, String path, String body) {
-        var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + cluster.ports(node).client() + "/api/v1/groups/" + path))
+        var request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + cluster.ports(node).client() + "/api/v1/groups/" + path))
                 .method(method, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
                 .header("Content-Type", "application/json")
                 .timeout(PATIENCE);
-        return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).thenApply(response -> {
-            try {
-                return new Answer(response.statusCode(), new ObjectMapper().readTree(response.body()));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .thenApply(response -> {
+                    try {
+                        return new Answer(response.statusCode(), new ObjectMapper().readTree(response.body()));
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                });
     }
 }

@@ -2,6 +2,7 @@ package dev.headrace.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Permission;
 import io.netty.handler.codec.http.DefaultHttpRequest;
@@ -21,10 +22,17 @@ class RelayTest {
 
     @Test
     void theOtherNodeSeesTheSameCallerAndRequestAndItsReplyComesBackWhole() throws Exception {
-        var caller = new Caller(new KafkaPrincipal("User", "zoë"), InetAddress.getByAddress(new byte[] {10, 0, 0, 7}), "inner");
+        var caller = new Caller(
+                new KafkaPrincipal("User", "zoë"), InetAddress.getByAddress(new byte[] {10, 0, 0, 7}), "inner");
         var seen = new ArrayList<Object>();
         var far = new HttpService(List.of(route(request -> {
-            seen.addAll(List.of(request.caller(), request.userAgent(), request.argument("thing"), request.query("q"), request.body(Body.class), request.wasRelayed()));
+            seen.addAll(List.of(
+                    request.caller(),
+                    request.userAgent(),
+                    request.argument("thing"),
+                    request.query("q"),
+                    request.body(Body.class),
+                    request.wasRelayed()));
             throw Problem.badRequest("Nö.").with("field", "word");
         })));
         Route near = route(request -> far.answerRelayed(Relay.pack(request)).thenApply(Relay::unpackReply));
@@ -34,7 +42,8 @@ class RelayTest {
             throw new AssertionError("The audit log is the other node's to keep");
         });
 
-        Reply reply = table.answer(new Received(head, "{\"word\": \"é\"}".getBytes(UTF_8), caller)).join();
+        Reply reply = table.answer(new Received(head, "{\"word\": \"é\"}".getBytes(UTF_8), caller))
+                .join();
 
         assertThat(seen).containsExactly(caller, "tester", "a/b", "1", new Body("é"), true);
         assertThat(reply.status().code()).isEqualTo(400);
@@ -43,6 +52,7 @@ class RelayTest {
     }
 
     private static Route route(Route.Resource resource) {
-        return Route.change(HttpMethod.POST, "/api/v1/things/{thing}", ALTER, "thing.break", "", resource).withQuery("q");
+        return Route.change(HttpMethod.POST, "/api/v1/things/{thing}", ALTER, "thing.break", "", resource)
+                .withQuery("q");
     }
 }
