@@ -25,6 +25,7 @@
     <module>coordinator</module>
     <module>server</module>
     <module>cli</module>
+    <module>client</module>
     <module>system-tests/reference-kafka</module>
     <module>system-tests</module>
     <module>bench</module>
@@ -78,6 +79,11 @@
       <dependency>
         <groupId>dev.headrace</groupId>
         <artifactId>headrace-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.headrace</groupId>
+        <artifactId>headrace-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -25,6 +25,11 @@
       <groupId>dev.headrace</groupId>
       <artifactId>headrace-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.headrace</groupId>
+      <artifactId>headrace-client</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only orders the build. Kafka's server runs in a process of its own and stays off this class path. -->
     <dependency>
       <groupId>dev.headrace</groupId>

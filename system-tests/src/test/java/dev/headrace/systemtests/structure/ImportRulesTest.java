@@ -43,6 +43,8 @@ class ImportRulesTest {
         "replication, replication storage cluster protocol",
         "coordinator, coordinator cluster protocol",
         "server,      server coordinator replication storage cluster protocol",
+        "cli,         cli server coordinator replication storage cluster protocol",
+        "client,      client",
     })
     void moduleUsesOnlyThoseBelowIt(String module, String allowed) {
         noClasses()
@@ -56,7 +58,29 @@ class ImportRulesTest {
     @Test
     void everyClassIsInAModuleThatTheseRulesKnow() {
         classes()
-                .should(be(inModules("protocol storage cluster replication coordinator server cli")))
+                .should(be(inModules("protocol storage cluster replication coordinator server cli client")))
+                .check(PRODUCT);
+    }
+
+    /** Kafka's packages are named one by one, since those below them are internal. */
+    @Test
+    void theClientLibraryUsesOnlyKafkasPublicApiAndJacksonsCore() {
+        classes()
+                .that()
+                .resideInAPackage("dev.headrace.client..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "dev.headrace.client..",
+                        "java..",
+                        "org.apache.kafka.clients.consumer",
+                        "org.apache.kafka.common",
+                        "org.apache.kafka.common.config",
+                        "org.apache.kafka.common.errors",
+                        "org.apache.kafka.common.serialization",
+                        "com.fasterxml.jackson.core",
+                        "org.jspecify.annotations",
+                        "org.slf4j")
                 .check(PRODUCT);
     }
 
