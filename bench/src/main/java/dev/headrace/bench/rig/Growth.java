@@ -19,14 +19,14 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePart
  *
  * @param seconds from the launch of its process to the last change of any partition's replicas or leader
  * @param movedBytes what all nodes wrote to their segments beyond the load's own three copies
- * @param evenShareBytes a quarter of all replicas as they were before the load
+ * @param evenShareBytes a quarter of all replicas as they were at its launch
  * @param heldBytes what the new node has in the end
  */
 public record Growth(
         double seconds, long movedBytes, long evenShareBytes, long heldBytes, Latency before, Latency meanwhile) {
     private static final String STORED = "headrace_stored_bytes";
     private static final String WRITTEN = "headrace_segment_written_bytes_total";
-    private static final Duration MAX_FILL_TIME = Duration.ofMinutes(10);
+    private static final Duration MAX_TIME = Duration.ofMinutes(10);
     private static final Duration POLL = Duration.ofMillis(100);
 
     /** A node that took less than an even share could have been filled with less, so that earns nothing. */
@@ -40,16 +40,16 @@ public record Growth(
         var cluster = Cluster.ofHeadrace(Layout.THREE_NODES.nodes(), Map.of(), List.of());
         try (var subject = new Subject(Contender.HEADRACE, cluster)) {
             Topic topic = subject.createTopic(Map.of());
-            topic.produce(MAX_FILL_TIME, rig.scale().grownTopicBytes());
+            topic.produce(MAX_TIME, rig.scale().grownTopicBytes());
             rig.settle();
             Health.awaitWhole(cluster);
-            long storedBytes = sum(cluster, STORED);
-            long surplusBytes = sum(cluster, WRITTEN) - storedBytes;
+            long surplusBytes = sum(cluster, WRITTEN) - sum(cluster, STORED);
 
             try (var load = new SteadyProducer(topic)) {
                 Processes.sleep(idleTime);
                 long warmNanos = System.nanoTime();
                 Processes.sleep(idleTime.multipliedBy(3));
+                long storedBytes = sum(cluster, STORED);
                 long launchNanos = System.nanoTime();
                 HeadraceBroker joiner = cluster.add(cluster.nodes().get(0).newJoiner());
                 joiner.restart();
@@ -73,24 +73,32 @@ public record Growth(
 
     /** Returns the time of the last change, once the cluster is even and has stayed the same for a while. */
     private static long awaitRest(Cluster<HeadraceBroker> cluster, Duration stillTime) {
-        var last = new Object() {
-            List<MetadataResponsePartition> partitions = List.of();
-            long changeNanos;
-        };
-        Waits.until("the new node to have its share", POLL, () -> {
+        List<MetadataResponsePartition> last = List.of();
+        long startNanos = System.nanoTime();
+        long changeNanos = startNanos;
+        while (true) {
+            Processes.sleep(POLL);
             MetadataResponseData view = Health.viewOf(cluster.nodes().get(0));
             List<MetadataResponsePartition> partitions = Spread.partitionsOf(view);
-            if (!partitions.equals(last.partitions)) {
-                last.partitions = partitions;
-                last.changeNanos = System.nanoTime();
+            if (!partitions.equals(last)) {
+                last = partitions;
+                changeNanos = System.nanoTime();
             }
-            return System.nanoTime() - last.changeNanos > stillTime.toNanos()
-                    && partitions.stream().allMatch(each -> each.replicaNodes().size() == Layout.THREE_NODES.nodes())
-                    && Spread.ofReplicas(view).isEven()
-                    && Spread.ofLeaders(view).isEven()
-                    && Health.whyNotWhole(cluster).isEmpty();
-        });
-        return last.changeNanos;
+            long stillNanos = System.nanoTime() - changeNanos;
+            if (stillNanos > stillTime.toNanos() && isEven(view) && Health.whyNotWhole(cluster).isEmpty()) {
+                return changeNanos;
+            }
+            if (stillNanos > Waits.LIMIT.toNanos() || System.nanoTime() - startNanos > MAX_TIME.toNanos()) {
+                throw new IllegalStateException("The cluster has not come to rest. It has " + partitions);
+            }
+        }
+    }
+
+    private static boolean isEven(MetadataResponseData view) {
+        return Spread.partitionsOf(view).stream()
+                        .allMatch(each -> each.replicaNodes().size() == Layout.THREE_NODES.nodes())
+                && Spread.ofReplicas(view).isEven()
+                && Spread.ofLeaders(view).isEven();
     }
 
     private static long sum(Cluster<HeadraceBroker> cluster, String name) {
