@@ -85,7 +85,9 @@ public record Growth(
                 changeNanos = System.nanoTime();
             }
             long stillNanos = System.nanoTime() - changeNanos;
-            if (stillNanos > stillTime.toNanos() && isEven(view) && Health.whyNotWhole(cluster).isEmpty()) {
+            if (stillNanos > stillTime.toNanos()
+                    && isEven(view)
+                    && Health.whyNotWhole(cluster).isEmpty()) {
                 return changeNanos;
             }
             if (stillNanos > Waits.LIMIT.toNanos() || System.nanoTime() - startNanos > MAX_TIME.toNanos()) {
