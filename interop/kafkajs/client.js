@@ -3,6 +3,7 @@
 
 const { once } = require('node:events')
 const readline = require('node:readline')
+const { setTimeout: sleep } = require('node:timers/promises')
 const zstd = require('@mongodb-js/zstd')
 const { CompressionCodecs, CompressionTypes, Kafka, Partitioners } = require('kafkajs')
 const lz4 = require('lz4-napi')
@@ -59,12 +60,13 @@ async function produce(kafka, topic, codec) {
   await producer.disconnect()
 }
 
-async function consume(kafka, topic, groupId) {
+async function consume(kafka, topic, groupId, { handlingMs } = {}) {
   const endOfInput = once(process.stdin.resume(), 'end')
   const consumer = kafka.consumer({ groupId, sessionTimeout: 10_000, heartbeatInterval: 200, maxWaitTimeInMs: 200, retry: RETRY })
   const eachMessage = async ({ partition, message }) => {
     const fields = [message.key, message.value, ...Object.entries(message.headers).flat()]
     print('record', partition, message.offset, ...fields.map(encode))
+    if (handlingMs) await sleep(Number(handlingMs))
   }
   consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => print('assigned', ...(payload.memberAssignment[topic] ?? [])))
   consumer.on(consumer.events.CRASH, ({ payload: { error, restart } }) => {
@@ -85,10 +87,10 @@ function fail(error) {
   process.exit(1)
 }
 
-const [verb, server, topic, argument] = process.argv.slice(2)
-const run = { produce, consume }[verb] ?? fail(`unknown verb ${verb}: use produce or consume`)
+const [verb, server, topic, argument, ...settings] = process.argv.slice(2)
+const run = { produce, consume, tuned: consume }[verb] ?? fail(`unknown verb ${verb}: use produce, consume or tuned`)
 // The default logger writes to standard output, which belongs to the line protocol.
 const logCreator = () => entry => console.error(JSON.stringify(entry.log))
 const kafka = new Kafka({ brokers: [server], retry: RETRY, logCreator })
 // After a broker restart, kafkajs can leave something open that would keep the process alive.
-run(kafka, topic, argument).then(() => process.exit(0), fail)
+run(kafka, topic, argument, Object.fromEntries(settings.map(each => each.split('=')))).then(() => process.exit(0), fail)

@@ -70,4 +70,4 @@ def _read(server: str, subscription: str, group: str, membership: Mapping[str, o
 
 
 if __name__ == "__main__":
-    lines.run(produce, consume, member)
+    lines.run(produce, consume, member, _read)

@@ -25,10 +25,11 @@ class Record:
 
 Produce = Callable[[str, str, str, Iterator[list[Record]]], None]
 Consume = Callable[[str, str, str, threading.Event], None]
+Tuned = Callable[[str, str, str, dict[str, str], threading.Event], None]
 Member = Callable[[str, str, str, str | None, threading.Event], None]
 
 
-def run(produce: Produce, consume: Consume, member: Member | None = None) -> None:
+def run(produce: Produce, consume: Consume, member: Member | None = None, tuned: Tuned | None = None) -> None:
     verb, server, topic, argument, *rest = sys.argv[1:]
     if verb == "produce":
         produce(server, topic, argument, _flushes())
@@ -36,6 +37,8 @@ def run(produce: Produce, consume: Consume, member: Member | None = None) -> Non
         consume(server, topic, argument, _end_of_input())
     elif verb == "member" and member is not None:
         member(server, topic, argument, None if rest[0] == "-" else rest[0], _end_of_input())
+    elif verb == "tuned" and tuned is not None:
+        tuned(server, topic, argument, dict(setting.split("=", 1) for setting in rest), _end_of_input())
     else:
         sys.exit(f"this client has no verb {verb!r}: see interop/README.md")
 

@@ -33,6 +33,13 @@ final class Programs implements AfterEachCallback {
         return start(client, "member", broker.bootstrap(), subscription, group, instanceId == null ? "-" : instanceId);
     }
 
+    /** A consumer with settings of its client's own, each as NAME=VALUE. */
+    Program tuned(Client client, String topic, String group, List<String> settings) {
+        List<String> arguments = new ArrayList<>(List.of("tuned", broker.bootstrap(), topic, group));
+        arguments.addAll(settings);
+        return start(client, arguments.toArray(String[]::new));
+    }
+
     /** A wait that fails at once when any program does. */
     ConditionFactory await(String what) {
         return eventually(what).failFast(() -> started.forEach(Program::requireNoFailure));
