@@ -39,6 +39,8 @@
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <ratis.version>3.3.0</ratis.version>
+    <!-- scripts/interop installs those clients, scripts/cluster-tests has time for clusters, and each clears this. -->
+    <excluded.tags>installed-clients,cluster</excluded.tags>
     <!-- The last release that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
@@ -265,6 +267,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <excludedGroups>${excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>

@@ -11,11 +11,6 @@
   <artifactId>headrace-system-tests</artifactId>
   <description>Real processes, real clients, faults, and Apache Kafka side by side</description>
 
-  <properties>
-    <!-- scripts/interop installs those clients, scripts/cluster-tests has time for clusters, and each clears this. -->
-    <excluded.tags>installed-clients,cluster</excluded.tags>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -61,9 +56,6 @@
       <!-- These tests run the packaged program, so they belong to `mvn verify` and not to `mvn test`. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <excludedGroups>${excluded.tags}</excludedGroups>
-        </configuration>
         <executions>
           <execution>
             <id>default-test</id>

@@ -25,14 +25,15 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One story of four real nodes: node 2 is drained, node 4 removed, node 3 lost, and at last the quorum too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("cluster")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NodeOperationsTest {
     private static final String THROTTLE = "replica.catch.up.bytes.per.second";
@@ -121,10 +122,6 @@ class NodeOperationsTest {
 
     @Test
     @Order(3)
-    @EnabledIfSystemProperty(
-            named = "cluster.tests",
-            matches = "true",
-            disabledReason = "scripts/cluster-tests runs it")
     void aRemovalGoesOnWithoutItsCommandAndCanBeCancelled() {
         on(1, "cluster set " + THROTTLE + "=1024").succeeds();
         on(1, "topic produce orders")
@@ -221,10 +218,6 @@ class NodeOperationsTest {
 
     @Test
     @Order(7)
-    @EnabledIfSystemProperty(
-            named = "cluster.tests",
-            matches = "true",
-            disabledReason = "scripts/cluster-tests runs it")
     void withoutAQuorumTheOutcomeIsUnknown() {
         eventually(() -> assertThat(nodes().findValuesAsText("voter")).containsExactlyInAnyOrder("true", "false"));
         int voter = node(1).get("voter").asBoolean() ? 1 : 2;

@@ -12,12 +12,12 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Healing and shrinking to their ends, with nodes 1 to 3 in rack "a" and node 4 alone in rack "b". */
-@EnabledIfSystemProperty(named = "cluster.tests", matches = "true", disabledReason = "scripts/cluster-tests runs it")
+@Tag("cluster")
 class NodeRepairTest {
     private static final String RECORDS =
             IntStream.range(0, 1000).mapToObj(i -> "record " + i + "\n").collect(Collectors.joining());

@@ -22,12 +22,12 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Clusters of real nodes that lose their majority, or are restored from copies. */
-@EnabledIfSystemProperty(named = "cluster.tests", matches = "true", disabledReason = "scripts/cluster-tests runs it")
+@Tag("cluster")
 class RecoveredClusterTest {
     @TempDir
     Path root;

@@ -21,11 +21,11 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-@EnabledIfSystemProperty(named = "cluster.tests", matches = "true", disabledReason = "scripts/cluster-tests runs it")
+@Tag("cluster")
 class SelfDrainTest {
     @Test
     void aLeaderWhoseDiskFailsLosesNothingAndIsStillDrainedAfterARestart(@TempDir Path root) throws Exception {
