@@ -109,7 +109,8 @@ class ClaimedMembershipTest {
                 () -> group.answer(group.groups.register("g".repeat(256), identity("a"), reading("orders"))));
 
         refused("GROUP_ID_NOT_FOUND", group::overview);
-        assertThat(group.log.endOffset()).isZero();
+        group.failOver();
+        assertThat(group.log.recordCount()).isZero();
     }
 
     @Test

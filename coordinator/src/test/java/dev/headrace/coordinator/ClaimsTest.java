@@ -187,6 +187,20 @@ class ClaimsTest {
     }
 
     @Test
+    void aDeposedCoordinatorDoesNotDenyWhatItHasNotSeen() {
+        ClaimedGroups deposed = group.failOver();
+        group.join("c");
+        long token = group.claim("c", 0).token();
+
+        var heartbeat = deposed.heartbeat(GROUP, "c", PLAIN, "default");
+        var release = deposed.release(GROUP, orders(0), "c", token);
+        group.advanceMs(1_000);
+
+        assertThat(heartbeat).isNotDone();
+        assertThat(release).isNotDone();
+    }
+
+    @Test
     void aRenewalIsNotConfirmedByAWriteThatLeftBeforeIt() {
         group.log.acknowledgesAtOnce = false;
         var first = group.send("a", PLAIN);

@@ -97,7 +97,8 @@ class CoordinatedStartTest {
                 "TOPIC_NOT_IN_GROUP",
                 () -> group.register("a", new Registration(topics("orders"), 2, 0, null, foreign)));
 
-        assertThat(group.log.endOffset()).isZero();
+        group.failOver();
+        assertThat(group.log.recordCount()).isZero();
     }
 
     @Test

@@ -136,7 +136,7 @@ public final class ClaimedForms {
         in.value(fields -> {
             throw new UnreadableRecordException("is a confirmation with a value");
         });
-        return new Confirmation(groupId);
+        return new Confirmation();
     }
 
     private static FieldWriter writePartition(FieldWriter out, PartitionId partition) {

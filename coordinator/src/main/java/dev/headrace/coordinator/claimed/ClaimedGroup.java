@@ -82,7 +82,7 @@ public final class ClaimedGroup implements Group {
     public void apply(GroupRecord.Part record) {
         roster.apply((ClaimedRecord) record);
         // Until somebody has asked for the list, as during a replay, nobody waits for news.
-        if (partitions == null || record instanceof ClaimedRecord.Confirmation) {
+        if (partitions == null) {
             return;
         }
         if (record instanceof ClaimedRecord.OfClaim claim) {
@@ -98,7 +98,7 @@ public final class ClaimedGroup implements Group {
         start.bring(memberId, startOffsets);
         orders.pauseAsRuled(host.cluster().rulesOf(roster.groupId()));
         heartbeats.renew(memberId);
-        heartbeats.confirm();
+        ClaimedRecord.Confirmation.require(host);
     }
 
     void remove(String memberId, String why) {

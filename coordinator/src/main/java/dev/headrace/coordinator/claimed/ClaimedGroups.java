@@ -1,5 +1,8 @@
 package dev.headrace.coordinator.claimed;
 
+import dev.headrace.coordinator.runtime.Reply;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.Overview;
@@ -62,7 +65,7 @@ public final class ClaimedGroups {
         }
         return boundsOf(request.startOffsets().stream().map(each -> new TopicPartition(each.topic(), each.partition())))
                 .thenCompose(bounds ->
-                        router.call(groupId, host -> new Admission(host, groupId, client, request).decide(bounds)));
+                        decide(groupId, host -> new Admission(host, groupId, client, request).decide(bounds)));
     }
 
     /** The listener is the one that the member came through; it is told the nodes' addresses on that one. */
@@ -76,7 +79,7 @@ public final class ClaimedGroups {
     }
 
     private CompletableFuture<News> send(String groupId, String memberId, Heartbeat request, String listener) {
-        return router.<Optional<News>>callAndHold(
+        return this.<Optional<News>>decideAndHold(
                         groupId,
                         (host, reply) ->
                                 groupOf(host, groupId, memberId).heartbeats().take(memberId, request, listener, reply))
@@ -89,9 +92,7 @@ public final class ClaimedGroups {
 
     public CompletableFuture<Granted> claim(String groupId, TopicPartition partition, ClaimRequest request) {
         return boundsOf(Stream.of(partition))
-                .thenCompose(bounds -> router.call(
-                        groupId,
-                        host -> groupOf(host, groupId, request.member())
+                .thenCompose(bounds -> decide(groupId, host -> groupOf(host, groupId, request.member())
                                 .claims()
                                 .grant(partition, request, bounds)));
     }
@@ -166,9 +167,25 @@ public final class ClaimedGroups {
     }
 
     private CompletableFuture<?> run(String groupId, Consumer<GroupHost> decision) {
-        return router.call(groupId, host -> {
+        return decide(groupId, host -> {
             decision.accept(host);
             return true;
+        });
+    }
+
+    private <T> CompletableFuture<T> decide(String groupId, Function<GroupHost, T> decision) {
+        return decideAndHold(groupId, (host, reply) -> reply.send(decision.apply(host)));
+    }
+
+    /** Members act on refusals too, so a deposed coordinator must not tell one that its session or claim is gone. */
+    private <T> CompletableFuture<T> decideAndHold(String groupId, BiConsumer<GroupHost, Reply<T>> decision) {
+        return router.callAndHold(groupId, (host, reply) -> {
+            try {
+                decision.accept(host, reply);
+            } catch (Refusal refusal) {
+                ClaimedRecord.Confirmation.require(host);
+                throw refusal;
+            }
         });
     }
 

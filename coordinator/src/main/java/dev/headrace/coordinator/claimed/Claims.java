@@ -35,7 +35,7 @@ final class Claims {
         Claim held = roster.claims().get(partition);
         if (held != null && held.session() == member.session()) {
             // A deposed coordinator would not know that the claim has since been released and granted to another.
-            host.effects().confirmEpoch(new ClaimedRecord.Confirmation(roster.groupId()));
+            ClaimedRecord.Confirmation.require(host);
             // The request's offset is not applied again: a late copy must not undo what has been committed since.
             return new Granted(held.token(), position(named, partition, log), member.session());
         }

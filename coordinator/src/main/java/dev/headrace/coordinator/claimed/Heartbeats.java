@@ -89,15 +89,11 @@ final class Heartbeats {
         }
     }
 
-    /** The reply that tells of it must be sent with {@link #confirm}. */
+    /** The reply that tells of it needs a {@link ClaimedRecord.Confirmation}. */
     void renew(String memberId) {
         Member member = roster.existing(memberId);
         checkObeys(presenceOf(memberId), member);
         sessions.renew(memberId, member.sessionTimeoutMs());
-    }
-
-    void confirm() {
-        host.effects().confirmEpoch(new ClaimedRecord.Confirmation(roster.groupId()));
     }
 
     /** Taking the claim away would break the lease, so the session is left to run out. */
@@ -162,7 +158,7 @@ final class Heartbeats {
                     Math.max(presence.toldOrderId, open.get(open.size() - 1).id());
         }
         PartitionChanges changes = partitions.get().since(beat.request().partitionsVersion());
-        confirm();
+        ClaimedRecord.Confirmation.require(host);
         beat.reply().send(Optional.of(new News(member.session(), changes, nodesFor(beat), open)));
     }
 

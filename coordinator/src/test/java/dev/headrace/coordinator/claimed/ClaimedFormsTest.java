@@ -46,7 +46,7 @@ class ClaimedFormsTest {
                 new ClaimedRecord.OfPause("g", new Order.Pause(1, List.of("t"))),
                 "4824 0000000167",
                 "0000 0000000000000001 00000001 0000000174");
-        assertStored(new ClaimedRecord.Confirmation("g"), "4825 0000000167", null);
+        assertStored(new ClaimedRecord.Confirmation(), "4825 00000000", null);
     }
 
     private static void assertStored(GroupRecord record, String key, String value) {
