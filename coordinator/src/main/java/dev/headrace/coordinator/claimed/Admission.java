@@ -20,13 +20,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Decides a registration. Every check comes before the first write, because a refusal undoes nothing. */
 final class Admission {
     private static final int DEFAULT_SESSION_TIMEOUT_MS = 10_000;
-    private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
 
     private final GroupHost host;
     private final ClusterView cluster;
@@ -71,7 +68,8 @@ final class Admission {
         }
         if (known == null) {
             member = member.inSession(host.effects().nextOffset());
-            LOG.info("Member {} from {} joins group {}", Text.quote(memberId), client.host(), Text.quote(groupId));
+            Chronicle.tell(
+                    host, "Member {} from {} joins group {}", Text.quote(memberId), client.host(), Text.quote(groupId));
         }
         if (!member.equals(known)) {
             host.effects().write(new ClaimedRecord.OfMember(groupId, memberId, member));

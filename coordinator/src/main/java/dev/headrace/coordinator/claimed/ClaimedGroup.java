@@ -21,12 +21,9 @@ import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One claimed group. It joins the parts that decide, and keeps what is derived in step with the records. */
 public final class ClaimedGroup implements Group {
-    private static final Logger LOG = LoggerFactory.getLogger(ClaimedGroup.class);
 
     private final GroupHost host;
     private final Roster roster;
@@ -108,7 +105,7 @@ public final class ClaimedGroup implements Group {
         heartbeats.forget(memberId);
         Effects<GroupRecord> effects = host.effects();
         effects.write(new ClaimedRecord.OfMember(groupId, memberId, null));
-        LOG.info("Member {} is out of group {}: {}", Text.quote(memberId), Text.quote(groupId), why);
+        Chronicle.tell(host, "Member {} is out of group {}: {}", Text.quote(memberId), Text.quote(groupId), why);
         if (isEmpty()) {
             partitions = null;
             if (roster.pause() != null) {

@@ -1,8 +1,5 @@
 package dev.headrace.coordinator.claimed;
 
-import dev.headrace.coordinator.runtime.Reply;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.Overview;
@@ -20,6 +17,7 @@ import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRouter;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.CommittedOffset;
+import dev.headrace.coordinator.runtime.Reply;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import java.util.ArrayList;
@@ -30,7 +28,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -92,7 +92,9 @@ public final class ClaimedGroups {
 
     public CompletableFuture<Granted> claim(String groupId, TopicPartition partition, ClaimRequest request) {
         return boundsOf(Stream.of(partition))
-                .thenCompose(bounds -> decide(groupId, host -> groupOf(host, groupId, request.member())
+                .thenCompose(bounds -> decide(
+                        groupId,
+                        host -> groupOf(host, groupId, request.member())
                                 .claims()
                                 .grant(partition, request, bounds)));
     }

@@ -13,12 +13,9 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Grants and ends claims, and takes their holders' commits. */
 final class Claims {
-    private static final Logger LOG = LoggerFactory.getLogger(Claims.class);
 
     private final Roster roster;
     private final GroupHost host;
@@ -51,7 +48,8 @@ final class Claims {
         if (wanted != null) {
             writeOffset(host, roster.groupId(), partition, offset);
         }
-        LOG.info(
+        Chronicle.tell(
+                host,
                 "In group {}, {} holds {} with token {}, from offset {}",
                 Text.quote(roster.groupId()),
                 Text.quote(request.member()),
@@ -117,7 +115,8 @@ final class Claims {
 
     void end(PartitionId partition, String why) {
         Claim claim = Objects.requireNonNull(roster.claims().get(partition));
-        LOG.info(
+        Chronicle.tell(
+                host,
                 "In group {}, {} no longer holds {} with token {}: {}",
                 Text.quote(roster.groupId()),
                 Text.quote(roster.holderOf(claim)),

@@ -10,12 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps the offsets that members bring, and commits them in one step when the last slot is filled. */
 final class CoordinatedStart {
-    private static final Logger LOG = LoggerFactory.getLogger(CoordinatedStart.class);
 
     private final Roster roster;
     private final GroupHost host;
@@ -69,7 +66,8 @@ final class CoordinatedStart {
         settled.forEach((partition, offset) -> Claims.writeOffset(host, roster.groupId(), partition, offset));
         List.copyOf(roster.startOffsets().keySet()).forEach(this::withdraw);
         host.effects().write(new ClaimedRecord.OfTerms(roster.groupId(), terms.opened()));
-        LOG.info(
+        Chronicle.tell(
+                host,
                 "Group {} has all its members, and starts from {} with {} offsets",
                 Text.quote(roster.groupId()),
                 Text.quote(gate.sessionKey()),

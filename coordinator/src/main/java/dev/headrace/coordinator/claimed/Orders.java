@@ -12,12 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Turns what an operator wants into orders for members, and takes their acknowledgements. */
 final class Orders {
-    private static final Logger LOG = LoggerFactory.getLogger(Orders.class);
 
     private final Roster roster;
     private final GroupHost host;
@@ -38,7 +35,8 @@ final class Orders {
             if (claim != null && target != null) {
                 long token = host.effects().nextOffset();
                 write(partition, claim.movedTo(target.offset(), token));
-                LOG.info(
+                Chronicle.tell(
+                        host,
                         "In group {}, {} holds {} with token {}, after a seek to offset {}",
                         Text.quote(roster.groupId()),
                         Text.quote(roster.holderOf(claim)),

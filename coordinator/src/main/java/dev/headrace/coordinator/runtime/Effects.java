@@ -30,6 +30,9 @@ public interface Effects<R> {
      */
     void confirmEpoch(R filler);
 
+    /** Runs the action when this decision's replies leave, and never if they do not. It is no decision itself. */
+    void onceAcknowledged(Runnable action);
+
     /** An alarm that is not set yet. When it rings, the action runs as a decision. */
     Alarm alarm(Runnable action);
 

@@ -145,6 +145,11 @@ final class Tenure<R> implements Effects<R> {
     }
 
     @Override
+    public void onceAcknowledged(Runnable action) {
+        decidedReplies.add(action);
+    }
+
+    @Override
     public Alarm alarm(Runnable action) {
         return new Alarm(scheduler, armed, () -> decide(action));
     }

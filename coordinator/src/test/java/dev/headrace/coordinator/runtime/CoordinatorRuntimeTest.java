@@ -81,6 +81,26 @@ class CoordinatorRuntimeTest {
     }
 
     @Test
+    void anActionThatAwaitsAcknowledgementRunsOnlyIfThatComes() {
+        var told = new ArrayList<String>();
+        for (String line : List.of("kept", "lost")) {
+            var unused = run(runtime.call(0, diary -> {
+                diary.effects.onceAcknowledged(() -> told.add(line));
+                diary.effects.write(line);
+                return line;
+            }));
+        }
+        assertThat(told).isEmpty();
+
+        acknowledge(1);
+        runtime.resign(0);
+        scheduler.runDue();
+        acknowledge(1);
+
+        assertThat(told).containsExactly("kept");
+    }
+
+    @Test
     void readsAndRefusalsWaitForTheWritesTheySaw() {
         var written = write("a");
         var read = read();

@@ -2,6 +2,7 @@ package dev.headrace.systemtests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Processes;
 import java.net.URI;
@@ -24,13 +25,20 @@ class ClaimedGroupTest {
     @RegisterExtension
     final ThreeNodes nodes = new ThreeNodes();
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     @Test
     void aFrozenCoordinatorHoldsUpNoCallAndRenewsNothingWhenItWakes() throws Exception {
         nodes.createTopic("orders", nodes.node(0), nodes.node(1), nodes.node(2));
         succeed(nodes.node(0), "PUT", "members/b", MEMBER.formatted(600_000));
-        HeadraceBroker frozen = nodes.cluster().processOf(nodes.admin().describeConsumerGroups(List.of(GROUP)).all().get().get(GROUP).coordinator());
+        HeadraceBroker frozen = nodes.cluster()
+                .processOf(nodes.admin()
+                        .describeConsumerGroups(List.of(GROUP))
+                        .all()
+                        .get()
+                        .get(GROUP)
+                        .coordinator());
         HeadraceBroker other = nodes.node(frozen.equals(nodes.node(0)) ? 1 : 0);
         succeed(other, "PUT", "members/a", MEMBER.formatted(10_000));
         long token = tokenIn(succeed(other, "PUT", CLAIM, "{'member': 'a'}"));
@@ -41,11 +49,15 @@ class ClaimedGroupTest {
         var stranded = send(frozen, "POST", "members/a/heartbeat", "");
         var strandedCommit = send(frozen, "POST", CLAIM + "/commit", commit.formatted(8));
 
-        assertThat(send(other, "POST", "members/a/heartbeat", "").join().statusCode()).as("not the 504 of a call that waited in vain").isIn(200, 503);
+        assertThat(send(other, "POST", "members/a/heartbeat", "").join().statusCode())
+                .as("not the 504 of a call that waited in vain")
+                .isIn(200, 503);
         long leaseEndNanos = System.nanoTime() + Duration.ofSeconds(10).toNanos();
         succeed(other, "POST", "members/a/heartbeat", "");
         String granted = succeed(other, "PUT", CLAIM, "{'member': 'b'}");
-        assertThat(System.nanoTime() - leaseEndNanos).as("since the lease ended").isPositive();
+        assertThat(System.nanoTime() - leaseEndNanos)
+                .as("since the lease ended")
+                .isPositive();
         assertThat(tokenIn(granted)).isGreaterThan(token);
         assertThat(granted).contains("\"offset\":7,");
 
@@ -68,7 +80,8 @@ class ClaimedGroupTest {
     }
 
     private CompletableFuture<HttpResponse<String>> send(HeadraceBroker node, String method, String path, String body) {
-        var request = HttpRequest.newBuilder(URI.create("http://" + node.bootstrap() + "/api/v1/groups/" + GROUP + "/" + path))
+        var request = HttpRequest.newBuilder(
+                        URI.create("http://" + node.bootstrap() + "/api/v1/groups/" + GROUP + "/" + path))
                 .method(method, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
                 .header("Content-Type", "application/json")
                 .timeout(Processes.PATIENCE.multipliedBy(2));
