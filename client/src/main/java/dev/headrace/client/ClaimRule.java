@@ -9,7 +9,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Chooses a member's partitions. The consumer asks again whenever the group changes, releases what is no longer chosen,
- * and claims the rest as soon as nobody else holds it. It is called on the polling thread.
+ * and claims the rest as soon as it is free and readable. It is called on the polling thread.
  */
 @FunctionalInterface
 public interface ClaimRule {

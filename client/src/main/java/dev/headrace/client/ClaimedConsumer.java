@@ -49,7 +49,7 @@ public final class ClaimedConsumer<K, V> implements AutoCloseable {
     private final Threads threads;
     private final AtomicBoolean wakeup = new AtomicBoolean();
     private volatile @Nullable Member<K, V> member;
-    private boolean polling;
+    private volatile boolean polling;
     private boolean closed;
 
     /**
