@@ -28,10 +28,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ConsumerProtocolAssignment;
+import org.apache.kafka.common.message.ConsumerProtocolSubscription;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.MessageUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Seek, policy and the holder map, on a fake clock. Node 1 coordinates, and node 2 leads "orders". */
 class ControlTest {
@@ -66,6 +69,27 @@ class ControlTest {
                 .containsExactly(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.committed("orders")).isEqualTo(7);
         group.assertLogRebuildsState();
+    }
+
+    @ParameterizedTest(name = "in a server-assigned group: {0}")
+    @ValueSource(booleans = {false, true})
+    void aStaticMemberThatReturnsStillOwningPartitionsIsMadeToStartAfresh(boolean serverAssigned) {
+        if (serverAssigned) {
+            group.reconcile(group.beater("other"));
+        }
+        Client returning = group.staticClient("instance");
+        var subscription = new ConsumerProtocolSubscription().setTopics(List.of("orders"));
+        subscription
+                .ownedPartitions()
+                .add(new ConsumerProtocolSubscription.TopicPartition()
+                        .setTopic("orders")
+                        .setPartitions(List.of(0)));
+        returning.metadata = MessageUtil.toVersionPrefixedBytes((short) 3, subscription);
+
+        assertThat(returning.joinOnce().joinError()).isEqualTo(Errors.MEMBER_ID_REQUIRED);
+
+        group.gather(returning);
+        assertThat(returning.joinError()).isEqualTo(Errors.NONE);
     }
 
     @Test

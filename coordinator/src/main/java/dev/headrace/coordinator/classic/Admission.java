@@ -39,9 +39,12 @@ final class Admission {
             admitStranger(join.newMemberId(ids.get()));
         } else if (!rebalance.invited().contains(memberId)) {
             readmit(memberId);
-        } else if (profile.instanceId() != null) {
-            // Static members are never invited. The protocol has no code for this, and Kafka answers the same.
+        } else if (!join.fitsInvitation()) {
+            // It has turned static since it was invited. The protocol has no code for this, and Kafka answers the same.
             refuse("", Errors.UNKNOWN_SERVER_ERROR);
+        } else if (roster.memberIdOf(profile.instanceId()) != null) {
+            // Another process has taken the instance id meanwhile, and is the later one.
+            refuse(memberId, Errors.FENCED_INSTANCE_ID);
         } else {
             add(memberId);
         }
@@ -74,7 +77,7 @@ final class Admission {
         String predecessorId = roster.memberIdOf(profile.instanceId());
         if (predecessorId != null) {
             replace(predecessorId, memberId);
-        } else if (profile.instanceId() != null || !join.acceptsInvitation()) {
+        } else if (!join.needsInvitation()) {
             add(memberId);
         } else if (rebalance.invited().size() >= Join.MAX_INVITED) {
             refuse("", Errors.COORDINATOR_LOAD_IN_PROGRESS);

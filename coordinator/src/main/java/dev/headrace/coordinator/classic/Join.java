@@ -54,16 +54,37 @@ public record Join(
 
     /** An id for a client that has none yet. */
     public String newMemberId(UUID unique) {
+        return idPrefix() + unique;
+    }
+
+    private String idPrefix() {
         String prefix = profile.instanceId() != null
                 ? profile.instanceId()
                 : profile.client().clientId();
         int kept = Math.min(MAX_ID_PREFIX_CODE_POINTS, prefix.codePointCount(0, prefix.length()));
-        return prefix.substring(0, prefix.offsetByCodePoints(0, kept)) + "-" + unique;
+        return prefix.substring(0, prefix.offsetByCodePoints(0, kept)) + "-";
     }
 
-    /** Whether the client knows to come back with the id that it is given (KIP-394). */
-    public boolean acceptsInvitation() {
-        return version >= 4;
+    /**
+     * Whether a newcomer is first sent away to come back with the id that it is given (KIP-394). Kafka spares static
+     * members that. But one that still owns partitions has lost a membership, as to a seek, and a cooperative
+     * librdkafka would read on from its old positions: only this answer makes it let go of them.
+     */
+    public boolean needsInvitation() {
+        return version >= 4 && (profile.instanceId() == null || ownsPartitions());
+    }
+
+    /** Whether the invitation that it has come back with was made to a member like it, static or not. */
+    public boolean fitsInvitation() {
+        return profile.instanceId() == null || memberId.startsWith(idPrefix());
+    }
+
+    private boolean ownsPartitions() {
+        return ConsumerBytes.PROTOCOL_TYPE.equals(protocolType)
+                && profile.protocols().stream()
+                        .flatMap(protocol -> ConsumerBytes.subscription(protocol.metadata()).stream())
+                        .flatMap(subscription -> subscription.ownedPartitions().stream())
+                        .anyMatch(topic -> !topic.partitions().isEmpty());
     }
 
     /** Whether the client can lead without assigning (KIP-814). */

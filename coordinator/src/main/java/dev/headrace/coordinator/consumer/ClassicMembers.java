@@ -53,7 +53,7 @@ final class ClassicMembers {
         try {
             ConsumerProtocolSubscription subscription = subscriptionOf(join);
             String memberId = join.memberId().isEmpty() ? join.newMemberId(host.newId()) : join.memberId();
-            if (join.memberId().isEmpty() && join.profile().instanceId() == null && join.acceptsInvitation()) {
+            if (join.memberId().isEmpty() && join.needsInvitation()) {
                 reply.send(invite(memberId, join));
                 return;
             }

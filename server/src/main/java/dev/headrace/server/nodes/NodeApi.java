@@ -14,7 +14,6 @@ import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.command.ResumeNode;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.settings.ClusterSettings;
-import dev.headrace.protocol.Text;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
@@ -23,7 +22,6 @@ import dev.headrace.server.http.Route;
 import dev.headrace.server.report.NodeNames;
 import dev.headrace.server.report.Reporting;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -79,14 +77,14 @@ public final class NodeApi {
 
     private CompletableFuture<Reply> one(Request request, String action, IntFunction<Command<Outcome>> command) {
         Requests.OfOne body = request.body(Requests.OfOne.class);
-        Auditor by = begin(request, body.dryRun(), body.cluster());
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
         int nodeId = NodeNames.findPresentOrFormer(by.image(), request.argument("node"));
         return change(by, action, List.of(nodeId), image -> command.apply(nodeId));
     }
 
     private CompletableFuture<Reply> remove(Request request) {
         Requests.Remove body = request.body(Requests.Remove.class);
-        Auditor by = begin(request, body.dryRun(), body.cluster());
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
         List<Integer> nodeIds = Selection.named(by.image(), body.nodes());
         return change(
                 by,
@@ -97,7 +95,7 @@ public final class NodeApi {
 
     private CompletableFuture<Reply> cancel(Request request) {
         Requests.Remove body = request.body(Requests.Remove.class);
-        Auditor by = begin(request, body.dryRun(), body.cluster());
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
         List<Integer> nodeIds = Selection.named(by.image(), body.nodes());
         return change(by, CANCEL, nodeIds, image -> new CancelRemoval(nodeIds));
     }
@@ -113,33 +111,20 @@ public final class NodeApi {
 
     private CompletableFuture<Reply> heal(Request request) {
         Requests.Heal body = request.body(Requests.Heal.class);
-        Auditor by = begin(request, body.dryRun(), body.cluster());
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
         List<Integer> nodeIds = Selection.namedOrInRack(by.image(), body.nodes(), body.rack());
         return change(by, HEAL, nodeIds, image -> new HealNodes(Selection.asNow(image, nodeIds), true));
     }
 
     private CompletableFuture<Reply> forget(Request request) {
         Requests.Forget body = request.body(Requests.Forget.class);
-        Auditor by = begin(request, body.dryRun(), body.cluster());
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
         ClusterImage image = by.image();
         List<Integer> nodeIds = Selection.namedOrInRack(image, body.nodes(), body.rack());
         Map<String, Long> epochs = body.epochs();
         List<NodeEpoch> checked = epochs == null ? Selection.asNow(image, nodeIds) : Selection.asGiven(epochs, nodeIds);
         var command = new ForgetNodes(checked, System.currentTimeMillis(), body.force(), body.acceptDataLoss());
         return new Forgetting(member(), reporting, by, command).run().thenApply(Reply::json);
-    }
-
-    private static Auditor begin(Request request, boolean dryRun, @Nullable String expectedCluster) {
-        Auditor by = request.auditor(dryRun);
-        String actual = by.image().clusterName();
-        if (expectedCluster != null && !expectedCluster.equals(actual)) {
-            throw new Problem(
-                    HttpResponseStatus.CONFLICT,
-                    "WRONG_CLUSTER",
-                    "This cluster is " + Text.quote(actual) + ", not " + Text.quote(expectedCluster)
-                            + ". Nothing was changed. Check the server's address.");
-        }
-        return by;
     }
 
     private CompletableFuture<Reply> change(

@@ -80,8 +80,13 @@ final class Program implements AutoCloseable {
         }
     }
 
+    /** All that it has written to standard error. */
+    String log() {
+        return read(log);
+    }
+
     String report() {
-        String text = read(log);
+        String text = log();
         return description + ", whose log ends:\n" + text.substring(Math.max(0, text.length() - LOG_TAIL_CHARS));
     }
 

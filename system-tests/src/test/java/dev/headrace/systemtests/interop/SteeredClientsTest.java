@@ -6,14 +6,21 @@ import dev.headrace.systemtests.fixtures.WireTopic;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Http;
 import dev.headrace.systemtests.harness.WireClient;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,6 +36,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SteeredClientsTest {
     private static final int PARTITIONS = 2;
     private static final String QUICK = "heartbeat.interval.ms=200";
+
+    private static final String COOPERATIVE = "partition.assignment.strategy=cooperative-sticky";
+    private static final String STATIC = "group.instance.id=instance#";
+    private static final Pattern JOIN_STATE = Pattern.compile("changed join state \\S+ -> (\\S+) ");
 
     private static HeadraceBroker broker;
 
@@ -59,10 +70,11 @@ class SteeredClientsTest {
         Client librdkafka = Client.CONFLUENT_KAFKA;
         return Stream.of(
                         new Setup(librdkafka, List.of(QUICK)),
-                        new Setup(librdkafka, List.of(QUICK, "partition.assignment.strategy=cooperative-sticky")),
-                        new Setup(librdkafka, List.of(QUICK, "group.instance.id=instance#")),
+                        new Setup(librdkafka, List.of(QUICK, COOPERATIVE)),
+                        new Setup(librdkafka, List.of(QUICK, STATIC)),
+                        new Setup(librdkafka, List.of(QUICK, COOPERATIVE, STATIC)),
                         new Setup(librdkafka, List.of("group.protocol=consumer")),
-                        new Setup(librdkafka, List.of("group.protocol=consumer", "group.instance.id=instance#")),
+                        new Setup(librdkafka, List.of("group.protocol=consumer", STATIC)),
                         // Slow, so that a seek finds it in the middle of a batch.
                         new Setup(Client.KAFKAJS, List.of("handlingMs=25")))
                 .filter(setup -> InstalledClientsTest.clients().contains(setup.client()))
@@ -128,6 +140,81 @@ class SteeredClientsTest {
                 .toList();
         programs.await("the group reads on from the seek")
                 .untilAsserted(() -> assertThat(readSince(all, marks)).containsExactlyInAnyOrderElementsOf(expected));
+    }
+
+    static List<Setup> cooperative() {
+        return setups().stream()
+                .filter(setup -> setup.settings().contains(COOPERATIVE))
+                .toList();
+    }
+
+    /** A cooperative member keeps its partitions while it waits to join, and hears of the seek in that reply. */
+    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
+    @MethodSource("cooperative")
+    void aMemberThatWaitsInARebalanceIsMovedToo(Setup setup) throws Exception {
+        String name = WireTopic.create(wire, PARTITIONS).name();
+        var ledger = new Ledger(PARTITIONS);
+        List<String> settings = new ArrayList<>(setup.settingsOf(0));
+        settings.add("debug=cgrp");
+        Program member = programs.tuned(setup.client(), name, name, settings);
+        programs.producer(setup.client(), name, CompressionType.NONE).send(ledger.nextWave());
+        programs.await("all is read")
+                .until(() -> member.received().size() == ledger.written().size());
+        String elsewhere = WireTopic.create(wire, 1).name();
+        Consumer<byte[], byte[]> stalled = bystander(name, elsewhere);
+        Consumer<byte[], byte[]> late = bystander(name, elsewhere);
+        try {
+            programs.await("one joins, and then stalls").pollInSameThread().until(() -> {
+                stalled.poll(Duration.ofMillis(10));
+                return !stalled.assignment().isEmpty();
+            });
+            awaitJoinState(member, "steady");
+            programs.await("another starts a rebalance").pollInSameThread().until(() -> {
+                late.poll(Duration.ofMillis(10));
+                return admin.describeConsumerGroups(List.of(name))
+                                .all()
+                                .get()
+                                .get(name)
+                                .members()
+                                .size()
+                        == 3;
+            });
+            awaitJoinState(member, "wait-join");
+
+            steer(name, "seek", "{\"to\": \"earliest\", \"topics\": [\"" + name + "\"]}");
+
+            programs.await("all is read again")
+                    .untilAsserted(() -> assertThat(readSince(
+                                    List.of(member), List.of(ledger.written().size())))
+                            .containsExactlyInAnyOrderElementsOf(ledger.written()));
+        } finally {
+            stalled.close(CloseOptions.timeout(Duration.ZERO));
+            late.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
+    private static Consumer<byte[], byte[]> bystander(String group, String topic) {
+        var consumer = new KafkaConsumer<>(
+                Map.<String, Object>of(
+                        "bootstrap.servers",
+                        broker.bootstrap(),
+                        "group.id",
+                        group,
+                        "partition.assignment.strategy",
+                        CooperativeStickyAssignor.class.getName()),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer());
+        consumer.subscribe(List.of(topic));
+        return consumer;
+    }
+
+    /** No request shows whether a member's JoinGroup is being held, but librdkafka's log does. */
+    private void awaitJoinState(Program member, String state) {
+        programs.await("the member is in the state " + state)
+                .untilAsserted(() -> assertThat(
+                                JOIN_STATE.matcher(member.log()).results().map(change -> change.group(1)))
+                        .last()
+                        .isEqualTo(state));
     }
 
     private void seekAndAwaitRejoin(String group, List<Program> members, String body) {
