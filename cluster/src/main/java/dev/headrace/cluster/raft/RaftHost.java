@@ -6,6 +6,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcConfigKeys;
@@ -24,6 +28,7 @@ import org.slf4j.LoggerFactory;
 /** This node's Ratis server, kept in step with the group's configuration and the nodes' addresses. */
 final class RaftHost implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftHost.class);
+    private static final long NETWORK_CLOSE_TIMEOUT_MS = 5_000;
 
     /**
      * Where a member keeps its files, who it is and where it listens.
@@ -154,6 +159,30 @@ final class RaftHost implements Closeable {
     @Override
     public synchronized void close() throws IOException {
         retired = true;
-        server.close();
+        // This takes the snapshot and closes the files, however long that is. What remains is the network.
+        division.close();
+        closeWithin(server, NETWORK_CLOSE_TIMEOUT_MS);
+    }
+
+    /** gRPC can miss a connection that arrives as it shuts down, and Ratis then waits for ever unless interrupted. */
+    static void closeWithin(Closeable network, long timeoutMs) throws IOException {
+        var closing = new FutureTask<Boolean>(() -> {
+            network.close();
+            return true;
+        });
+        var thread = new Thread(closing, "headrace-raft-close");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            closing.get(timeoutMs, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            LOG.debug("A connection to the Raft port did not end, and is left to its peer");
+            thread.interrupt();
+        } catch (InterruptedException e) {
+            thread.interrupt();
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException e) {
+            throw new IOException("The Raft port did not close", e.getCause());
+        }
     }
 }
