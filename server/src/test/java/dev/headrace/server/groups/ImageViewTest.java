@@ -3,8 +3,10 @@ package dev.headrace.server.groups;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.GroupControls;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.coordinator.group.GroupRules;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
@@ -27,6 +29,20 @@ class ImageViewTest {
         assertThat(changesLayout(image.withTopic(ORDERS.withPartitions(List.of(PARTITION, PARTITION)))))
                 .isTrue();
         assertThat(changesLayout(image.withTopicDeleted(ORDERS.id()))).isTrue();
+    }
+
+    @Test
+    void aGroupsOwnSettingsCountForItAloneAndWithinTheClustersBounds() {
+        image = image.withGroup(
+                GroupControls.none("billing").withOverrides(Map.of("consumer.session.timeout.ms", "55000")));
+        view.update(image);
+        assertThat(view.rulesOf("billing").timing().sessionTimeoutMs()).isEqualTo(55_000);
+        assertThat(view.rulesOf("other").timing().sessionTimeoutMs()).isEqualTo(45_000);
+
+        view.update(image.withSettings(Map.of(
+                "group.consumer.max.session.timeout.ms", "50000", "group.consumer.heartbeat.interval.ms", "200")));
+
+        assertThat(view.rulesOf("billing").timing()).isEqualTo(new GroupRules.Timing(50_000, 200, 0));
     }
 
     private boolean changesLayout(ClusterImage next) {

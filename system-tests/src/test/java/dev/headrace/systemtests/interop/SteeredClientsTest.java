@@ -1,6 +1,8 @@
 package dev.headrace.systemtests.interop;
 
+import static dev.headrace.systemtests.fixtures.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headrace.systemtests.fixtures.WireTopic;
 import dev.headrace.systemtests.harness.HeadraceBroker;
@@ -140,6 +142,28 @@ class SteeredClientsTest {
                 .toList();
         programs.await("the group reads on from the seek")
                 .untilAsserted(() -> assertThat(readSince(all, marks)).containsExactlyInAnyOrderElementsOf(expected));
+    }
+
+    static List<Client> clients() {
+        return setups().stream().map(Setup::client).distinct().toList();
+    }
+
+    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
+    @MethodSource("clients")
+    void aClosedTopicAndAForbiddenOneAreReported(Client client) throws Exception {
+        String name = WireTopic.create(wire, 1).name();
+        broker.ask("topic", "alter", name, "--set", "accept.writes=false", "--set", "accept.reads=false");
+        steer(name + "-limited", "policy", "{\"allowedTopics\": [\"another\"]}");
+        Program producer = programs.producer(client, name, CompressionType.NONE);
+        Program reader = programs.consumer(client, name, name);
+        Program limited = programs.consumer(client, name, name + "-limited");
+
+        assertThatThrownBy(() -> producer.send(new Ledger(1).nextWave())).hasMessageContaining("Exit code");
+        assertThat(producer.log()).containsIgnoringCase("policy");
+        eventually("the consumers report their refusals").untilAsserted(() -> {
+            assertThat(reader.log()).containsIgnoringCase("topic authorization failed");
+            assertThat(limited.log()).containsIgnoringCase("policy");
+        });
     }
 
     static List<Setup> cooperative() {
