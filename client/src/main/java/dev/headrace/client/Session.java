@@ -82,6 +82,8 @@ final class Session {
         KafkaException failure = refusal;
         refusal = null;
         if (failure != null) {
+            // The application needs to see its own call, not the heartbeat thread's.
+            failure.fillInStackTrace();
             throw failure;
         }
     }

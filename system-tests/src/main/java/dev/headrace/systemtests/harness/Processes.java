@@ -79,7 +79,7 @@ public final class Processes {
     }
 
     /** Sends a signal that Java has no call for. A child that has ended gets none, since its id may be reused. */
-    static void signal(Process child, String name) {
+    public static void signal(Process child, String name) {
         if (!child.isAlive()) {
             throw new IllegalStateException("Process " + child.pid() + " has ended, so it takes no SIG" + name);
         }

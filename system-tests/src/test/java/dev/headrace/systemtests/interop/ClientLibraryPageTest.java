@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import dev.headrace.client.ClaimedConsumer;
+import dev.headrace.client.JoinOptions;
+import dev.headrace.client.JoinRefusedException;
 import dev.headrace.systemtests.harness.Checkout;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Processes;
@@ -27,6 +29,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,15 +57,11 @@ class ClientLibraryPageTest {
     @BeforeEach
     void startBroker() throws Exception {
         broker = HeadraceBroker.start(Map.of("offsets.topic.num.partitions", "1"));
-        Map<String, Object> settings = Map.of("bootstrap.servers", broker.bootstrap());
-        admin = Admin.create(settings);
+        admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrap()));
         admin.createTopics(List.of(new NewTopic(ORDERS.topic(), 1, (short) 1)))
                 .all()
                 .get();
-        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-            producer.send(new ProducerRecord<>(ORDERS.topic(), "order-1")).get();
-            producer.send(new ProducerRecord<>(ORDERS.topic(), "order-2")).get();
-        }
+        send("order-1", "order-2");
         // The Python example does not retry, so the group's coordinator must be serving.
         committedOffset();
     }
@@ -77,8 +76,9 @@ class ClientLibraryPageTest {
     }
 
     @Test
-    void theJavaExampleRunsWithKafkaClients4() throws Exception {
+    void theJavaExampleRunsWithKafkaClients4AndReadsNothingAfterBeingFrozenAndReplaced() throws Exception {
         checkJava(locationOf(KafkaProducer.class) + File.pathSeparator + locationOf(LoggerFactory.class));
+        checkThatAFrozenExampleWakesToNothing();
     }
 
     @Test
@@ -118,6 +118,33 @@ class ClientLibraryPageTest {
         seekToStart();
         patiently.until(() -> Files.readAllLines(output).size() >= 4 && committedOffset() == 2);
         assertThat(Files.readAllLines(output)).containsExactly("order-1", "order-2", "order-1", "order-2");
+    }
+
+    /** The record answers the fetch that the example had waiting, so it lies in its socket when it wakes. */
+    private void checkThatAFrozenExampleWakesToNothing() throws Exception {
+        Processes.signal(example, "STOP");
+        send("order-3");
+        var settings =
+                Map.of("bootstrap.servers", broker.bootstrap(), "group.id", GROUP, "session.timeout.ms", 120_000);
+        try (var successor = new ClaimedConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            successor.join(JoinOptions.topics(ORDERS.topic()).withSlot(0, 2));
+            assertThat(successor.claim(ORDERS).startOffset()).isEqualTo(2);
+
+            Processes.signal(example, "CONT");
+            eventually("the example finds its slot taken").until(() -> !example.isAlive());
+        }
+        assertThat(directory.resolve("log")).content().contains(JoinRefusedException.class.getName());
+        assertThat(directory.resolve("output")).content().doesNotContain("order-3");
+        assertThat(committedOffset()).isEqualTo(2);
+    }
+
+    private void send(String... values) throws Exception {
+        Map<String, Object> settings = Map.of("bootstrap.servers", broker.bootstrap());
+        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            for (String value : values) {
+                producer.send(new ProducerRecord<>(ORDERS.topic(), value)).get();
+            }
+        }
     }
 
     private void seekToStart() throws Exception {
