@@ -244,7 +244,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     OffsetFetchResponseGroup fetchOffsets(OffsetFetchRequestGroup request, short version) {
         Group group = find(request.groupId());
         if (group != null) {
-            group.admitFetch(request.memberId(), request.memberEpoch());
+            group.admitFetch(request);
         }
         return OffsetFetch.reply(request, version, offsets, cluster);
     }

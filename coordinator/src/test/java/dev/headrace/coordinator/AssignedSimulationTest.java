@@ -26,7 +26,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
 /**
- * Members of both protocols join, stall, die, restart and miss replies, while topics change, assignments are slow,
+ * Members of both protocols join, stall, die, restart, miss replies and acknowledge late, while topics change, assignments are slow,
  * writes fail, and the coordinator moves to a compacted log.
  */
 class AssignedSimulationTest {
@@ -108,6 +108,7 @@ class AssignedSimulationTest {
             String instanceId = slot < STATIC_SLOTS ? "s" + slot : null;
             if (random.nextInt(100) < modernPercent) {
                 app.modern = group.staticBeater("m" + started++, instanceId);
+                app.modern.slow = random.nextBoolean();
                 app.modern.assignor = random.nextInt(4) == 0 ? "range" : null;
             } else {
                 app.classic = new ClassicConsumer(
@@ -305,6 +306,8 @@ class AssignedSimulationTest {
                 advance(500);
             } while (group.describe(GROUP).errorCode() == Errors.COORDINATOR_NOT_AVAILABLE.code());
             faultInjected = false;
+            // A client that has had to find its coordinator again says everything.
+            apps.stream().filter(app -> app.modern != null && app.modern.slow).forEach(app -> app.modern.missReply());
             checkOffsets();
             group.log.acknowledgesAtOnce = false;
         }

@@ -33,6 +33,11 @@ final class Beater {
     final Set<PartitionId> owned = new HashSet<>();
     ConsumerGroupHeartbeatResponseData reply;
 
+    /** Like the Java client in a listener, it reads a new partition but lists it only after {@link #giveUp}. */
+    boolean slow;
+
+    private final Set<PartitionId> unlisted = new HashSet<>();
+
     /** Like a real client, it says only what has changed since the last request that was answered. */
     private ConsumerGroupHeartbeatRequestData known;
 
@@ -53,7 +58,7 @@ final class Beater {
                 .setSubscribedTopicRegex(regex)
                 .setServerAssignor(assignor)
                 .setTopicPartitions(new ArrayList<>());
-        PartitionSet.of(owned)
+        PartitionSet.of(owned.stream().filter(partition -> !unlisted.contains(partition)))
                 .byTopic()
                 .forEach((topicId, indexes) -> request.topicPartitions()
                         .add(new TopicPartitions().setTopicId(topicId).setPartitions(indexes)));
@@ -94,7 +99,7 @@ final class Beater {
                 told = PartitionSet.of(given.assignment().topicPartitions().stream()
                         .flatMap(topic ->
                                 topic.partitions().stream().map(index -> new PartitionId(topic.topicId(), index))));
-                owned.addAll(told);
+                told.stream().filter(owned::add).filter(partition -> slow).forEach(unlisted::add);
             }
             return;
         }
@@ -103,6 +108,7 @@ final class Beater {
             epoch = 0;
             told = Set.of();
             owned.clear();
+            unlisted.clear();
         }
     }
 
@@ -123,6 +129,7 @@ final class Beater {
 
     Beater giveUp() {
         owned.retainAll(told);
+        unlisted.clear();
         return this;
     }
 

@@ -54,6 +54,35 @@ class HandOverTest {
     }
 
     @Test
+    void aGrantIsTakenBackOnlyOnceItHasBeenAcknowledged() {
+        a.slow = true;
+        a.beat();
+        b.beat();
+
+        a.missReply();
+        assertThat(a.beat().beat().told).hasSize(4);
+        assertThat(b.beat().owned).isEmpty();
+
+        assertThat(a.giveUp().beat().told).hasSize(2);
+        a.owned.forEach(partition -> assertThat(a.commit(partition, a.epoch)).isEqualTo(Errors.NONE));
+        a.giveUp().beat();
+        assertThat(b.beat().owned).hasSize(2).doesNotContainAnyElementsOf(a.owned);
+    }
+
+    @Test
+    void aMemberThatNeverAcknowledgesIsRemoved() {
+        a.slow = true;
+        a.beat();
+        b.beat();
+        a.beat();
+
+        group.advanceMs(Beater.REBALANCE_MS);
+
+        assertThat(a.beat().error()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(b.beat().owned).hasSize(4);
+    }
+
+    @Test
     void heartbeatsAreQuickOnlyWhilePartitionsMove() {
         assertThat(a.beat().reply.heartbeatIntervalMs()).isEqualTo(1000);
         assertThat(b.beat().reply.heartbeatIntervalMs()).isEqualTo(100);

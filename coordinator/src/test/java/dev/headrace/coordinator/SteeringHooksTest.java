@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.coordinator.group.Holder;
 import dev.headrace.coordinator.records.ClientIdentity;
+import dev.headrace.coordinator.steer.Seek;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.MessageUtil;
 import org.junit.jupiter.api.Test;
 
-/** What every kind of group offers to those who steer it, here of a classic one. */
+/** What every kind of group offers to those who steer it. */
 class SteeringHooksTest {
     private final GroupScenario scenario = new GroupScenario();
     private final Client a = scenario.client("a");
@@ -51,6 +52,36 @@ class SteeringHooksTest {
         assertThat(List.of(a.heartbeat(), b.heartbeat(), a.commit("orders", 1), b.commit("orders", 1)))
                 .containsOnly(Errors.UNKNOWN_MEMBER_ID);
         scenario.assertLogRebuildsState();
+    }
+
+    @Test
+    void aMemberThatRejoinedByItselfCommitsOnlyOnceTheSeekHasBeenRead() {
+        var first = new PartitionId(scenario.cluster.topic("orders").id(), 0);
+        var second = new PartitionId(first.topicId(), 1);
+        Beater member = scenario.beater("modern").beat();
+        scenario.answer(scenario.coordinator.call(
+                GroupScenario.GROUP, host -> Seek.decide(host, GroupScenario.GROUP, Map.of(first, 1L, second, 1L), false)));
+        member.beat().beat();
+
+        assertThat(member.commit(first, member.epoch)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
+        assertThat(scenario.committed("orders")).isEqualTo(1);
+        assertThat(member.commit(first, member.epoch)).isEqualTo(Errors.NONE);
+
+        assertThat(member.commit(second, member.epoch)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
+        scenario.advanceMs(Beater.REBALANCE_MS);
+        assertThat(member.commit(second, member.epoch)).as("it keeps its offsets itself").isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void anEndedMemberCommitsNothingWhileItsGroupTurnsClassic() {
+        Beater member = scenario.beater("modern").beat();
+        PartitionId partition = member.owned.iterator().next();
+        scenario.endMemberships();
+
+        new ClassicConsumer(scenario, a, false).step();
+
+        assertThat(scenario.kindAndState()).isEqualTo("classic Empty");
+        assertThat(member.commit(partition, -1)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
     }
 
     @Test

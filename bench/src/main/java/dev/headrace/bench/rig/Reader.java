@@ -12,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
-import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -75,12 +74,7 @@ final class Reader implements ConsumerRebalanceListener {
     /** A hand-over includes a commit, as an application's does. Offset 0 leaves the next holder something to read. */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        try {
-            consumer.commitSync(offsets(partitions, 0));
-        } catch (CommitFailedException takenBack) {
-            // While a group forms, either broker may take back a partition whose grant was not yet acknowledged.
-            System.err.println("A member could not commit " + partitions + ": " + takenBack.getMessage());
-        }
+        consumer.commitSync(offsets(partitions, 0));
         held.removeAll(partitions);
     }
 

@@ -271,7 +271,9 @@ public final class ClassicGroup implements Group, ClassicProtocol {
     public void admitCommit(Committer committer, List<PartitionId> partitions) {
         String memberId = committer.memberId();
         int generationId = committer.generationOrEpoch();
-        if (generationId < 0 && isEmpty()) {
+        // After a seek of a mixed group, a classic member's invitation makes the group classic again, while a Java
+        // consumer of the other protocol may still commit its old position under its id, with no epoch.
+        if (generationId < 0 && (memberId.isEmpty() ? isEmpty() : isAbandoned())) {
             // A consumer that chose its own partitions, or an administrator.
             return;
         }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
@@ -40,6 +41,7 @@ public final class ConsumerGroup implements Group, ClassicProtocol {
     private final Heartbeats heartbeats;
     private final ClassicMembers classicMembers;
     private final Downgrade downgrade;
+    private final SeekGuard seekGuard;
 
     public ConsumerGroup(String groupId, GroupHost host) {
         this.host = host;
@@ -47,6 +49,7 @@ public final class ConsumerGroup implements Group, ClassicProtocol {
         this.membership = new Membership(roster, host, this::considerDowngrade);
         this.heartbeats = new Heartbeats(roster, membership, host);
         this.classicMembers = new ClassicMembers(roster, membership, host);
+        this.seekGuard = new SeekGuard(roster, host);
         this.downgrade = new Downgrade(roster, membership, host);
     }
 
@@ -80,6 +83,7 @@ public final class ConsumerGroup implements Group, ClassicProtocol {
     @Override
     public void discard() {
         membership.stop();
+        seekGuard.stop();
         classicMembers.forgetInvitations();
     }
 
@@ -124,6 +128,7 @@ public final class ConsumerGroup implements Group, ClassicProtocol {
     @Override
     public void endMemberships(Set<PartitionId> moved) {
         classicMembers.forgetInvitations();
+        seekGuard.begin(moved);
         membership.removeAll();
     }
 
@@ -160,11 +165,15 @@ public final class ConsumerGroup implements Group, ClassicProtocol {
     @Override
     public void admitCommit(Committer committer, List<PartitionId> partitions) {
         Fencing.checkCommit(roster, committer, partitions);
+        seekGuard.checkCommit(committer.memberId(), partitions);
     }
 
     @Override
-    public void admitFetch(@Nullable String memberId, int memberEpoch) {
-        Fencing.checkFetch(roster, memberId, memberEpoch);
+    public void admitFetch(OffsetFetchRequestGroup request) {
+        Fencing.checkFetch(roster, request.memberId(), request.memberEpoch());
+        if (request.topics() != null) {
+            seekGuard.read(request.topics());
+        }
     }
 
     @Override

@@ -97,7 +97,7 @@ final class Heartbeats {
 
     private ConsumerGroupHeartbeatResponseData advance(Beat beat, String memberId) {
         Holding before = roster.holding(memberId);
-        Holding after = membership.reconcile(memberId, beat.epoch(), beat.owned());
+        Holding after = membership.reconcileOnceAcknowledged(memberId, beat.epoch(), beat.owned());
         var reply = new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(memberId)
                 .setMemberEpoch(after.epoch())

@@ -37,6 +37,7 @@ final class Membership {
     private final Waiters waiters;
     private final Sessions sessions;
     private final Sessions revocations;
+    private final Acknowledgements acknowledgements;
 
     /** Classic members that owe a JoinGroup or a SyncGroup. */
     private final Sessions duties;
@@ -51,6 +52,8 @@ final class Membership {
         this.sessions = new Sessions(effects, id -> remove(id, "it sent no heartbeat within its session timeout"));
         this.revocations =
                 new Sessions(effects, id -> remove(id, "it did not give up partitions within its rebalance timeout"));
+        this.acknowledgements = new Acknowledgements(
+                roster, host, id -> remove(id, "it did not take up its partitions within its rebalance timeout"));
         this.duties = new Sessions(effects, id -> remove(id, "it did not rejoin within its rebalance timeout"));
     }
 
@@ -68,6 +71,7 @@ final class Membership {
         planner.stop();
         sessions.clear();
         revocations.clear();
+        acknowledgements.stop();
         duties.clear();
     }
 
@@ -159,6 +163,23 @@ final class Membership {
         effects.write(new Held(roster.groupId(), memberId, holding));
     }
 
+    /** Like {@link #reconcile}, for a client that heartbeats while it applies an assignment. */
+    Holding reconcileOnceAcknowledged(String memberId, int believedEpoch, @Nullable Set<PartitionId> owned) {
+        if (believedEpoch == 0) {
+            // It has dropped all that it was told before.
+            acknowledgements.forget(memberId);
+            Holding holding = reconcile(memberId, believedEpoch, owned);
+            acknowledgements.note(memberId, Set.of());
+            return holding;
+        }
+        if (owned != null) {
+            acknowledgements.note(memberId, owned);
+        }
+        return acknowledgements.await(memberId, wantedTarget(memberId))
+                ? roster.holding(memberId)
+                : reconcile(memberId, believedEpoch, owned);
+    }
+
     /** Takes the member one step towards its target; see {@link Holding#towards}. */
     Holding reconcile(String memberId, int believedEpoch, @Nullable Set<PartitionId> owned) {
         Holding before = roster.holding(memberId);
@@ -190,6 +211,7 @@ final class Membership {
     /** A static member has stopped. Its partitions wait for it until its session ends. */
     void stepAway(String memberId) {
         waiters.refuse(memberId, () -> roster.unknown(memberId));
+        acknowledgements.forget(memberId);
         store(memberId, roster.holding(memberId).away(roster.target(memberId)));
     }
 
@@ -219,6 +241,7 @@ final class Membership {
         sessions.remove(memberId);
         revocations.remove(memberId);
         duties.remove(memberId);
+        acknowledgements.forget(memberId);
         roster.removalOf(memberId).forEach(effects::write);
     }
 

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ public interface Group {
     void admitCommit(Committer committer, List<PartitionId> partitions);
 
     /** Refuses an OffsetFetch from a member that is out of date. Others send no id and a negative epoch. */
-    default void admitFetch(@Nullable String memberId, int memberEpoch) {}
+    default void admitFetch(OffsetFetchRequestGroup request) {}
 
     /** Which topics the members read, by name. Empty if there are members whose topics the broker cannot know. */
     Optional<Predicate<String>> subscription();

@@ -2,8 +2,10 @@ package dev.headrace.server.steering;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.headrace.server.TestCluster;
 import dev.headrace.server.TestNode;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -18,6 +20,7 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListConfigResourcesOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -130,6 +133,25 @@ class SteeringTest {
         group.post("resume", "{}");
         readers.pollUntil(
                 () -> assertThat(readers.values).containsExactlyInAnyOrder("a0", "a1", "b0", "b1", "c0", "c1"));
+    }
+
+    @Test
+    void theCommitOfABatchFromBeforeASeekDoesNotUndoIt() throws Exception {
+        send(name, "a");
+        var consumer = readers.join(name, Map.of("group.protocol", "consumer", "enable.auto.commit", "false"), name);
+        readers.pollUntil(() -> assertThat(readers.values).hasSize(2));
+        int epoch = consumer.groupMetadata().generationId();
+
+        group.post("seek", "{'to': 'earliest'}");
+        await().atMost(TestCluster.PATIENCE)
+                .pollInSameThread()
+                .until(() -> consumer.groupMetadata().generationId() > epoch);
+
+        assertThatThrownBy(() -> consumer.commitSync(Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(1))))
+                .isInstanceOf(CommitFailedException.class);
+        readers.pollUntil(() -> assertThat(readers.values).hasSize(4));
+        consumer.commitSync();
+        assertThat(committed()).containsExactly(1L, 1L);
     }
 
     @Test
