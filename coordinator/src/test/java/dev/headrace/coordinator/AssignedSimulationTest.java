@@ -306,8 +306,6 @@ class AssignedSimulationTest {
                 advance(500);
             } while (group.describe(GROUP).errorCode() == Errors.COORDINATOR_NOT_AVAILABLE.code());
             faultInjected = false;
-            // A client that has had to find its coordinator again says everything.
-            apps.stream().filter(app -> app.modern != null && app.modern.slow).forEach(app -> app.modern.missReply());
             checkOffsets();
             group.log.acknowledgesAtOnce = false;
         }

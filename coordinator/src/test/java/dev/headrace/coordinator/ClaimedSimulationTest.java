@@ -14,9 +14,12 @@ import dev.headrace.coordinator.claimed.Answers.PartitionDetail;
 import dev.headrace.coordinator.claimed.Answers.PartitionEntry;
 import dev.headrace.coordinator.claimed.ClaimedGroups;
 import dev.headrace.coordinator.claimed.LogBounds;
+import dev.headrace.coordinator.claimed.Order;
 import dev.headrace.coordinator.claimed.Requests.ClaimRequest;
 import dev.headrace.coordinator.claimed.Requests.Commit;
 import dev.headrace.coordinator.claimed.Requests.Heartbeat;
+import dev.headrace.coordinator.steer.Seek;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,8 +39,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Members that follow the manual join, stall and die, over a network that delays and loses calls. The coordinator moves,
- * the log is compacted, and deposed coordinators go on answering the members that still reach them.
+ * Members that follow the manual join, stall and die, over a network that delays and loses calls. An operator seeks, the
+ * coordinator moves, the log is compacted, and deposed coordinators go on answering the members that still reach them.
  */
 class ClaimedSimulationTest {
     private static final int STEPS = 1_500;
@@ -59,7 +62,13 @@ class ClaimedSimulationTest {
         }
         if (only == null) {
             assertThat(seen)
-                    .containsKeys("commit", "release", "changes", "refused after waking", "call to the deposed");
+                    .containsKeys(
+                            "commit",
+                            "release",
+                            "changes",
+                            "refused after waking",
+                            "call to the deposed",
+                            "seek obeyed");
         }
     }
 
@@ -73,6 +82,7 @@ class ClaimedSimulationTest {
         final Map<Long, String> ownerByToken = new HashMap<>();
         final Map<String, Map<Integer, PartitionEntry>> listByVersion = new HashMap<>();
         int started;
+        int seeks;
 
         Run(long seed) {
             random = new Random(seed);
@@ -113,8 +123,18 @@ class ClaimedSimulationTest {
                     group.elect(random.nextInt(3));
                 }
                 case 5, 6, 7, 8, 9 -> members.get(index).route = group.groups;
+                case 10, 11 -> seek(random.nextInt(PARTITIONS));
                 default -> {}
             }
+        }
+
+        /** It goes far past all that was read, so a commit of an older position would show as a lost one. */
+        void seek(int partition) {
+            long offset = ++seeks * 1_000_000L;
+            var moved = Map.of(new PartitionId(group.cluster.topic("orders").id(), partition), offset);
+            var unused = group.coordinator
+                    .call(GROUP, host -> Seek.decide(host, GROUP, moved, false))
+                    .thenRun(() -> highestCommit[partition] = Math.max(highestCommit[partition], offset));
         }
 
         /** A stalled member counts too: it may wake at any moment and trust its lease. */
@@ -144,6 +164,7 @@ class ClaimedSimulationTest {
             /** A release may land late, so its token is never trusted again. */
             final Set<Long> renounced = new HashSet<>();
 
+            List<Long> obeyed = List.of();
             ClaimedGroups route = group.groups;
             long session = -1;
             long leaseEndMs;
@@ -188,16 +209,33 @@ class ClaimedSimulationTest {
                     });
                     return;
                 }
-                var beat = new Heartbeat(sentIn, version, nodesVersion, null, random.nextInt(2) * 5_000);
+                var beat = new Heartbeat(sentIn, version, nodesVersion, obeyed, random.nextInt(2) * 5_000);
                 call(to -> to.heartbeat(GROUP, id, beat, "default"), (news, code) -> {
                     if (news != null && session == sentIn) {
                         leaseEndMs = Math.max(leaseEndMs, sentMs + TIMEOUT_MS);
                         hear(beat, news);
+                        obey(news.orders());
                     } else if (session == sentIn && code.equals("UNKNOWN_MEMBER_ID")) {
                         session = -1;
                         held.clear();
                     }
                 });
+            }
+
+            /** An order for a partition that it does not hold yet stays open until it does. */
+            void obey(List<Order> orders) {
+                var done = new ArrayList<Long>();
+                for (Order order : orders) {
+                    if (order instanceof Order.Seek seek && held.containsKey(seek.partition())) {
+                        if (held.get(seek.partition()).token() < seek.token()) {
+                            held.put(seek.partition(), new Granted(seek.token(), seek.offset(), session));
+                            highestToken[seek.partition()] = Math.max(highestToken[seek.partition()], seek.token());
+                            count("seek obeyed");
+                        }
+                        done.add(seek.id());
+                    }
+                }
+                obeyed = done;
             }
 
             /** Whichever coordinator and changes lead to a version, it always names the same list. */

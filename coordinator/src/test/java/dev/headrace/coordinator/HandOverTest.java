@@ -70,6 +70,18 @@ class HandOverTest {
     }
 
     @Test
+    void aNewCoordinatorAsksWhatHasBeenAcknowledged() {
+        a.slow = true;
+        a.beat();
+        group.reload();
+        b.beat();
+
+        assertThat(a.beat().error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThat(a.beat().told).hasSize(4);
+        assertThat(a.giveUp().beat().told).hasSize(2);
+    }
+
+    @Test
     void aMemberThatNeverAcknowledgesIsRemoved() {
         a.slow = true;
         a.beat();

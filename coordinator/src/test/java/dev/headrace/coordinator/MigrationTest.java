@@ -3,9 +3,11 @@ package dev.headrace.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.coordinator.ClassicConsumer.Next;
+import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
@@ -127,6 +129,23 @@ class MigrationTest {
         assertThat(List.of(eager.client.commit("orders", 1), gentle.client.commit("orders", 2)))
                 .containsOnly(Errors.NONE);
         assertThat(modern.beat().error()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+    }
+
+    @Test
+    void theLeastNumberOfMembersStillHoldsOnceTheGroupHasTurnedBack() {
+        group.cluster.rules = new GroupRules(group.cluster.rules.timing(), Set.of(), 2, GroupRules.Pause.NONE);
+        modern.beat();
+        var had = Set.copyOf(eager.rejoin().owned);
+        assertThat(had).hasSize(2);
+
+        modern.leave();
+        assertThat(group.kindAndState()).isEqualTo("classic PreparingRebalance");
+        assertThat(eager.rejoin().owned).isEqualTo(had);
+
+        gentle.step().step();
+        eager.rejoin();
+        assertThat(gentle.step().owned).hasSize(2).doesNotContainAnyElementsOf(eager.owned);
+        assertThat(eager.owned).hasSize(2);
     }
 
     @Test

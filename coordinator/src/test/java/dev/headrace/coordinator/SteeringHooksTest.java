@@ -60,7 +60,8 @@ class SteeringHooksTest {
         var second = new PartitionId(first.topicId(), 1);
         Beater member = scenario.beater("modern").beat();
         scenario.answer(scenario.coordinator.call(
-                GroupScenario.GROUP, host -> Seek.decide(host, GroupScenario.GROUP, Map.of(first, 1L, second, 1L), false)));
+                GroupScenario.GROUP,
+                host -> Seek.decide(host, GroupScenario.GROUP, Map.of(first, 1L, second, 1L), false)));
         member.beat().beat();
 
         assertThat(member.commit(first, member.epoch)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
@@ -69,7 +70,9 @@ class SteeringHooksTest {
 
         assertThat(member.commit(second, member.epoch)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
         scenario.advanceMs(Beater.REBALANCE_MS);
-        assertThat(member.commit(second, member.epoch)).as("it keeps its offsets itself").isEqualTo(Errors.NONE);
+        assertThat(member.commit(second, member.epoch))
+                .as("it keeps its offsets itself")
+                .isEqualTo(Errors.NONE);
     }
 
     @Test

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * applying, and may be applying a later one. So a list without a partition proves that the member has let go only if an
  * earlier list had it, and a grant is taken back only once it has been acknowledged.
  *
- * <p>This is not stored: a client sends its whole list to a new coordinator.
+ * <p>This is not stored: a client sends its whole list after any error, as when its coordinator moves.
  */
 final class Acknowledgements {
     private final Roster roster;
@@ -30,6 +30,20 @@ final class Acknowledgements {
 
     void note(String memberId, Set<PartitionId> owned) {
         byMember.put(memberId, PartitionSet.of(owned.stream().filter(roster.holding(memberId)::has)));
+    }
+
+    /**
+     * Whether a member that sent no list must be asked for one, because it has not noticed the change of coordinator and
+     * has something to give up. It is asked once. If it cannot be made to say, it is taken to have acknowledged all.
+     */
+    boolean mustAsk(String memberId, Set<PartitionId> target) {
+        Holding holding = roster.holding(memberId);
+        if (byMember.containsKey(memberId)
+                || target.containsAll(holding.assigned().keySet())) {
+            return false;
+        }
+        byMember.put(memberId, holding.all());
+        return true;
     }
 
     /** Whether the member must first acknowledge a partition outside its target. It has its rebalance timeout to. */

@@ -96,6 +96,10 @@ final class Heartbeats {
     }
 
     private ConsumerGroupHeartbeatResponseData advance(Beat beat, String memberId) {
+        if (beat.owned() == null && membership.mustAskWhatItOwns(memberId)) {
+            return Replies.refused(new Refusal(
+                    Errors.COORDINATOR_LOAD_IN_PROGRESS, "The coordinator is new. Send a heartbeat with every field."));
+        }
         Holding before = roster.holding(memberId);
         Holding after = membership.reconcileOnceAcknowledged(memberId, beat.epoch(), beat.owned());
         var reply = new ConsumerGroupHeartbeatResponseData()

@@ -163,6 +163,11 @@ final class Membership {
         effects.write(new Held(roster.groupId(), memberId, holding));
     }
 
+    /** See {@link Acknowledgements#mustAsk}. */
+    boolean mustAskWhatItOwns(String memberId) {
+        return acknowledgements.mustAsk(memberId, wantedTarget(memberId));
+    }
+
     /** Like {@link #reconcile}, for a client that heartbeats while it applies an assignment. */
     Holding reconcileOnceAcknowledged(String memberId, int believedEpoch, @Nullable Set<PartitionId> owned) {
         if (believedEpoch == 0) {

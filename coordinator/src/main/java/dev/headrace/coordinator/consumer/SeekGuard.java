@@ -63,7 +63,8 @@ final class SeekGuard {
         }
         Holding holding = roster.holding(memberId);
         if (partitions.stream().anyMatch(partition -> unread.contains(partition) || !holding.has(partition))) {
-            throw new Refusal(Errors.STALE_MEMBER_EPOCH, "The group was moved after these records were read. Poll again.");
+            throw new Refusal(
+                    Errors.STALE_MEMBER_EPOCH, "The group was moved after these records were read. Poll again.");
         }
     }
 
