@@ -183,7 +183,7 @@ final class CompactionPass {
         }
         SegmentHeader first = inputs.get(0).header();
         output = engine.files.allocate(
-                log.id(), first.baseOffset(), first.createdMs(), rolling.indexIntervalBytes(), true);
+                log.id(), first.baseOffset(), first.createdMs(), rolling.indexIntervalBytes(), SegmentHeader.COMPACTED);
         engine.files.write(output, 0, output.header().encode());
         return true;
     }

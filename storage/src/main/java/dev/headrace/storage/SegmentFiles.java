@@ -31,9 +31,9 @@ final class SegmentFiles {
     }
 
     /** A segment that has no file yet. */
-    Segment allocate(PartitionId log, long baseOffset, long createdMs, int indexIntervalBytes, boolean compacted) {
+    Segment allocate(PartitionId log, long baseOffset, long createdMs, int indexIntervalBytes, int content) {
         return new Segment(
-                new SegmentHeader(log, nextId.getAndIncrement(), baseOffset, createdMs, indexIntervalBytes, compacted),
+                new SegmentHeader(log, nextId.getAndIncrement(), baseOffset, createdMs, indexIntervalBytes, content),
                 layout);
     }
 

@@ -10,12 +10,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id unique in the store, and higher for a later file
  * @param baseOffset where the log ended before this segment, which is below its first batch if that follows a gap
- * @param compacted whether compaction wrote it; such a file counts only once a checkpoint lists it
+ * @param content {@link #ANY_BATCHES}, {@link #COMPACTED}, or a leader epoch: then all its batches are of that epoch and
+ *     leave no gaps. A batch's checksum covers neither its offset nor its epoch, so nothing else vouches for them before
+ *     the journal or a checkpoint does
  */
 record SegmentHeader(
-        PartitionId log, long id, long baseOffset, long createdMs, int indexIntervalBytes, boolean compacted) {
+        PartitionId log, long id, long baseOffset, long createdMs, int indexIntervalBytes, int content) {
 
     static final int BYTES = 64;
+
+    static final int ANY_BATCHES = -1;
+
+    /** Compaction wrote the file, which counts only once a checkpoint lists it. */
+    static final int COMPACTED = -2;
 
     /** Finer than this, an index would rival its segment in size. */
     private static final int MIN_INDEX_INTERVAL_BYTES = 256;
@@ -24,11 +31,28 @@ record SegmentHeader(
         indexIntervalBytes = Math.max(indexIntervalBytes, MIN_INDEX_INTERVAL_BYTES);
     }
 
+    boolean compacted() {
+        return content == COMPACTED;
+    }
+
+    /** Whether the batch may be the next in this segment, after those that end at the offset. */
+    boolean admits(BatchHeader batch, long afterOffset) {
+        return content < 0 || vouchesFor(batch, afterOffset);
+    }
+
+    boolean vouchesFor(BatchHeader batch, long afterOffset) {
+        return content == contentFor(batch) && batch.baseOffset() == afterOffset;
+    }
+
+    static int contentFor(BatchHeader batch) {
+        return Math.max(ANY_BATCHES, batch.leaderEpoch());
+    }
+
     ByteBuffer encode() {
         ByteBuffer buffer = FileFormat.SEGMENT.begin(BYTES);
         putLogId(buffer, log);
         buffer.putLong(id).putLong(baseOffset).putLong(createdMs);
-        return FileFormat.seal(buffer.putInt(indexIntervalBytes).putInt(compacted ? 1 : 0));
+        return FileFormat.seal(buffer.putInt(indexIntervalBytes).putInt(content));
     }
 
     /** Null unless the bytes are a whole, intact header. */
@@ -43,7 +67,7 @@ record SegmentHeader(
                 bytes.getLong(),
                 bytes.getLong(),
                 bytes.getInt(),
-                bytes.getInt() == 1);
+                bytes.getInt());
     }
 
     static void putLogId(ByteBuffer target, PartitionId log) {

@@ -98,12 +98,14 @@ final class SegmentWriter {
         LogSettings settings = log.settings();
         long nowMs = engine.clock.wallClockMs();
         Segment segment = log.tail().activeSegment();
-        int count = segment == null || isOld(segment, settings, nowMs) ? 0 : countThatFit(segment, waiting, settings);
+        int exempt = countExemptFromVouching(log, waiting, settings);
+        int count = segment == null || isOld(segment, settings, nowMs) ? 0 : countThatFit(segment, waiting, exempt, settings);
         boolean fresh = segment == null || count == 0;
         if (segment == null || count == 0) {
+            int content = exempt > 0 ? SegmentHeader.ANY_BATCHES : SegmentHeader.contentFor(waiting.get(0).header());
             segment = engine.files.allocate(
-                    log.id(), log.writtenOffset(), nowMs, settings.rolling().indexIntervalBytes(), false);
-            count = Math.max(1, countThatFit(segment, waiting, settings));
+                    log.id(), log.writtenOffset(), nowMs, settings.rolling().indexIntervalBytes(), content);
+            count = Math.max(1, countThatFit(segment, waiting, exempt, settings));
         }
         List<QueuedBatch> batches = waiting.subList(0, count);
         ByteBuffer[] parts = parts(fresh ? segment.header() : null, batches);
@@ -133,11 +135,37 @@ final class SegmentWriter {
                         && ageMs >= settings.compaction().maxLagMs());
     }
 
-    private static int countThatFit(Segment segment, List<QueuedBatch> batches, LogSettings settings) {
+    /**
+     * How many of the first batches need no segment header to vouch for their offsets and epochs. The journal does that
+     * where it is used, and a copy of a compacted log has too many gaps to start a segment at each.
+     */
+    private static int countExemptFromVouching(StoredLog log, List<QueuedBatch> batches, LogSettings settings) {
+        if (settings.syncAppends() || log.hasPartialHistories()) {
+            return batches.size();
+        }
+        int throughLastGap = 0;
+        long offset = log.writtenOffset();
+        for (int i = 0; i < batches.size(); i++) {
+            BatchHeader batch = batches.get(i).header();
+            throughLastGap = batch.baseOffset() == offset ? throughLastGap : i + 1;
+            offset = batch.endOffset();
+        }
+        return throughLastGap;
+    }
+
+    private static int countThatFit(Segment segment, List<QueuedBatch> batches, int exempt, LogSettings settings) {
+        SegmentHeader header = segment.header();
         long room = settings.rolling().segmentBytes() - segment.sizeBytes();
+        long offset = segment.end().offset();
         int count = 0;
-        while (count < batches.size() && batches.get(count).header().sizeBytes() <= room) {
-            room -= batches.get(count++).header().sizeBytes();
+        for (; count < batches.size(); count++) {
+            BatchHeader batch = batches.get(count).header();
+            boolean belongs = count < exempt ? header.admits(batch, offset) : header.vouchesFor(batch, offset);
+            if (!belongs || batch.sizeBytes() > room) {
+                break;
+            }
+            room -= batch.sizeBytes();
+            offset = batch.endOffset();
         }
         return count;
     }

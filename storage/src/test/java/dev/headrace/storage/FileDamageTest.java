@@ -3,6 +3,8 @@ package dev.headrace.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.headrace.protocol.Batches;import dev.headrace.storage.EpochHistory.EpochStart;
+import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -95,6 +97,28 @@ class FileDamageTest {
 
         assertThatThrownBy(() -> node.log(0, SETTINGS).read(new ReadRange(28, 30, 1, true)))
                 .hasMessageContaining("not as it was written");
+    }
+
+    @Test
+    void aWrongOffsetOrEpochInAnUnsyncedBatchNeverMakesItsLogLookFurtherAhead() throws IOException {
+        int placeBytes = DefaultRecordBatch.CRC_OFFSET;
+        for (int position = 0; position < placeBytes; position++) {
+            Log log = node.log(2 + position, TestLogs.PAGE_CACHE);
+            TestLogs.append(log, Batches.of("first"), 1);
+            TestLogs.append(log, Batches.of("second"), 4);
+            node.settle();
+            Path last = node.segments(2 + position).get(1);
+            long batchStart = node.disk.size(last);
+            TestLogs.append(log, Batches.of("third"), 4);
+            node.settle();
+            node.kill();
+            node.disk.flipBit(last, batchStart + position, 1);
+
+            Log recovered = node.log(2 + position, TestLogs.PAGE_CACHE);
+
+            assertThat(recovered.endOffset()).as("after a flip at %d", position).isEqualTo(2);
+            assertThat(recovered.epochs().starts()).containsExactly(new EpochStart(1, 0), new EpochStart(4, 1));
+        }
     }
 
     @ParameterizedTest
