@@ -135,8 +135,9 @@ final class PartitionDraft {
     PartitionDraft recomputeMinimum() {
         int established = Math.max(1, replicas.established().size());
         int due = minimumFor(established);
-        // Replicas that are wanted, but still being added, keep the minimum up and do not raise it.
-        minInSync = replicas.isMoving()
+        // Replicas that are only wanted keep the minimum up. They do not raise it during a move, nor out of the in-sync
+        // set's reach when the move is called off.
+        minInSync = replicas.isMoving() || inSync.size() < due
                 ? Math.min(due, Math.max(minInSync, Partitions.minInSync(image, overrides, established)))
                 : due;
         return this;

@@ -109,6 +109,19 @@ class MoveReplicasTest {
     }
 
     @Test
+    void aReplicaThatNeverArrivedDoesNotRaiseTheMinimumWhenItsMoveIsCalledOff() {
+        startOn(1, 2);
+        die(2);
+        moveTo(1, 2, 3);
+
+        drop(3);
+
+        assertSettledOn(1, 2);
+        assertThat(state().assignment().wantedReplicas()).isEqualTo(3);
+        assertThat(state().minInSync()).isEqualTo(1);
+    }
+
+    @Test
     void aWorkingLeaderIsMovedAwayOnlyAtItsOwnWord() {
         startOn(1, 2, 3);
 
