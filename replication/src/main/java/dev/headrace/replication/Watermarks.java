@@ -28,7 +28,8 @@ final class Watermarks {
         this.log = log;
         this.syncs = syncs;
         this.followers = followers;
-        this.highWatermark = Math.max(log.startOffset(), log.committedOffset());
+        // A follower learns that batches are acknowledged while its own copies may still be queued, and unreadable.
+        this.highWatermark = Math.max(log.startOffset(), Math.min(log.committedOffset(), log.writtenOffset()));
     }
 
     long highWatermark() {

@@ -65,6 +65,21 @@ class PartitionLeaderTest {
     }
 
     @Test
+    void aNewLeaderShowsNothingThatItHasYetToWriteThoughItIsAcknowledged() {
+        produce(Batches.of("a", "b"));
+        leader.log().markCommitted(2);
+        var state = node.cluster.image().partition(leader.id());
+
+        var successor = new PartitionLeader(leader.id(), state, leader.log(), node.store, leader.policy());
+        assertThat(successor.highWatermark()).isZero();
+        assertThat(successor.knowsEnd()).isFalse();
+
+        node.sync();
+        successor.refresh();
+        assertThat(successor.highWatermark()).isEqualTo(2);
+    }
+
+    @Test
     void withPageCacheDurabilityWrittenIsEnough() throws IOException {
         node.cluster.alterTopic("orders", Map.of("durability", "page-cache"));
         produce(Batches.of("a"));
