@@ -210,7 +210,8 @@ final class LogRecovery {
             for (BatchHeader batch = scanner.next(); batch != null; batch = scanner.next()) {
                 scanner.verify(batch);
                 if (!segment.header().admits(batch, scanner.before().offset())) {
-                    throw new CorruptSegmentException(segment, scanner.before(), "a batch's offset or leader epoch is not as it was written");
+                    throw new CorruptSegmentException(
+                            segment, scanner.before(), "a batch's offset or leader epoch is not as it was written");
                 }
                 segment.extend(batch, nowMs);
                 if (batch.baseOffset() > state.writtenOffset) {

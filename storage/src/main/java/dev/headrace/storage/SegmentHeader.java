@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     leave no gaps. A batch's checksum covers neither its offset nor its epoch, so nothing else vouches for them before
  *     the journal or a checkpoint does
  */
-record SegmentHeader(
-        PartitionId log, long id, long baseOffset, long createdMs, int indexIntervalBytes, int content) {
+record SegmentHeader(PartitionId log, long id, long baseOffset, long createdMs, int indexIntervalBytes, int content) {
 
     static final int BYTES = 64;
 
@@ -62,12 +61,7 @@ record SegmentHeader(
         }
         bytes.position(FileFormat.PREAMBLE_BYTES);
         return new SegmentHeader(
-                getLogId(bytes),
-                bytes.getLong(),
-                bytes.getLong(),
-                bytes.getLong(),
-                bytes.getInt(),
-                bytes.getInt());
+                getLogId(bytes), bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getInt(), bytes.getInt());
     }
 
     static void putLogId(ByteBuffer target, PartitionId log) {

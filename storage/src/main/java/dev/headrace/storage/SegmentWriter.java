@@ -99,10 +99,14 @@ final class SegmentWriter {
         long nowMs = engine.clock.wallClockMs();
         Segment segment = log.tail().activeSegment();
         int exempt = countExemptFromVouching(log, waiting, settings);
-        int count = segment == null || isOld(segment, settings, nowMs) ? 0 : countThatFit(segment, waiting, exempt, settings);
+        int count = segment == null || isOld(segment, settings, nowMs)
+                ? 0
+                : countThatFit(segment, waiting, exempt, settings);
         boolean fresh = segment == null || count == 0;
         if (segment == null || count == 0) {
-            int content = exempt > 0 ? SegmentHeader.ANY_BATCHES : SegmentHeader.contentFor(waiting.get(0).header());
+            int content = exempt > 0
+                    ? SegmentHeader.ANY_BATCHES
+                    : SegmentHeader.contentFor(waiting.get(0).header());
             segment = engine.files.allocate(
                     log.id(), log.writtenOffset(), nowMs, settings.rolling().indexIntervalBytes(), content);
             count = Math.max(1, countThatFit(segment, waiting, exempt, settings));

@@ -3,8 +3,8 @@ package dev.headrace.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.headrace.protocol.Batches;import dev.headrace.storage.EpochHistory.EpochStart;
-import org.apache.kafka.common.record.internal.DefaultRecordBatch;
+import dev.headrace.protocol.Batches;
+import dev.headrace.storage.EpochHistory.EpochStart;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.replication.PartitionLeader;
 import dev.headrace.storage.Log;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -103,6 +104,11 @@ final class Copies {
         return lossAccepted
                 && log.endOffset() >= batch.endOffset()
                 && log.epochs().starts().stream().allMatch(start -> start.startOffset() >= batch.endOffset());
+    }
+
+    /** The same for a leader, which must also show none of the batch's offsets. */
+    boolean beganAfter(Ledger.Stored batch, PartitionLeader leader) {
+        return lossAccepted && leader.startOffset() >= batch.endOffset() && leader.epochAt(batch.endOffset() - 1) < 0;
     }
 
     /** A leader that is moved away has given its successors everything, whatever it has acknowledged and how. */

@@ -163,7 +163,7 @@ final class Ledger {
     private void commitUpTo(long highWatermark, PartitionLeader leader) {
         if (!batches.isEmpty() && highWatermark > records.size()) {
             Stored last = batches.get(batches.size() - 1).stored();
-            if (leader.epochAt(last.baseOffset()) != last.epoch()) {
+            if (leader.epochAt(last.baseOffset()) != last.epoch() && !copies.beganAfter(last, leader)) {
                 fail("epoch %d acknowledges on top of another batch than %s", leader.epoch(), last);
             }
         }

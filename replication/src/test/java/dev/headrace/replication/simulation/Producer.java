@@ -256,6 +256,8 @@ final class Producer {
                         ledger.observe(run.node, leader);
                         ledger.checkAcknowledged(sent, placement, leader.epoch());
                         noteStored(batch, leader.epoch());
+                    } else if (refusal != null) {
+                        firstRefused = Math.min(firstRefused, sent.sequence());
                     }
                     reply.accept(refusal == null ? Errors.NONE : refusal.error());
                 });
