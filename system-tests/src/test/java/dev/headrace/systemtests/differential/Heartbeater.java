@@ -83,7 +83,8 @@ final class Heartbeater {
     /** Whether the first reply has the new assignment depends on timing, so that to a later, full request is compared. */
     Heartbeater joins(String label) {
         send(join()).awaitAssignment();
-        return compare(label, join().with("memberEpoch: ?", epoch));
+        // Like every real client it acknowledges, for Headrace takes nothing back before that.
+        return compare(label, join().with("memberEpoch: ?", epoch)).send(acknowledge());
     }
 
     /** Changes its description, while it holds what it did. The reply is compared as in {@link #joins}. */
