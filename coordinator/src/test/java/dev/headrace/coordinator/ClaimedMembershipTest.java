@@ -55,6 +55,20 @@ class ClaimedMembershipTest {
     }
 
     @Test
+    void aRunningGroupTakesMembersAfterOneOfItsTopicsIsDeleted() {
+        group.register("a", reading("orders", "payments"));
+        group.cluster.delete("payments");
+        group.clusterChanged();
+
+        group.register("b", reading("orders", "payments"));
+
+        assertThat(group.overview().members()).hasSize(2);
+        group.leave("a");
+        group.leave("b");
+        refused("UNKNOWN_TOPIC_OR_PARTITION", () -> group.register("c", reading("orders", "payments")));
+    }
+
+    @Test
     void aSlotHasOneMemberAndTheLowestFreeOneIsTheDefault() {
         group.register("a", inSlot(1, 3));
 

@@ -133,7 +133,11 @@ final class Admission {
         int timeoutMs = sessionTimeoutMs();
         GroupRules rules = cluster.rulesOf(groupId);
         for (String topic : terms.topics()) {
-            Topics.checkAllowed(Topics.existing(topic, cluster).name(), rules);
+            // A later member must name a topic that has since been deleted, or no member could be replaced.
+            if (roster.members().isEmpty()) {
+                Topics.existing(topic, cluster);
+            }
+            Topics.checkAllowed(topic, rules);
         }
         Integer slots = terms.slots();
         Integer slot = slots == null ? null : freeSlot(roster, slots);
