@@ -6,6 +6,7 @@ import ch.qos.logback.classic.spi.LoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.spi.FilterReply;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import org.apache.ratis.protocol.exceptions.ServerNotReadyException;
 import org.junit.jupiter.api.Test;
 
@@ -14,6 +15,14 @@ class RoutineRatisErrorsTest {
     void onlyARequestThatMeetsAStoppingServerIsLeftOut() {
         assertThat(decide(new ServerNotReadyException("CLOSING"))).isEqualTo(FilterReply.DENY);
         assertThat(decide(new IOException("No space left on device"))).isEqualTo(FilterReply.NEUTRAL);
+    }
+
+    @Test
+    void onlyTheLostRaceForTheListOfVotersIsLeftOut() {
+        assertThat(decide(new NoSuchFileException("raft-meta.conf.tmp", "raft-meta.conf", null)))
+                .isEqualTo(FilterReply.DENY);
+        assertThat(decide(new NoSuchFileException("raft-meta.tmp", "raft-meta", null)))
+                .isEqualTo(FilterReply.NEUTRAL);
     }
 
     private static FilterReply decide(Exception cause) {

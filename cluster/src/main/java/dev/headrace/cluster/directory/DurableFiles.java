@@ -22,7 +22,11 @@ public final class DurableFiles {
 
     /** After a crash the file has either its old content or the new. */
     public static void replace(Path file, byte[] content) throws IOException {
-        Path unfinished = file.resolveSibling(file.getFileName() + UNFINISHED);
+        replace(file, content, file.resolveSibling(file.getFileName() + UNFINISHED));
+    }
+
+    /** The same, by way of another unfinished file in the same directory. */
+    public static void replace(Path file, byte[] content, Path unfinished) throws IOException {
         try (FileChannel channel = FileChannel.open(unfinished, CREATE, TRUNCATE_EXISTING, WRITE)) {
             ByteBuffer bytes = ByteBuffer.wrap(content);
             while (bytes.hasRemaining()) {

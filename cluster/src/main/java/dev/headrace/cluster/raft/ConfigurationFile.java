@@ -30,18 +30,30 @@ final class ConfigurationFile {
         }
     }
 
-    /** Ratis has tried to store this one. */
-    synchronized void note(LogEntryProto entry) {
+    /**
+     * Ratis has tried to store this one, and now it is stored. Each of its threads comes here after its write, so the
+     * last to come mends whatever they did to each other.
+     */
+    synchronized void note(LogEntryProto entry) throws IOException {
         if (latest == null || entry.getIndex() >= latest.getIndex()) {
             latest = entry;
         }
+        ensure(entry);
     }
 
     /** Returns once the latest is on disk. */
     synchronized void secure() throws IOException {
-        if (latest != null && !latest.equals(read(layout.configuration()))) {
-            DurableFiles.replace(layout.configuration(), latest.toByteArray());
+        if (latest != null) {
+            ensure(latest);
         }
         DurableFiles.sync(layout.segments());
+    }
+
+    private void ensure(LogEntryProto entry) throws IOException {
+        Path file = layout.configuration();
+        if (!entry.equals(read(file))) {
+            // Ratis may be writing the unfinished file of the usual name.
+            DurableFiles.replace(file, entry.toByteArray(), file.resolveSibling("voters" + DurableFiles.UNFINISHED));
+        }
     }
 }

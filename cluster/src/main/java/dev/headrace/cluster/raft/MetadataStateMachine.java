@@ -204,11 +204,15 @@ final class MetadataStateMachine extends BaseStateMachine {
 
     @Override
     public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto changed) {
-        configuration.note(LogEntryProto.newBuilder()
-                .setTerm(term)
-                .setIndex(index)
-                .setConfigurationEntry(changed)
-                .build());
+        try {
+            configuration.note(LogEntryProto.newBuilder()
+                    .setTerm(term)
+                    .setIndex(index)
+                    .setConfigurationEntry(changed)
+                    .build());
+        } catch (IOException e) {
+            fail("The list of voters could not be written", e);
+        }
     }
 
     @Override
