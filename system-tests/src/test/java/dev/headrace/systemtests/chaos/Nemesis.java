@@ -163,7 +163,7 @@ final class Nemesis implements AutoCloseable {
         kill(node);
         node.launch();
         linger(3_000);
-        node.kill();
+        turnover.kill(node);
     }
 
     private void terminate(HeadraceBroker node) {
@@ -206,7 +206,7 @@ final class Nemesis implements AutoCloseable {
     private void kill(HeadraceBroker node) {
         paused.remove(node);
         if (down.add(node)) {
-            node.kill();
+            turnover.kill(node);
         }
     }
 

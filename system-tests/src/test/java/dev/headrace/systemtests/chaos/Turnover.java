@@ -15,10 +15,12 @@ import dev.headrace.systemtests.load.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,8 @@ final class Turnover implements AutoCloseable {
     private final Operator operator;
     /** The members at the last rest. */
     private final Map<HeadraceBroker, Member> known = new LinkedHashMap<>();
+    /** Those that were killed since then. */
+    private final Set<HeadraceBroker> killed = new HashSet<>();
 
     private @Nullable Member leaving;
     private @Nullable Member lost;
@@ -94,6 +98,11 @@ final class Turnover implements AutoCloseable {
                 .filter(node -> known.containsKey(node) && !is(leaving, node) && !is(lost, node))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    void kill(HeadraceBroker node) {
+        killed.add(node);
+        node.kill();
     }
 
     void join() {
@@ -155,6 +164,7 @@ final class Turnover implements AutoCloseable {
         leaving = null;
         lost = null;
         isLostForgotten = false;
+        killed.clear();
         List<NodeList.Entry> members = Rest.awaitRepaired(cluster, history).nodes();
         known.clear();
         for (HeadraceBroker node : cluster.nodes()) {
@@ -173,7 +183,7 @@ final class Turnover implements AutoCloseable {
         long[] doubtedSinceNanos = {System.nanoTime()};
         patiently("the departure of node " + nodeId).untilAsserted(() -> {
             List<String> topics = Operator.topicsThatWaitFor(nodeId, asked);
-            if (topics.isEmpty() || !topics.stream().allMatch(Turnover::mayDependOnOneDisk)) {
+            if (topics.isEmpty() || !topics.stream().allMatch(this::mayDependOnOneDisk)) {
                 doubtedSinceNanos[0] = System.nanoTime();
             } else if (System.nanoTime() - doubtedSinceNanos[0] > DOUBT.toNanos()) {
                 diary.accept("node " + nodeId + " is said to have the last good copy in " + topics);
@@ -188,11 +198,14 @@ final class Turnover implements AutoCloseable {
     }
 
     /**
-     * One of two replicas is enough for an in-sync set, and a killed node's page cache might have gone with it. In
-     * truth another disk has every record, so the history must come out whole even then.
+     * One of two replicas is enough for an in-sync set, a killed node's page cache might have gone with it, and a
+     * second node that was killed may have no witness left for its log. In truth another disk has every record, so the
+     * history must come out whole even then.
      */
-    private static boolean mayDependOnOneDisk(String topic) {
-        return topic.startsWith(Administrator.SCRATCH) || topic.equals(Topics.PAGE_CACHE);
+    private boolean mayDependOnOneDisk(String topic) {
+        return topic.startsWith(Administrator.SCRATCH)
+                || topic.equals(Topics.PAGE_CACHE)
+                || killed.stream().anyMatch(node -> !is(lost, node));
     }
 
     private void requireExit(HeadraceBroker forgotten) {
