@@ -7,4 +7,9 @@ package dev.headrace.storage;
  * @param limitOffset no batch at or past this offset is read; at most the written offset
  * @param atLeastOneBatch whether the first batch is read even when it is larger than {@code maxBytes}
  */
-public record ReadRange(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch) {}
+public record ReadRange(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch) {
+    /** The part of this range that lies below the limit. */
+    public ReadRange below(long limit) {
+        return limit >= limitOffset ? this : new ReadRange(offset, limit, maxBytes, atLeastOneBatch);
+    }
+}

@@ -8,11 +8,11 @@ import dev.headrace.coordinator.steer.Announcer;
 import dev.headrace.coordinator.steer.Held;
 import dev.headrace.coordinator.steer.HolderMap;
 import dev.headrace.coordinator.steer.Tasks;
-import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Scheduler;
-import dev.headrace.server.api.Call;
 import dev.headrace.server.api.groups.GroupHandlers;
+import dev.headrace.server.api.records.Allowance;
 import dev.headrace.server.api.records.ReadGate;
+import dev.headrace.server.api.records.Reading;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
 import java.util.List;
@@ -62,8 +62,10 @@ public final class Pauses implements ReadGate, Cluster.Listener, AutoCloseable {
     }
 
     @Override
-    public boolean withholds(PartitionId partition, String topic, Call reader) {
-        return holders.mayWithhold(partition) && holders.withholds(partition, topic, GroupHandlers.clientOf(reader));
+    public Allowance allowance(Reading reading, boolean mayBlock) {
+        boolean paused = holders.mayWithhold(reading.partition())
+                && holders.withholds(reading.partition(), reading.topic(), GroupHandlers.clientOf(reading.reader()));
+        return paused ? Allowance.NOTHING : Allowance.FREE;
     }
 
     @Override

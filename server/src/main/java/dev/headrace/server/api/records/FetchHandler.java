@@ -87,7 +87,8 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 request.isolationLevel() == IsolationLevel.READ_COMMITTED.id(),
                 request.replicaId() >= 0 || request.replicaState().replicaId() >= 0,
                 call);
-        return new LongPoll(plan, leaders, gate, disk, readAhead).start().thenApply(results -> {
+        var sources = new Sources(plan, leaders, readAhead);
+        return new LongPoll(plan, sources, gate, disk).start().thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {
                 // Addresses are for clients; a broker has its own.

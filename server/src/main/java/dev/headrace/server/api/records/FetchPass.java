@@ -2,11 +2,9 @@ package dev.headrace.server.api.records;
 
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.EpochEnd;
-import dev.headrace.replication.PartitionLeader;
-import dev.headrace.storage.LogSlice;
+import dev.headrace.replication.ReadableReplica;
+import dev.headrace.storage.ReadRange;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
@@ -23,34 +21,29 @@ import org.slf4j.LoggerFactory;
  * on from a disk thread once a partition needs data that may not be in memory. One thread has it at a time.
  */
 final class FetchPass {
-    /** Up to this size, a copy into the reply costs less than a system call and a packet of its own. */
-    private static final int MAX_COPIED_SLICE_BYTES = 8 * 1024;
-
-    private static final int MAX_COPIED_BYTES = 256 * 1024;
     private static final Logger LOG = LoggerFactory.getLogger(FetchPass.class);
 
     private final FetchPlan plan;
-    private final Leaders leaders;
+    private final Sources sources;
     private final ReadGate gate;
     private final long gateVersion;
-    private final ReadAhead readAhead;
-    private final List<ReadAhead.Wanted> nextReads = new ArrayList<>();
     private final List<PartitionData> results;
     private final List<Tail> tails = new ArrayList<>();
+    private final List<RecordSource> used = new ArrayList<>();
+    private final List<ReadGate.Sent> gated = new ArrayList<>();
     private long bytesRead;
-    private long bytesCopied;
+    private long usefulBytes;
+    private long lookAgainMs = Allowance.NEVER;
     private boolean urgent;
-    private boolean withheld;
 
-    /** A leader, and its high watermark when it was read. */
-    record Tail(PartitionLeader leader, long highWatermark) {}
+    /** A replica, and its high watermark before it was read. */
+    record Tail(ReadableReplica replica, long highWatermark) {}
 
-    FetchPass(FetchPlan plan, Leaders leaders, ReadGate gate, ReadAhead readAhead) {
+    FetchPass(FetchPlan plan, Sources sources, ReadGate gate) {
+        this.plan = plan;
+        this.sources = sources;
         this.gate = gate;
         this.gateVersion = gate.version();
-        this.readAhead = readAhead;
-        this.plan = plan;
-        this.leaders = leaders;
         this.results = new ArrayList<>(plan.targets().size());
     }
 
@@ -72,18 +65,14 @@ final class FetchPass {
         return results;
     }
 
-    /** What the reader is likely to ask for once it has these results. */
-    List<ReadAhead.Wanted> nextReads() {
-        return nextReads;
-    }
-
+    /** A partition of which the reader may have nothing has no tail: its appends are no news. */
     List<Tail> tails() {
         return tails;
     }
 
-    /** Whether the gate kept a partition's records back. Such a partition has no tail: its appends are no news. */
-    boolean hasWithheld() {
-        return withheld;
+    /** Whether the gate limited any partition, so that a change of the gate is news. */
+    boolean isGated() {
+        return !gated.isEmpty();
     }
 
     /** From before the gate was first asked. */
@@ -91,16 +80,31 @@ final class FetchPass {
         return gateVersion;
     }
 
+    /** When the first partition that was held back may be read again, or {@link Allowance#NEVER}. */
+    long lookAgainMs() {
+        return lookAgainMs;
+    }
+
     /** Whether there is no reason to wait: enough was read, more is there than fitted, or something needs telling. */
     boolean isWorthSending() {
-        return urgent || bytesRead >= plan.minBytes() || results.isEmpty();
+        return urgent || usefulBytes >= plan.minBytes() || results.isEmpty();
+    }
+
+    /** Tells the gate and the sources that the results are going out. */
+    void sent() {
+        if (isGated()) {
+            gate.sent(gated);
+        }
+        used.forEach(RecordSource::sent);
     }
 
     void discard() {
-        for (PartitionData result : results) {
-            if (result.records() instanceof SliceRecords records) {
-                records.slice().close();
-            }
+        results.forEach(result -> release(result.records()));
+    }
+
+    private static void release(BaseRecords records) {
+        if (records instanceof SliceRecords sliced) {
+            sliced.slice().close();
         }
     }
 
@@ -135,101 +139,108 @@ final class FetchPass {
     }
 
     private @Nullable PartitionData read(FetchTarget target, boolean mayBlock) throws IOException {
-        PartitionLeader leader = leaders.require(target.partition(), target.knownEpoch());
+        RecordSource source = sources.of(results.size());
+        ReadableReplica replica = source.replica();
+        PartitionData objection = objection(target, replica);
+        if (objection != null) {
+            return objection;
+        }
+        long highWatermark = replica.highWatermark();
+        long limitOffset = plan.readCommitted() ? replica.lastStableOffset() : highWatermark;
+        var reading =
+                new Reading(plan.reader(), source.partition(), source.topic(), replica, target.offset(), limitOffset);
+        Allowance allowance = gate.allowance(reading, mayBlock);
+        if (allowance == null) {
+            return null;
+        }
+        Excerpt excerpt = Excerpt.EMPTY;
+        if (allowance.isNothing()) {
+            // Not dropped from the results: the Java client discards a full reply that lacks a partition.
+            lookAgainMs = Math.min(lookAgainMs, allowance.lookAgainMs());
+        } else {
+            if (target.offset() < limitOffset) {
+                excerpt = readRecords(source, target, limitOffset, allowance, mayBlock);
+                if (excerpt == null) {
+                    return null;
+                }
+            }
+            tails.add(new Tail(replica, highWatermark));
+        }
+        if (!allowance.isFree()) {
+            gated.add(new ReadGate.Sent(reading, allowance, excerpt.records().sizeInBytes()));
+        }
+        return served(replica, excerpt);
+    }
+
+    /** Null if the reader may read on from where it is. */
+    private @Nullable PartitionData objection(FetchTarget target, ReadableReplica replica) {
         if (plan.fromReplica()) {
             // Replicas are pushed to, so whoever claims to be one is not.
             return failed(target.knownEpoch() < 0 ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_LEADER_EPOCH);
         }
-        if (!leader.policy().access().reads()) {
+        if (!replica.policy().access().reads()) {
             // A Fetch reply has no room for a message. Clients show this code to the application, naming the topic.
             return failed(Errors.TOPIC_AUTHORIZATION_FAILED);
         }
-        if (target.offset() < leader.startOffset()) {
+        if (target.offset() < replica.startOffset()) {
             return failed(Errors.OFFSET_OUT_OF_RANGE);
         }
         if (target.lastFetchedEpoch() >= 0) {
-            EpochEnd end = leader.endOfEpoch(target.lastFetchedEpoch());
+            EpochEnd end = replica.endOfEpoch(target.lastFetchedEpoch());
             if (end.equals(EpochEnd.UNKNOWN)) {
                 return failed(Errors.OFFSET_OUT_OF_RANGE);
             }
             if (end.epoch() < target.lastFetchedEpoch() || end.endOffset() < target.offset()) {
-                return diverged(leader, end);
+                return diverged(replica, end);
             }
         }
-        if (target.offset() > leader.endOffset()) {
-            return failed(Errors.OFFSET_OUT_OF_RANGE);
-        }
-        if (gate.withholds(leader.id(), leader.policy().topicName(), plan.reader())) {
-            // Not dropped from the results: the Java client discards a full reply that lacks a partition.
-            withheld = true;
-            return served(leader, MemoryRecords.EMPTY);
-        }
-        long highWatermark = leader.highWatermark();
-        BaseRecords records = target.offset() < highWatermark
-                ? readRecords(leader, target, highWatermark, mayBlock)
-                : MemoryRecords.EMPTY;
-        if (records == null) {
-            return null;
-        }
-        tails.add(new Tail(leader, highWatermark));
-        return served(leader, records);
+        return target.offset() > replica.endOffset() ? failed(Errors.OFFSET_OUT_OF_RANGE) : null;
     }
 
-    private @Nullable BaseRecords readRecords(
-            PartitionLeader leader, FetchTarget target, long highWatermark, boolean mayBlock) throws IOException {
-        int maxBytes = (int) Math.max(0, Math.min(target.maxBytes(), plan.maxBytes() - bytesRead));
+    private @Nullable Excerpt readRecords(
+            RecordSource source, FetchTarget target, long limitOffset, Allowance allowance, boolean mayBlock)
+            throws IOException {
+        int roomBytes = (int) Math.max(0, Math.min(target.maxBytes(), plan.maxBytes() - bytesRead));
         // The first batch goes out whole whatever the limits, or a reader could be stuck behind it for ever.
         boolean first = bytesRead == 0;
-        if (maxBytes == 0 && !first) {
+        if (roomBytes == 0 && !first) {
             urgent = true;
-            return MemoryRecords.EMPTY;
+            return Excerpt.EMPTY;
         }
-        LogSlice slice = leader.readRecent(target.offset(), maxBytes, first);
-        if (slice == null) {
-            slice = readAhead.take(new ReadAhead.Wanted(leader, target.offset(), maxBytes));
-            if (slice == null && !mayBlock) {
-                return null;
-            }
-            slice = slice != null ? slice : leader.read(target.offset(), maxBytes, first);
-            if (slice.sizeBytes() > MAX_COPIED_SLICE_BYTES && slice.endOffset() < highWatermark) {
-                nextReads.add(new ReadAhead.Wanted(leader, slice.endOffset(), maxBytes));
-            }
+        boolean trimmed = allowance.maxBytes() < roomBytes;
+        var range = new ReadRange(
+                target.offset(), limitOffset, Math.min(roomBytes, allowance.maxBytes()), first || trimmed);
+        Excerpt excerpt = source.read(range, mayBlock);
+        if (excerpt == null) {
+            return null;
         }
-        bytesRead += slice.sizeBytes();
-        urgent |= bytesRead > 0 && slice.endOffset() < highWatermark;
-        return toRecords(slice);
-    }
-
-    private BaseRecords toRecords(LogSlice slice) throws IOException {
-        FileChannel file = slice.file();
-        boolean small = slice.sizeBytes() <= MAX_COPIED_SLICE_BYTES && bytesCopied < MAX_COPIED_BYTES;
-        if (file != null && !small) {
-            return new SliceRecords(slice, file);
+        if (!first && trimmed && excerpt.records().sizeInBytes() > roomBytes) {
+            release(excerpt.records());
+            urgent = true;
+            return Excerpt.EMPTY;
         }
-        try (slice) {
-            ByteBuffer copy = ByteBuffer.allocate(slice.sizeBytes());
-            slice.copyTo(copy);
-            bytesCopied += copy.capacity();
-            return MemoryRecords.readableRecords(copy.flip());
-        }
+        used.add(source);
+        bytesRead += excerpt.records().sizeInBytes();
+        usefulBytes += excerpt.usefulBytes();
+        urgent |= excerpt.cutShort();
+        return excerpt;
     }
 
     /** The reader has records that this log does not, and is told where the two part (KIP-595). */
-    private PartitionData diverged(PartitionLeader leader, EpochEnd end) {
+    private PartitionData diverged(ReadableReplica replica, EpochEnd end) {
         urgent = true;
-        PartitionData result = served(leader, MemoryRecords.EMPTY).setAbortedTransactions(null);
+        PartitionData result = served(replica, Excerpt.EMPTY).setAbortedTransactions(null);
         result.divergingEpoch().setEpoch(end.epoch()).setEndOffset(end.endOffset());
         return result;
     }
 
-    /** The high watermark is read after the records, so that it is never below them. */
-    private PartitionData served(PartitionLeader leader, BaseRecords records) {
-        long highWatermark = leader.highWatermark();
+    /** The marks are read after the records, and the lower first, so that none is below what it bounds. */
+    private PartitionData served(ReadableReplica replica, Excerpt excerpt) {
         return new PartitionData()
-                .setHighWatermark(highWatermark)
-                .setLastStableOffset(highWatermark)
-                .setLogStartOffset(leader.startOffset())
-                .setAbortedTransactions(plan.readCommitted() ? List.of() : null)
-                .setRecords(records);
+                .setLastStableOffset(replica.lastStableOffset())
+                .setHighWatermark(replica.highWatermark())
+                .setLogStartOffset(replica.startOffset())
+                .setAbortedTransactions(plan.readCommitted() ? excerpt.aborted() : null)
+                .setRecords(excerpt.records());
     }
 }

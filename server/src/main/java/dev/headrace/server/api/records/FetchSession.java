@@ -20,6 +20,7 @@ final class FetchSession {
     private static final class Entry {
         private FetchTarget target;
         private long highWatermark = UNTOLD;
+        private long stableOffset = UNTOLD;
         private long startOffset = UNTOLD;
         private @Nullable String topicName;
 
@@ -100,8 +101,10 @@ final class FetchSession {
                 || hasRecords
                 || result.divergingEpoch().epoch() >= 0
                 || entry.highWatermark != result.highWatermark()
+                || entry.stableOffset != result.lastStableOffset()
                 || entry.startOffset != result.logStartOffset();
         entry.highWatermark = failed ? UNTOLD : result.highWatermark();
+        entry.stableOffset = result.lastStableOffset();
         entry.startOffset = result.logStartOffset();
         if (hasRecords && rotate) {
             entries.remove(partition);

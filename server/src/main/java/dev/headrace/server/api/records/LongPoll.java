@@ -1,9 +1,10 @@
 package dev.headrace.server.api.records;
 
 import dev.headrace.protocol.Scheduler;
-import dev.headrace.replication.PartitionLeader;
-import java.util.ArrayList;
+import dev.headrace.replication.ReadableReplica;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -12,32 +13,31 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a fetch's partitions, again whenever one of them has news, until the result is worth sending or the wait is
- * over. The connection's event loop owns it; leaders wake it from storage threads.
+ * over. The connection's event loop owns it; replicas and the gate wake it from other threads.
  */
 final class LongPoll {
     private final FetchPlan plan;
-    private final Leaders leaders;
+    private final Sources sources;
     private final ReadGate gate;
     private final Scheduler loop;
     private final Executor disk;
-    private final ReadAhead readAhead;
     private final CompletableFuture<List<PartitionData>> done = new CompletableFuture<>();
-    private final List<PartitionLeader> watched = new ArrayList<>();
     private final Runnable watcher = this::wake;
 
     /** Set from a wake-up until the pass that it causes begins. */
     private final AtomicBoolean woken = new AtomicBoolean();
 
     private Scheduler.@Nullable Timer timer;
-    private @Nullable Runnable gateWatcher;
+    private Scheduler.@Nullable Timer gateTimer;
+    private Set<ReadableReplica> watched = new HashSet<>();
+    private boolean watchesGate;
     private boolean expired;
     private boolean reading;
     private boolean readAgain;
 
-    LongPoll(FetchPlan plan, Leaders leaders, ReadGate gate, Executor disk, ReadAhead readAhead) {
-        this.readAhead = readAhead;
+    LongPoll(FetchPlan plan, Sources sources, ReadGate gate, Executor disk) {
         this.plan = plan;
-        this.leaders = leaders;
+        this.sources = sources;
         this.gate = gate;
         this.loop = plan.reader().loop();
         this.disk = disk;
@@ -65,7 +65,7 @@ final class LongPoll {
         } else if (!done.isDone()) {
             reading = true;
             readAgain = false;
-            proceed(new FetchPass(plan, leaders, gate, readAhead), false);
+            proceed(new FetchPass(plan, sources, gate), false);
         }
     }
 
@@ -90,22 +90,16 @@ final class LongPoll {
         reading = false;
         if (expired || pass.isWorthSending()) {
             stopWaiting();
+            pass.sent();
             done.complete(pass.results());
-            pass.nextReads().forEach(next -> readAhead.expect(next, loop));
             return;
         }
         pass.discard();
         if (timer == null) {
-            startWaiting(pass.tails());
+            timer = loop.schedule(plan.maxWaitMs(), this::expire);
         }
-        if (pass.hasWithheld() && gateWatcher == null) {
-            // What was withheld is not watched, so a change ends the wait: the reader's next fetch watches what it may
-            // read.
-            gateWatcher = () -> loop.execute(this::expire);
-            if (!gate.watch(pass.gateVersion(), gateWatcher)) {
-                gateWatcher.run();
-            }
-        }
+        watchTails(pass.tails());
+        watchGate(pass);
         if (readAgain) {
             wake();
         }
@@ -116,12 +110,37 @@ final class LongPoll {
         read();
     }
 
-    private void startWaiting(List<FetchPass.Tail> tails) {
-        timer = loop.schedule(plan.maxWaitMs(), this::expire);
+    private void watchTails(List<FetchPass.Tail> tails) {
+        Set<ReadableReplica> before = watched;
+        watched = new HashSet<>();
         for (FetchPass.Tail tail : tails) {
-            watched.add(tail.leader());
-            // What happened between the read and now woke nobody.
-            readAgain |= !tail.leader().watch(tail.highWatermark(), watcher);
+            if (watched.add(tail.replica()) && !before.remove(tail.replica())) {
+                // What happened between the read and now woke nobody.
+                readAgain |= !tail.replica().watch(tail.highWatermark(), watcher);
+            }
+        }
+        before.forEach(replica -> replica.unwatch(watcher));
+    }
+
+    private void watchGate(FetchPass pass) {
+        unwatchGate();
+        if (pass.isGated()) {
+            watchesGate = true;
+            readAgain |= !gate.watch(pass.gateVersion(), watcher);
+        }
+        if (pass.lookAgainMs() < plan.maxWaitMs()) {
+            gateTimer = loop.schedule(Math.max(1, pass.lookAgainMs()), this::read);
+        }
+    }
+
+    private void unwatchGate() {
+        if (watchesGate) {
+            watchesGate = false;
+            gate.unwatch(watcher);
+        }
+        if (gateTimer != null) {
+            gateTimer.cancel();
+            gateTimer = null;
         }
     }
 
@@ -129,9 +148,7 @@ final class LongPoll {
         if (timer != null) {
             timer.cancel();
         }
-        watched.forEach(leader -> leader.unwatch(watcher));
-        if (gateWatcher != null) {
-            gate.unwatch(gateWatcher);
-        }
+        watched.forEach(replica -> replica.unwatch(watcher));
+        unwatchGate();
     }
 }

@@ -1,8 +1,9 @@
 package dev.headrace.server.api.records;
 
 import dev.headrace.protocol.Scheduler;
-import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.ReadableReplica;
 import dev.headrace.storage.LogSlice;
+import dev.headrace.storage.ReadRange;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,7 +27,12 @@ final class ReadAhead {
     private static final Logger LOG = LoggerFactory.getLogger(ReadAhead.class);
 
     /** A read that a reader has made, or is expected to. */
-    record Wanted(PartitionLeader leader, long offset, int maxBytes) {}
+    record Wanted(ReadableReplica replica, long offset, int maxBytes, boolean readCommitted) {
+        private LogSlice read() throws IOException {
+            long limitOffset = readCommitted ? replica.lastStableOffset() : replica.highWatermark();
+            return replica.read(new ReadRange(offset, limitOffset, maxBytes, false));
+        }
+    }
 
     private static final class Slot {
         private @Nullable LogSlice slice;
@@ -63,7 +69,7 @@ final class ReadAhead {
     private void read(Wanted wanted, Slot slot) {
         try {
             if (isExpected(wanted, slot)) {
-                keep(wanted, slot, wanted.leader().read(wanted.offset(), wanted.maxBytes(), false));
+                keep(wanted, slot, wanted.read());
             }
         } catch (IOException | OffsetOutOfRangeException e) {
             LOG.debug("Could not read ahead; the reader's own fetch will find out why", e);

@@ -1,7 +1,6 @@
 package dev.headrace.server.api.records;
 
-import dev.headrace.protocol.PartitionId;
-import dev.headrace.server.api.Call;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +8,8 @@ import java.util.Set;
 /** Withholds whole topics from everybody. */
 final class FakeGate implements ReadGate {
     final Set<Runnable> watchers = new HashSet<>();
+    final List<Integer> sentBytes = new ArrayList<>();
+    Allowance otherwise = Allowance.FREE;
     int questions;
 
     private Set<String> closed = Set.of();
@@ -21,9 +22,14 @@ final class FakeGate implements ReadGate {
     }
 
     @Override
-    public boolean withholds(PartitionId partition, String topic, Call reader) {
+    public Allowance allowance(Reading reading, boolean mayBlock) {
         questions++;
-        return closed.contains(topic);
+        return closed.contains(reading.topic()) ? Allowance.NOTHING : otherwise;
+    }
+
+    @Override
+    public void sent(List<Sent> partitions) {
+        partitions.forEach(sent -> sentBytes.add(sent.sizeBytes()));
     }
 
     @Override

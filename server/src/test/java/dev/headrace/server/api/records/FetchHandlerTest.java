@@ -124,6 +124,60 @@ class FetchHandlerTest {
     }
 
     @Test
+    void aReaderThatIsHeldBackForATimeIsServedWhenThatEndsAndTheGateHearsOfItOnce() {
+        gate.otherwise = Allowance.nothingFor(100);
+        var reply = fetch(request(1));
+        gate.otherwise = Allowance.COUNTED;
+        loop.advanceMs(100);
+        assertThat(reply).isNotDone();
+
+        produce("a");
+
+        assertThat(gate.sentBytes).containsExactly(result(reply).records().sizeInBytes());
+        assertThat(records(reply)).hasSize(1);
+        assertThat(loop.pendingTasks()).isZero();
+    }
+
+    @Test
+    void anAllowanceTrimsAReplyToWholeBatches() {
+        List.of("a", "b").forEach(this::produce);
+        gate.otherwise = Allowance.upTo(1);
+
+        assertThat(records(fetch(request(1)))).hasSize(1);
+    }
+
+    @Test
+    void aTrimmedPartitionGetsOneBatchBehindAnotherUnlessTheReadersOwnLimitForbidsIt() {
+        node.create("refunds", Map.of()).append(Batches.of("r"));
+        produce("a");
+        gate.otherwise = Allowance.upTo(1);
+        FetchRequestData both = request(1);
+        var second = both.topics().get(0).duplicate().setTopic("refunds");
+        both.setTopics(List.of(both.topics().get(0), second));
+        assertThat(fetch(both)
+                        .join()
+                        .responses()
+                        .get(1)
+                        .partitions()
+                        .get(0)
+                        .records()
+                        .sizeInBytes())
+                .isPositive();
+
+        second.partitions().get(0).setPartitionMaxBytes(2);
+
+        assertThat(fetch(both)
+                        .join()
+                        .responses()
+                        .get(1)
+                        .partitions()
+                        .get(0)
+                        .records()
+                        .sizeInBytes())
+                .isZero();
+    }
+
+    @Test
     void tooFewBytesAreHeldUntilTheWaitIsOver() {
         var reply = fetch(request(10_000));
         produce("a");

@@ -1,0 +1,36 @@
+package dev.headrace.server.api.records;
+
+/**
+ * How much of one partition a reader may have now.
+ *
+ * @param maxBytes 0 for nothing; any other amount may be exceeded by the partition's first batch, which goes out whole
+ * @param lookAgainMs for a reader that gets nothing, when that ends by itself; or {@link #NEVER}
+ */
+public record Allowance(int maxBytes, long lookAgainMs) {
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /** The gate has no interest in this reader. Only such a reader may be served by a follower. */
+    public static final Allowance FREE = new Allowance(Integer.MAX_VALUE, NEVER);
+
+    /** Nothing until the gate changes. */
+    public static final Allowance NOTHING = nothingFor(NEVER);
+
+    /** All that the reader asks for, but from the leader, and the gate hears what was sent. */
+    public static final Allowance COUNTED = upTo(Integer.MAX_VALUE - 1);
+
+    public static Allowance upTo(int maxBytes) {
+        return new Allowance(maxBytes, NEVER);
+    }
+
+    public static Allowance nothingFor(long waitMs) {
+        return new Allowance(0, waitMs);
+    }
+
+    public boolean isFree() {
+        return equals(FREE);
+    }
+
+    public boolean isNothing() {
+        return maxBytes <= 0;
+    }
+}
