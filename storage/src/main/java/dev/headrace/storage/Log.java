@@ -117,6 +117,13 @@ public interface Log {
      */
     LogSlice read(ReadRange range) throws IOException;
 
+    /** Like {@link #backlog}, but without any I/O. Returns null when the caller has to use that instead. */
+    @Nullable
+    Backlog recentBacklog(long offset, long limitOffset);
+
+    /** The written batches from the one that holds the offset up to the limit, which is where one starts. */
+    Backlog backlog(long offset, long limitOffset) throws IOException;
+
     /** The first record from the start offset on, and below the limit, whose timestamp is at least the given one. */
     Optional<TimestampMatch> firstAtOrAfter(long timestampMs, long limitOffset) throws IOException;
 

@@ -33,10 +33,7 @@ final class RecentBatches {
     /** Null unless the range starts among the recent batches and takes at least one. */
     @Nullable
     BatchRun find(ReadRange range, long monotonicMs) {
-        int first = entries.size() - 1;
-        while (first >= 0 && entries.get(first).fromOffset() > range.offset()) {
-            first--;
-        }
+        int first = indexOf(range.offset());
         if (first < 0 || monotonicMs - entries.get(first).writtenMs() > MAX_AGE_MS) {
             return null;
         }
@@ -50,6 +47,32 @@ final class RecentBatches {
             run = run == null ? BatchRun.of(entry.segment(), entry.position(), entry.batch()) : run.plus(entry.batch());
         }
         return run;
+    }
+
+    /** Null unless the offset lies among the recent batches. */
+    @Nullable
+    Backlog backlog(long offset, long limitOffset) {
+        int first = indexOf(offset);
+        if (first < 0) {
+            return null;
+        }
+        long sizeBytes = 0;
+        for (Entry entry : entries.subList(first, entries.size())) {
+            if (entry.batch().endOffset() > offset && entry.batch().endOffset() <= limitOffset) {
+                sizeBytes += entry.batch().sizeBytes();
+            }
+        }
+        BatchHeader batch = entries.get(first).batch();
+        return sizeBytes == 0 ? Backlog.NONE : new Backlog(sizeBytes, batch.sizeBytes(), batch.maxTimestamp());
+    }
+
+    /** Of the last entry that starts at or before the offset, or -1. */
+    private int indexOf(long offset) {
+        int index = entries.size() - 1;
+        while (index >= 0 && entries.get(index).fromOffset() > offset) {
+            index--;
+        }
+        return index;
     }
 
     void dropIfIdle(long monotonicMs) {

@@ -279,6 +279,16 @@ final class StoredLog implements Log {
     }
 
     @Override
+    public synchronized @Nullable Backlog recentBacklog(long offset, long limitOffset) {
+        return state.recent.backlog(offset, limitOffset);
+    }
+
+    @Override
+    public Backlog backlog(long offset, long limitOffset) throws IOException {
+        return reading(() -> new BacklogSearch(engine.files, view().segments()).between(offset, limitOffset));
+    }
+
+    @Override
     public Optional<TimestampMatch> firstAtOrAfter(long timestampMs, long limitOffset) throws IOException {
         return reading(() -> new TimeSearch(engine.files, view(), limitOffset).firstAtOrAfter(timestampMs));
     }
