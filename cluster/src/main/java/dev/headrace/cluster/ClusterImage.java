@@ -3,8 +3,11 @@ package dev.headrace.cluster;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.PartitionId;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -135,7 +138,7 @@ public final class ClusterImage {
         return null;
     }
 
-    /** In the order of their names. */
+    /** Those that store records, so no views, in the order of their names. */
     public Collection<Topic> topics() {
         return topics.byName().values();
     }
@@ -153,7 +156,47 @@ public final class ClusterImage {
         return topic == null ? null : topic.partition(id.index());
     }
 
-    /** The name of the topic that has this name but for '.' in place of '_' or the reverse, or null. */
+    public ViewTable views() {
+        return topics.views();
+    }
+
+    /** For a view of this image. */
+    public Topic sourceOf(View view) {
+        return Objects.requireNonNull(topic(view.sourceId()), "a source outlasts its views");
+    }
+
+    /** What a client means by this name: a topic, or a view {@link View#over over} its source. */
+    public @Nullable Topic topicOrView(String name) {
+        Topic topic = topic(name);
+        return topic != null ? topic : shown(views().find(name));
+    }
+
+    public @Nullable Topic topicOrView(Uuid id) {
+        Topic topic = topic(id);
+        return topic != null ? topic : shown(views().find(id));
+    }
+
+    /** All that clients can name, in the order of the names. */
+    public Collection<Topic> topicsAndViews() {
+        if (views().all().isEmpty()) {
+            return topics();
+        }
+        return Stream.concat(topics().stream(), views().all().stream().map(view -> view.over(sourceOf(view))))
+                .sorted(Comparator.comparing(Topic::name))
+                .toList();
+    }
+
+    private @Nullable Topic shown(@Nullable View view) {
+        return view == null ? null : view.over(sourceOf(view));
+    }
+
+    /** The partition that stores this one's records: its source's if it is a view's, and otherwise itself. */
+    public PartitionId storedIn(PartitionId id) {
+        View view = views().find(id.topicId());
+        return view == null ? id : new PartitionId(view.sourceId(), id.index());
+    }
+
+    /** The name of the topic or view that has this name but for '.' in place of '_' or the reverse, or null. */
     public @Nullable String nameCollidingWith(String name) {
         return topics.byMetricName().get(TopicTable.metricName(name));
     }
@@ -164,7 +207,7 @@ public final class ClusterImage {
     }
 
     /**
-     * Whether a topic with this id is known to have been deleted. Only that justifies removing its records: an id that
+     * Whether a topic or view with this id is known to have been deleted. Only that justifies removing its records: an id that
      * is merely absent may belong to metadata that this image has not caught up with, or that was lost.
      */
     public boolean wasDeleted(Uuid topicId) {
@@ -254,13 +297,19 @@ public final class ClusterImage {
         return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId, audit, groups);
     }
 
-    /** Removes the topic with this id, if it is there, and remembers that it was deleted. */
+    /** Adds a view, whose source must be there. */
+    public ClusterImage withView(View view) {
+        return new ClusterImage(identity, nodes, topics.with(view), settings, nextProducerId, audit, groups);
+    }
+
+    /** Removes the topic or view with this id, if it is there, and remembers that it was deleted. */
     public ClusterImage withTopicDeleted(Uuid id) {
         if (wasDeleted(id)) {
             return this;
         }
         Topic topic = topic(id);
-        TopicTable remaining = topic == null ? topics : topics.without(topic);
+        View view = views().find(id);
+        TopicTable remaining = topic != null ? topics.without(topic) : view != null ? topics.without(view) : topics;
         return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId, audit, groups);
     }
 

@@ -22,13 +22,15 @@ public record GroupControls(String groupId, Map<String, String> overrides, Polic
      * What a group may do.
      *
      * @param allowedTopics empty for all
+     * @param allowedTags empty for all records; otherwise it may read only those that have one of these tags
      * @param minMembers nothing new is assigned while it has fewer
      */
-    public record Policy(Set<String> allowedTopics, int minMembers) {
-        public static final Policy NONE = new Policy(Set.of(), 1);
+    public record Policy(Set<String> allowedTopics, Set<String> allowedTags, int minMembers) {
+        public static final Policy NONE = new Policy(Set.of(), Set.of(), 1);
 
         public Policy {
             allowedTopics = Collections.unmodifiableSortedSet(new TreeSet<>(allowedTopics));
+            allowedTags = Collections.unmodifiableSortedSet(new TreeSet<>(allowedTags));
         }
     }
 
@@ -80,7 +82,13 @@ public record GroupControls(String groupId, Map<String, String> overrides, Polic
         if (isEmpty()) {
             return 0;
         }
-        return Stream.of(Set.of(groupId), overrides.keySet(), overrides.values(), policy.allowedTopics, pause.topics)
+        return Stream.of(
+                        Set.of(groupId),
+                        overrides.keySet(),
+                        overrides.values(),
+                        policy.allowedTopics,
+                        policy.allowedTags,
+                        pause.topics)
                 .flatMap(texts -> texts.stream())
                 .mapToInt(text -> OVERHEAD_BYTES_PER_TEXT + text.getBytes(UTF_8).length)
                 .sum();

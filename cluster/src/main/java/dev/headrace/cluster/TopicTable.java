@@ -5,9 +5,9 @@ import java.util.List;
 import org.apache.kafka.common.Uuid;
 
 /**
- * The topics of an image under each key that they are looked up by.
+ * The topics and views of an image under each key that they are looked up by.
  *
- * @param byMetricName the names, keyed with '_' for '.'; two that differ only so collide in Kafka's tools and metrics
+ * @param byMetricName the names of both, keyed with '_' for '.'; two that differ only so collide in Kafka's tools and metrics
  * @param deleted the latest deletions: each id with its place in {@code deletionOrder}
  */
 record TopicTable(
@@ -16,10 +16,17 @@ record TopicTable(
         SharedTree<String, String> byMetricName,
         SharedTree<Uuid, Long> deleted,
         SharedTree<Long, Uuid> deletionOrder,
-        int partitionCount) {
+        int partitionCount,
+        ViewTable views) {
 
     static final TopicTable EMPTY = new TopicTable(
-            SharedTree.empty(), SharedTree.empty(), SharedTree.empty(), SharedTree.empty(), SharedTree.empty(), 0);
+            SharedTree.empty(),
+            SharedTree.empty(),
+            SharedTree.empty(),
+            SharedTree.empty(),
+            SharedTree.empty(),
+            0,
+            ViewTable.EMPTY);
 
     static String metricName(String topicName) {
         return topicName.replace('.', '_');
@@ -35,7 +42,8 @@ record TopicTable(
                 replaced == null ? byMetricName.with(metricName(topic.name()), topic.name()) : byMetricName,
                 deleted,
                 deletionOrder,
-                partitionCount + added);
+                partitionCount + added,
+                views);
     }
 
     TopicTable without(Topic topic) {
@@ -45,7 +53,18 @@ record TopicTable(
                 byMetricName.without(metricName(topic.name())),
                 deleted,
                 deletionOrder,
-                partitionCount - topic.partitions().size());
+                partitionCount - topic.partitions().size(),
+                views);
+    }
+
+    TopicTable with(View view) {
+        SharedTree<String, String> names = byMetricName.with(metricName(view.name()), view.name());
+        return new TopicTable(byName, byId, names, deleted, deletionOrder, partitionCount, views.with(view));
+    }
+
+    TopicTable without(View view) {
+        SharedTree<String, String> names = byMetricName.without(metricName(view.name()));
+        return new TopicTable(byName, byId, names, deleted, deletionOrder, partitionCount, views.without(view));
     }
 
     TopicTable withDeletion(Uuid id) {
@@ -56,7 +75,7 @@ record TopicTable(
             ids = ids.without(order.values().iterator().next());
             order = order.without(order.firstKey());
         }
-        return new TopicTable(byName, byId, byMetricName, ids, order, partitionCount);
+        return new TopicTable(byName, byId, byMetricName, ids, order, partitionCount, views);
     }
 
     List<TopicChange> changesSince(TopicTable earlier) {

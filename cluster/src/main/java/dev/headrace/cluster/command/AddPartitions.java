@@ -57,6 +57,10 @@ public record AddPartitions(
                                     + " is an internal topic; its keys are spread by its number of partitions, which cannot change"));
         }
         Outcome outcome = Partitions.admit(image, replicas, maxPartitions);
+        if (outcome.isDone()) {
+            long shown = (long) replicas.size() * image.views().of(topicId).size();
+            outcome = CreateViews.admit(CreateViews.partitionsOfViews(image), shown, maxPartitions);
+        }
         if (!outcome.isDone()) {
             return new Applied<>(image, outcome);
         }

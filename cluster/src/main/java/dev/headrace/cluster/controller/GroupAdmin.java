@@ -94,6 +94,7 @@ public final class GroupAdmin {
         return change(groupId, new Deed(POLICY, groupId, detail.strip()), by, (group, image) -> {
             var policy = new Policy(
                     allowedTopics == null ? group.policy().allowedTopics() : allowedTopics,
+                    group.policy().allowedTags(),
                     minMembers == null ? group.policy().minMembers() : minMembers);
             checkTopics(policy.allowedTopics());
             if (policy.minMembers() < 1) {

@@ -22,6 +22,7 @@ public final class CommandFormat {
                     GroupForms.ALL,
                     LivenessForms.ALL,
                     TopicForms.ALL,
+                    ViewForms.ALL,
                     PartitionForms.ALL,
                     NodeForms.ALL,
                     JoinForms.ALL)

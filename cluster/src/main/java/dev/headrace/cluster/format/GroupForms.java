@@ -21,6 +21,7 @@ final class GroupForms {
     static void write(Encoder out, GroupControls group) {
         out.string(group.groupId()).strings(group.overrides());
         out.list(group.policy().allowedTopics(), Encoder::string)
+                .list(group.policy().allowedTags(), Encoder::string)
                 .int32(group.policy().minMembers());
         out.bool(group.pause().wholeGroup()).list(group.pause().topics(), Encoder::string);
     }
@@ -29,7 +30,8 @@ final class GroupForms {
         return new GroupControls(
                 in.string(),
                 in.strings(),
-                new GroupControls.Policy(Set.copyOf(in.list(Decoder::string)), in.int32()),
+                new GroupControls.Policy(
+                        Set.copyOf(in.list(Decoder::string)), Set.copyOf(in.list(Decoder::string)), in.int32()),
                 new GroupControls.Pause(in.bool(), Set.copyOf(in.list(Decoder::string))));
     }
 }

@@ -12,6 +12,7 @@ import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Standing;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,7 @@ public final class ImageFormat {
                 })
                 .list(image.departures(), ImageFormat::writeDeparture)
                 .list(image.topics(), ImageFormat::writeTopic)
+                .list(image.views().all(), ViewForms::write)
                 .list(image.deletedTopicIds(), Encoder::uuid)
                 .list(image.groups().all(), GroupForms::write);
         AuditForms.writeLog(fields, image.audit());
@@ -72,6 +74,9 @@ public final class ImageFormat {
         }
         for (Topic topic : in.list(ImageFormat::readTopic)) {
             image = image.withTopic(topic);
+        }
+        for (View view : in.list(ViewForms::read)) {
+            image = image.withView(view);
         }
         for (Uuid deleted : in.list(Decoder::uuid)) {
             image = image.withTopicDeleted(deleted);

@@ -14,6 +14,8 @@ import dev.headrace.cluster.FormatLevels;
 import dev.headrace.cluster.GroupControls;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.NodeEpoch;
+import dev.headrace.cluster.View;
+import dev.headrace.cluster.ViewFilter;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
@@ -23,7 +25,9 @@ import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.CancelRemoval;
 import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.CreateTopics;
+import dev.headrace.cluster.command.CreateViews;
 import dev.headrace.cluster.command.DeleteTopics;
+import dev.headrace.cluster.command.DeleteViews;
 import dev.headrace.cluster.command.DrainForDiskErrors;
 import dev.headrace.cluster.command.DrainNode;
 import dev.headrace.cluster.command.ElectLeaders;
@@ -63,10 +67,15 @@ class FormatTest {
     private static final Uuid KEPT = new Uuid(1, 2);
     private static final Uuid DELETED = new Uuid(3, 4);
 
+    private static final View TAGGED =
+            new View(new Uuid(8, 1), "tagged", KEPT, new ViewFilter.Tags("tag", Set.of("de", "fr")), "billing");
+    private static final View LARGE =
+            new View(new Uuid(8, 2), "large", KEPT, new ViewFilter.Where("value.n > 1"), null);
+    private static final View GONE = new View(new Uuid(8, 3), "gone", KEPT, LARGE.filter(), null);
     private static final GroupControls BILLING = new GroupControls(
             "billing",
             Map.of("consumer.session.timeout.ms", "50000"),
-            new GroupControls.Policy(Set.of("kept", "later"), 2),
+            new GroupControls.Policy(Set.of("kept", "later"), Set.of("de", "fr"), 2),
             new GroupControls.Pause(false, Set.of("kept")));
 
     private static final List<Command<?>> HISTORY = List.of(
@@ -88,6 +97,8 @@ class FormatTest {
             new AlterTopicSettings(KEPT, Map.of("retention.ms", "1"), Map.of("min.insync.replicas", "2")),
             new AlterClusterSettings(Map.of("num.partitions", "2"), Map.of("num.partitions", "3")),
             new DeleteTopics(List.of(DELETED)),
+            new CreateViews(List.of(TAGGED, LARGE, GONE), 100),
+            new DeleteViews(List.of(GONE.id())),
             new AlterGroup(GroupControls.none("billing"), BILLING),
             new ChangeInSync(List.of(new ChangeInSync.Change(
                     new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
@@ -176,7 +187,8 @@ class FormatTest {
         assertThat(read.topics()).containsExactlyElementsOf(image.topics());
         assertThat(read.groups().all()).containsExactly(BILLING);
         assertThat(read.groups().paused()).containsExactly(BILLING);
-        assertThat(read.deletedTopicIds()).containsExactly(DELETED);
+        assertThat(read.views().all()).containsExactly(LARGE, TAGGED);
+        assertThat(read.deletedTopicIds()).containsExactly(DELETED, GONE.id());
         assertThat(read.settings().given()).isEqualTo(Map.of("num.partitions", "3"));
         assertThat(read.audit().entries()).hasSize(3).isEqualTo(image.audit().entries());
         assertThat(read.audit().commandIds()).containsExactly(new Uuid(7, 1), new Uuid(7, 2));
