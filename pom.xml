@@ -27,6 +27,8 @@
     <module>cli</module>
     <module>client</module>
     <module>system-tests/reference-kafka</module>
+    <module>system-tests/mirror-maker</module>
+    <module>system-tests/applications</module>
     <module>system-tests</module>
     <module>bench</module>
   </modules>

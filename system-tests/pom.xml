@@ -38,6 +38,32 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- These two also run in processes of their own. -->
+    <dependency>
+      <groupId>dev.headrace</groupId>
+      <artifactId>headrace-mirror-maker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.headrace</groupId>
+      <artifactId>headrace-applications</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.headrace</groupId>
       <artifactId>headrace-protocol</artifactId>

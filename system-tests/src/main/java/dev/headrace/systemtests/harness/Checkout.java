@@ -30,7 +30,16 @@ public final class Checkout {
 
     /** Apache Kafka's broker and tools, with their own dependencies. */
     public static String kafkaClassPath() {
-        Path file = root().resolve("system-tests/reference-kafka/target/classpath.txt");
+        return classPathOf("reference-kafka");
+    }
+
+    /** Kafka Connect and MirrorMaker 2, likewise. */
+    static String mirrorMakerClassPath() {
+        return classPathOf("mirror-maker");
+    }
+
+    private static String classPathOf(String module) {
+        Path file = root().resolve("system-tests").resolve(module).resolve("target/classpath.txt");
         try {
             return Files.readString(file).strip();
         } catch (IOException e) {

@@ -10,6 +10,9 @@ public final class KafkaTools {
     public static final String CONSOLE_CONSUMER = "org.apache.kafka.tools.consumer.ConsoleConsumer";
     public static final String CONSUMER_GROUPS = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand";
     public static final String CONFIGS = "org.apache.kafka.tools.ConfigCommand";
+    public static final String TRANSACTIONS = "org.apache.kafka.tools.TransactionsCommand";
+
+    private static final String CONNECT = "org.apache.kafka.connect.cli.ConnectDistributed";
 
     private KafkaTools() {}
 
@@ -21,6 +24,13 @@ public final class KafkaTools {
     /** The command line of a tool, for {@link Processes#run} with input or for {@link Processes#start}. */
     public static ProcessBuilder command(String mainClass, String... arguments) {
         return java(Processes.LIGHT_JVM, "tools-log4j2.properties", mainClass, List.of(arguments));
+    }
+
+    /** The command line of {@code connect-distributed.sh}, which has MirrorMaker's connectors. */
+    public static ProcessBuilder connectWorker(Path settings) {
+        var builder = java(Processes.LIGHT_JVM, "broker-log4j2.properties", CONNECT, List.of(settings.toString()));
+        builder.environment().put("CLASSPATH", Checkout.mirrorMakerClassPath());
+        return builder;
     }
 
     static ProcessBuilder java(List<String> jvmFlags, String logConfig, String mainClass, List<String> arguments) {
