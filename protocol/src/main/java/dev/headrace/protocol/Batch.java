@@ -144,6 +144,22 @@ public final class Batch {
         seal(buffer, at);
     }
 
+    /** Says what the batch holds now that records have been taken out. {@link #seal} it afterwards. */
+    public static void resize(ByteBuf buffer, int at, int sizeBytes, int recordCount) {
+        buffer.setInt(at + LENGTH_AT, sizeBytes - PREFIX_BYTES);
+        buffer.setInt(at + RECORD_COUNT_AT, recordCount);
+    }
+
+    /** Has the batch end before this offset. {@link #seal} it afterwards. */
+    public static void endAt(ByteBuf buffer, int at, long endOffset) {
+        buffer.setInt(at + LAST_OFFSET_DELTA_AT, (int) (endOffset - 1 - baseOffset(buffer, at)));
+    }
+
+    /** Says that the records are no longer compressed. {@link #seal} it afterwards. */
+    public static void clearCodec(ByteBuf buffer, int at) {
+        buffer.setShort(at + ATTRIBUTES_AT, attributes(buffer, at) & ~CODEC_MASK);
+    }
+
     /** Sets the checksum to match the contents. */
     public static void seal(ByteBuf buffer, int at) {
         buffer.setInt(at + CRC_AT, checksum(buffer, at));
