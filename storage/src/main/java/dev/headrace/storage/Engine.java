@@ -36,6 +36,7 @@ final class Engine {
     final Journal journal;
     final SegmentWriter writer;
     final Cleaner cleaner;
+    final TagIndexer tags;
 
     private final OpenFiles openFiles;
     private final Map<Object, CompletableFuture<Void>> promises = new LinkedHashMap<>();
@@ -62,11 +63,13 @@ final class Engine {
         this.journal = new Journal(this, ring);
         this.writer = new SegmentWriter(this);
         this.cleaner = new Cleaner(this);
+        this.tags = new TagIndexer(this, openFiles);
         this.journalTick = new Wakeup(threads.journal(), health.guard("write the journal", journal::tick));
         Runnable clean = health.guard("clean up", cleaner::tick);
         this.cleanerTick = new Wakeup(threads.cleaner(), () -> {
             openFiles.sweep();
             clean.run();
+            tags.tick();
         });
     }
 

@@ -10,7 +10,8 @@ enum FileFormat {
     CHECKPOINT(0x48524350), // HRCP
     JOURNAL(0x48524a4c), // HRJL
     SEGMENT(0x48525347), // HRSG
-    INDEX(0x48524958); // HRIX
+    INDEX(0x48524958), // HRIX
+    TAGS(0x48525447); // HRTG
 
     static final int VERSION = 1;
     static final int PREAMBLE_BYTES = 8;

@@ -117,6 +117,10 @@ public final class JournaledStore implements LogStore {
                 engine.cleaner.compactions());
     }
 
+    public TagIndex tagIndex() {
+        return engine.tags;
+    }
+
     @Override
     public Set<PartitionId> logIds() {
         return Collections.unmodifiableSet(new LinkedHashSet<>(engine.logs.keySet()));

@@ -9,9 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The names of a store's files. All segments share a directory, so one sync covers any number of new logs. */
 record Layout(Path directory) {
+    static final String TAGS_SUFFIX = ".tags";
+
     private static final String SEGMENT_SUFFIX = ".log";
     private static final String INDEX_SUFFIX = ".index";
-    private static final Pattern NAME = Pattern.compile("([\\w-]{22})-(\\d{1,10})\\.(\\d{1,18})(\\.log|\\.index)");
+    private static final Pattern NAME =
+            Pattern.compile("([\\w-]{22})-(\\d{1,10})\\.(\\d{1,18})(\\.log|\\.index|\\.tags)");
 
     /** What the name of a file among the segments says. */
     record Name(PartitionId log, long segmentId, boolean isIndex) {}
@@ -40,6 +43,10 @@ record Layout(Path directory) {
         return file(log, segmentId, INDEX_SUFFIX);
     }
 
+    Path tags(PartitionId log, long segmentId) {
+        return file(log, segmentId, TAGS_SUFFIX);
+    }
+
     /** Null for a file that is not the store's. */
     static @Nullable Name parse(String fileName) {
         Matcher name = NAME.matcher(fileName);
@@ -47,7 +54,7 @@ record Layout(Path directory) {
             return null;
         }
         var log = new PartitionId(Uuid.fromString(name.group(1)), Integer.parseInt(name.group(2)));
-        return new Name(log, Long.parseLong(name.group(3)), name.group(4).equals(INDEX_SUFFIX));
+        return new Name(log, Long.parseLong(name.group(3)), !name.group(4).equals(SEGMENT_SUFFIX));
     }
 
     private Path file(PartitionId log, long segmentId, String suffix) {

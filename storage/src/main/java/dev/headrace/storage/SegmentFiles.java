@@ -73,6 +73,7 @@ final class SegmentFiles {
     void delete(Segment segment) throws IOException {
         openFiles.delete(segment.path());
         openFiles.delete(layout.index(segment.header().log(), segment.id()));
+        openFiles.delete(layout.tags(segment.header().log(), segment.id()));
     }
 
     /** The last mark that is accepted, or else the segment's start. The test must accept a prefix of the marks. */

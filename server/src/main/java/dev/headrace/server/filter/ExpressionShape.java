@@ -51,7 +51,8 @@ final class ExpressionShape {
         this.tree = tree;
         List<CelNavigableExpr> nodes =
                 CelNavigableAst.fromAst(tree).getRoot().allNodes().toList();
-        uses = new Use[(int) nodes.stream().mapToLong(CelNavigableExpr::id).max().orElse(0) + 1];
+        uses = new Use
+                [(int) nodes.stream().mapToLong(CelNavigableExpr::id).max().orElse(0) + 1];
         Arrays.fill(uses, Use.PLAIN);
         for (CelNavigableExpr node : nodes) {
             switch (node.getKind()) {

@@ -40,7 +40,10 @@ class ExpressionTest {
         };
         var record = new SimpleRecord(1_700_000_000_000L, bytes(key), bytes(value), headers);
         try (var cursor = new RecordCursor()) {
-            cursor.open(Unpooled.wrappedBuffer(MemoryRecords.withRecords(Compression.NONE, record).buffer()), 0);
+            cursor.open(
+                    Unpooled.wrappedBuffer(
+                            MemoryRecords.withRecords(Compression.NONE, record).buffer()),
+                    0);
             cursor.next();
             return Expression.compile(expression).test(cursor, 4, Budget.ofFetch());
         }
@@ -76,13 +79,22 @@ class ExpressionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"value.gift > 1", "value.city > 1", "value.count / 0 == 1", "value.count", "headers.x == ''"})
+    @ValueSource(
+            strings = {"value.gift > 1", "value.city > 1", "value.count / 0 == 1", "value.count", "headers.x == ''"})
     void failsOnTheOrder(String expression) throws IOException {
         assertThat(judge(expression, ORDER)).isEqualTo(FAILURE);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "plain text", "{\"amount\": 200", "{\"amount\": 200} x", "{\"amount\": 200, \"b\": [}", "[200]"})
+    @ValueSource(
+            strings = {
+                "",
+                "plain text",
+                "{\"amount\": 200",
+                "{\"amount\": 200} x",
+                "{\"amount\": 200, \"b\": [}",
+                "[200]"
+            })
     void valueThatIsNoJsonObjectFailsOnlyWhatLooksIntoIt(String value) throws IOException {
         assertThat(judge("value.amount > 100", value)).isEqualTo(FAILURE);
         assertThat(judge("value.amount > 100 || key == 'eu-7'", value)).isEqualTo(MATCH);
