@@ -78,6 +78,10 @@ final class TagFile {
         return end;
     }
 
+    boolean reachesPast(long offset) {
+        return sizeBytes > HEADER_BYTES && end.offset() > offset;
+    }
+
     /** False if other headers are wanted now, or the segment has been cut short. */
     boolean suits(TagHeaders headers) {
         return fingerprint.equals(headers.fingerprint())

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -77,15 +78,17 @@ final class TagIndexer implements TagIndex {
         if (headers == null || log == null || !headers.names().contains(query.header())) {
             return null;
         }
-        return log.reading(() -> {
-            Segment segment = log.segmentAt(range.offset());
-            TagFile index = segment == null ? null : bySegment.get(segment.id());
-            boolean covers = index != null
-                    && index.suits(headers)
-                    && index.end().position() > index.segment().start().position()
-                    && index.end().offset() > range.offset();
-            return index != null && covers ? lookUp(index, headers, query, range) : null;
-        });
+        return log.reading(() -> Optional.ofNullable(read(log, headers, query, range)))
+                .orElse(null);
+    }
+
+    private @Nullable TagCandidates read(StoredLog log, TagHeaders headers, TagQuery query, ReadRange range)
+            throws IOException {
+        Segment segment = log.segmentAt(range.offset());
+        TagFile index = segment == null ? null : bySegment.get(segment.id());
+        return index != null && index.suits(headers) && index.reachesPast(range.offset())
+                ? lookUp(index, headers, query, range)
+                : null;
     }
 
     private @Nullable TagCandidates lookUp(TagFile index, TagHeaders headers, TagQuery query, ReadRange range)

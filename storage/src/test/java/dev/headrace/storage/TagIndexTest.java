@@ -30,7 +30,6 @@ class TagIndexTest {
     private static final TagQuery RARE = new TagQuery("tag", Set.of("rare"));
     private static final LogSettings SEGMENT_FOR_EACH_BATCH = TestLogs.settings(false, 1);
     private static final LogSettings ONE_SEGMENT = TestLogs.settings(false, 1 << 30);
-    private static final IntFunction<String> ONE_IN_100 = i -> i % 100 == 7 ? "rare" : "usual";
 
     private final SimulatedStore node = new SimulatedStore();
     private Log log;
@@ -68,7 +67,7 @@ class TagIndexTest {
 
     private void putPlain(int batches) {
         for (int i = 0; i < batches; i++) {
-            put(CompressionType.NONE, 100, ONE_IN_100);
+            put(CompressionType.NONE, 100, n -> n == 7 ? "rare" : "usual");
         }
     }
 

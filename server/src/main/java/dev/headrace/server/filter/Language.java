@@ -40,6 +40,7 @@ import org.apache.kafka.common.protocol.Errors;
  * The CEL that views speak: the standard language over {@link Variables}. Since JSON does not keep whole numbers and
  * fractions apart, arithmetic may mix them; and since Kafka's times are milliseconds, those compare with timestamps.
  */
+@SuppressWarnings("Immutable") // The functions close over nothing that changes, which their types cannot say.
 final class Language {
     private static final int MAX_DEPTH = 100;
     private static final int MAX_FAULT_BYTES = 400;
