@@ -31,6 +31,9 @@ public record Topic(
     /** The internal topic that holds groups and their offsets. It exists from the moment a cluster is formed. */
     public static final String OFFSETS = "__consumer_offsets";
 
+    /** The internal topic that holds transactions. It is created when a client first looks for their coordinator. */
+    public static final String TRANSACTIONS = "__transaction_state";
+
     public Topic {
         overrides = Collections.unmodifiableSortedMap(new TreeMap<>(overrides));
         partitions = List.copyOf(partitions);

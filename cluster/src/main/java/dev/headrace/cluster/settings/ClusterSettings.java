@@ -207,6 +207,7 @@ public final class ClusterSettings {
 
     static {
         ConsumerGroupSettings.all().forEach(ClusterSettings::declare);
+        TransactionSettings.all().forEach(ClusterSettings::declare);
         for (Setting<?> topicSetting : TopicSettings.CATALOGUE.all()) {
             declareFallbacksOf(topicSetting);
         }

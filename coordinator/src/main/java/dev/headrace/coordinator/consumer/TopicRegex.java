@@ -1,72 +1,27 @@
 package dev.headrace.coordinator.consumer;
 
-import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
+import dev.headrace.coordinator.group.BoundedRegex;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
-import dev.headrace.protocol.Refusal;
-import dev.headrace.protocol.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.protocol.Errors;
 
-/**
- * Subscriptions by regular expression, in RE2's syntax as in Kafka. RE2/J matches in linear time, but puts no bound on
- * what it compiles. None of this may run on the coordinator's thread.
- */
+/** Subscriptions by regular expression. None of this may run on the coordinator's thread. */
 final class TopicRegex {
-    static final int MAX_LENGTH = 2048;
-
-    /** Of the expression with its counted repetitions written out. */
-    static final int MAX_EXPANDED_LENGTH = 10_000;
-
-    private static final Pattern REPETITION = Pattern.compile("\\{(?:\\d+,)?(\\d{1,4}),?\\}");
-
     private TopicRegex() {}
 
     static void check(String regex) {
-        if (regex.length() > MAX_LENGTH) {
-            throw invalid("is longer than " + MAX_LENGTH + " characters. Shorten it.");
+        if (BoundedRegex.goesBeyondAscii(regex)) {
+            throw BoundedRegex.invalid(
+                    "has \\x{...} or a character outside ASCII, which no topic's name has. Remove it.");
         }
-        // RE2/J never finishes folding the case of some letters, U+1C80 for one.
-        if (regex.chars().anyMatch(c -> c > 127) || regex.contains("\\x{")) {
-            throw invalid("has \\x{...} or a character outside ASCII, which no topic's name has. Remove it.");
-        }
-        if (expandsTooFar(regex)) {
-            throw invalid("may grow past " + MAX_EXPANDED_LENGTH
-                    + " characters when its {n} are written out. Use + or * instead.");
-        }
-        try {
-            Pattern.compile(regex);
-        } catch (PatternSyntaxException mistake) {
-            throw invalid(Text.quote(regex) + " is not in RE2's syntax: " + mistake.getDescription() + ".");
-        }
+        BoundedRegex.compile(regex);
     }
 
     /** The names that the expression matches as a whole. */
     static Set<String> matches(String regex, List<KnownTopic> topics) {
         Pattern pattern = Pattern.compile(regex);
         return topics.stream().map(KnownTopic::name).filter(pattern::matches).collect(Collectors.toUnmodifiableSet());
-    }
-
-    /** An upper bound that needs no parser: a repeated group is taken to be everything before it. */
-    private static boolean expandsTooFar(String regex) {
-        long length = 0;
-        int counted = 0;
-        Matcher repetition = REPETITION.matcher(regex);
-        while (length <= MAX_EXPANDED_LENGTH && repetition.find()) {
-            int at = repetition.start();
-            int times = Math.max(1, Integer.parseInt(repetition.group(1)));
-            length += at - counted;
-            // After an empty \Q\E, it repeats whatever came before.
-            length = regex.startsWith(")", at - 1) || regex.startsWith("\\E", at - 2) ? length * times : length + times;
-            counted = repetition.end();
-        }
-        return length + regex.length() - counted > MAX_EXPANDED_LENGTH;
-    }
-
-    private static Refusal invalid(String reason) {
-        return new Refusal(Errors.INVALID_REGULAR_EXPRESSION, "The regular expression " + reason);
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class FieldReader {
     private final ByteBuffer buffer;
 
-    FieldReader(ByteBuffer buffer) {
+    public FieldReader(ByteBuffer buffer) {
         this.buffer = buffer.duplicate();
     }
 
@@ -56,7 +56,7 @@ public final class FieldReader {
         return List.copyOf(items);
     }
 
-    void requireEnd() {
+    public void requireEnd() {
         if (buffer.hasRemaining()) {
             throw new UnreadableRecordException("has " + buffer.remaining() + " bytes after its last field");
         }

@@ -49,7 +49,7 @@ public final class FieldWriter {
         return this;
     }
 
-    ByteBuffer finish() {
+    public ByteBuffer finish() {
         return buffer.flip();
     }
 

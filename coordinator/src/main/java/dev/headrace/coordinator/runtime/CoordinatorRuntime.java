@@ -43,10 +43,15 @@ public final class CoordinatorRuntime<M extends StateMachine<R>, R> {
 
     /** Begins a leader epoch, ending any earlier one, and loads the partition. */
     public void lead(int partition, CoordinatorLog log) {
+        lead(partition, log, definition);
+    }
+
+    /** The same, for state machines that need to know their partition or epoch. */
+    public void lead(int partition, CoordinatorLog log, Definition<M, R> particular) {
         scheduler.execute(() -> {
             endEpoch(partition);
             if (!closed) {
-                var shard = new Shard<>(partition, log, definition, scheduler, this::flushSoon);
+                var shard = new Shard<>(partition, log, particular, scheduler, this::flushSoon);
                 shards.put(partition, shard);
                 shard.load();
             }
