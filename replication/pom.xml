@@ -21,6 +21,12 @@
       <artifactId>headrace-cluster</artifactId>
     </dependency>
     <dependency>
+      <!-- The simulation runs the coordinators. -->
+      <groupId>dev.headrace</groupId>
+      <artifactId>headrace-coordinator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.headrace</groupId>
       <artifactId>headrace-protocol</artifactId>
       <type>test-jar</type>

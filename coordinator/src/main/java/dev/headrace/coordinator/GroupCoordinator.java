@@ -14,16 +14,21 @@ import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings.Membership;
 import dev.headrace.coordinator.group.HolderWatch;
 import dev.headrace.coordinator.offsets.OffsetCommit;
+import dev.headrace.coordinator.offsets.TxnOffsetCommit;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.CoordinatorLog;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
 import dev.headrace.coordinator.runtime.Reply;
+import dev.headrace.coordinator.transaction.Enrolment;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
+import dev.headrace.protocol.records.Marker;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -49,6 +54,8 @@ import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequest
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.OffsetFetchResponse;
 
@@ -187,13 +194,44 @@ public final class GroupCoordinator implements GroupRouter {
         if (!commit.concernsGroup()) {
             return completedFuture(commit.reply(Errors.NONE));
         }
-        return orElse(ask(request.groupId(), table -> table.commit(commit, version)), Refusal::error)
+        return orElse(ask(request.groupId(), table -> table.commit(commit)), Refusal::error)
                 .thenApply(commit::reply);
     }
 
-    public CompletableFuture<OffsetFetchResponseGroup> fetchOffsets(OffsetFetchRequestGroup request, short version) {
+    /** Holds offsets until their transaction ends. The function asks a transaction's coordinator, on whichever node, and answers in a bounded time */
+    public CompletableFuture<TxnOffsetCommitResponseData> commitInTransaction(
+            TxnOffsetCommitRequestData request,
+            short version,
+            Function<Enrolment, CompletableFuture<Map<PartitionId, Errors>>> enrol) {
+        var commit = new TxnOffsetCommit(request, version, cluster);
+        ClusterView.KnownTopic topic = cluster.topic(Topic.OFFSETS);
+        if (!commit.offsets().concernsGroup() || request.groupId().isEmpty() || topic == null) {
+            return completedFuture(commit.reply(topic == null ? Errors.NOT_COORDINATOR : Errors.INVALID_GROUP_ID));
+        }
+        var home = new PartitionId(topic.id(), partitionFor(request.groupId(), topic.partitionCount()));
+        Supplier<CompletableFuture<Errors>> ask = () -> enrol.apply(commit.enrolment(home))
+                .thenApply(errors -> errors.getOrDefault(home, Errors.COORDINATOR_NOT_AVAILABLE));
         return orElse(
-                ask(request.groupId(), table -> table.fetchOffsets(request, version)),
+                        runtime.<Errors>callAndHold(home.index(), (table, reply) -> table.commit(commit, ask, reply)),
+                        Refusal::error)
+                .thenApply(commit::reply);
+    }
+
+    /**
+     * Takes a marker for a partition of the offsets topic, whose log must never be given one directly. Calls from one
+     * thread are decided in order. The future completes once the outcome is acknowledged, or fails with a {@link Refusal}.
+     */
+    public CompletableFuture<?> endTransaction(int partition, Marker marker) {
+        return runtime.call(partition, table -> {
+            table.endTransaction(marker);
+            return marker;
+        });
+    }
+
+    public CompletableFuture<OffsetFetchResponseGroup> fetchOffsets(
+            OffsetFetchRequestGroup request, boolean requireStable, short version) {
+        return orElse(
+                ask(request.groupId(), table -> table.fetchOffsets(request, requireStable, version)),
                 refusal -> OffsetFetchResponse.groupError(request, refusal.error(), version));
     }
 

@@ -16,7 +16,7 @@ import java.util.List;
 /** The kinds of group. Each lives in a package of its own, and is one line in each list here. */
 public final class GroupKinds {
     public static final GroupRecordCodec CODEC = new GroupRecordCodec(List.of(
-            OffsetForms.ALL, // 0x4801
+            OffsetForms.ALL, // 0x4801, and 0x4840 to 0x484f
             ClaimedForms.ALL, // 0x4820 to 0x482f
             ConsumerForms.ALL, // 0x4810 to 0x481f
             ClassicForms.ALL // 0x4802 to 0x480f

@@ -8,11 +8,15 @@ import dev.headrace.coordinator.group.Committer;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.WireText;
+import dev.headrace.coordinator.offsets.LastMarker;
 import dev.headrace.coordinator.offsets.OffsetCommit;
 import dev.headrace.coordinator.offsets.OffsetDelete;
 import dev.headrace.coordinator.offsets.OffsetExpiry;
 import dev.headrace.coordinator.offsets.OffsetFetch;
 import dev.headrace.coordinator.offsets.OffsetStore;
+import dev.headrace.coordinator.offsets.OffsetTransactions;
+import dev.headrace.coordinator.offsets.PendingOffset;
+import dev.headrace.coordinator.offsets.TxnOffsetCommit;
 import dev.headrace.coordinator.records.CommittedOffset;
 import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
@@ -23,6 +27,7 @@ import dev.headrace.coordinator.runtime.StateMachine;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
+import dev.headrace.protocol.records.Marker;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -36,11 +41,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
-import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetDeleteRequestData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -65,6 +70,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     private final Map<GroupKind, Map<String, Group>> byKind = new EnumMap<>(GroupKind.class);
 
     private final OffsetStore offsets = new OffsetStore();
+    private final OffsetTransactions transactions;
     private final Alarm nextSweep;
     private final Alarm nextNews;
 
@@ -79,6 +85,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         this.cluster = cluster;
         this.ids = ids;
         this.workers = workers;
+        this.transactions = new OffsetTransactions(effects, offsets);
         this.nextSweep = effects.alarm(this::sweep);
         this.nextNews = effects.alarm(this::spreadNews);
     }
@@ -87,9 +94,16 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
     public void apply(GroupRecord record) {
         if (record instanceof GroupRecord.Offset offset) {
             offsets.apply(offset);
-            return;
+        } else if (record instanceof PendingOffset pending) {
+            offsets.apply(pending);
+        } else if (record instanceof LastMarker marker) {
+            transactions.apply(marker);
+        } else {
+            applyPart((GroupRecord.Part) record);
         }
-        var part = (GroupRecord.Part) record;
+    }
+
+    private void applyPart(GroupRecord.Part part) {
         onChange.accept(part.groupId());
         Map<String, Group> groups = byKind.computeIfAbsent(part.kind(), kind -> new HashMap<>());
         Group group = groups.get(part.groupId());
@@ -220,20 +234,42 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         }
     }
 
-    Errors commit(OffsetCommit commit, short version) {
-        OffsetCommitRequestData request = commit.request();
-        Group group = find(request.groupId());
-        int epoch = request.generationIdOrMemberEpoch();
-        List<GroupRecord> records = commit.records(effects.wallClockMs());
-        if (group != null) {
-            group.admitCommit(
-                    new Committer(request.memberId(), request.groupInstanceId(), epoch, version), commit.partitions());
-        } else if (epoch < 0) {
-            checkRoomFor(request.groupId());
-            records.add(0, ClassicGroup.creation(request.groupId(), effects.wallClockMs()));
-        } else {
-            return version >= 9 ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
+    Errors commit(OffsetCommit commit) {
+        return store(commit, commit.committer(), commit.records(effects));
+    }
+
+    /** @param ask puts the request's enrolment to the coordinator of its transaction */
+    void commit(TxnOffsetCommit commit, Supplier<CompletableFuture<Errors>> ask, Reply<Errors> reply) {
+        TxnOffsetCommitRequestData request = commit.request();
+        transactions.verify(
+                request.producerId(),
+                request.producerEpoch(),
+                ask,
+                verdict -> reply.send(verdict == Errors.NONE ? hold(commit) : verdict));
+    }
+
+    private Errors hold(TxnOffsetCommit commit) {
+        try {
+            OffsetCommit held = commit.offsets();
+            return store(
+                    held, commit.committer(), transactions.hold(commit.request().producerId(), held.records(effects)));
+        } catch (Refusal refusal) {
+            return refusal.error();
         }
+    }
+
+    private Errors store(OffsetCommit commit, Committer committer, List<? extends GroupRecord> offsetRecords) {
+        Group group = find(commit.groupId());
+        var records = new ArrayList<GroupRecord>(offsetRecords.size() + 1);
+        if (group != null) {
+            group.admitCommit(committer, commit.partitions());
+        } else if (committer.generationOrEpoch() < 0) {
+            checkRoomFor(commit.groupId());
+            records.add(ClassicGroup.creation(commit.groupId(), effects.wallClockMs()));
+        } else {
+            return Errors.GROUP_ID_NOT_FOUND;
+        }
+        records.addAll(offsetRecords);
         if (!effects.tryWrite(records)) {
             return Errors.INVALID_COMMIT_OFFSET_SIZE;
         }
@@ -241,12 +277,17 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         return Errors.NONE;
     }
 
-    OffsetFetchResponseGroup fetchOffsets(OffsetFetchRequestGroup request, short version) {
+    void endTransaction(Marker marker) {
+        transactions.end(marker);
+        planSweep();
+    }
+
+    OffsetFetchResponseGroup fetchOffsets(OffsetFetchRequestGroup request, boolean requireStable, short version) {
         Group group = find(request.groupId());
         if (group != null) {
             group.admitFetch(request);
         }
-        return OffsetFetch.reply(request, version, offsets, cluster);
+        return new OffsetFetch(request.groupId(), requireStable, offsets, cluster).reply(request, version);
     }
 
     OffsetDeleteResponseData deleteOffsets(OffsetDeleteRequestData request) {
@@ -268,8 +309,8 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
                     Errors.NON_EMPTY_GROUP, "Group " + Text.quote(groupId) + " has members. Stop them first.");
         }
         // The group goes last, so that no crash leaves offsets without one.
-        List<GroupRecord> records = offsets.removalOf(groupId);
-        int offsetCount = records.size();
+        List<GroupRecord> records = offsets.removalOf(groupId, partition -> true);
+        int offsetCount = offsets.of(groupId).size();
         if (!dryRun) {
             records.addAll(group.removal());
             effects.writeInPieces(records);
@@ -304,9 +345,9 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         }
     }
 
-    /** A partition without groups has no timer. */
+    /** A partition without groups and producers has no timer. */
     private void planSweep() {
-        if (groupCount() == 0) {
+        if (groupCount() == 0 && !transactions.hasFences()) {
             nextSweep.cancel();
         } else if (!nextSweep.isSet()) {
             nextSweep.ringIn(cluster.settings().offsets().retentionCheckIntervalMs());
@@ -315,7 +356,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
 
     private void sweep() {
         long nowMs = effects.wallClockMs();
-        var records = new ArrayList<GroupRecord>();
+        var records = new ArrayList<>(transactions.expiredFences());
         forEachGroup((groupId, group) -> {
             List<GroupRecord> expired = OffsetExpiry.removals(groupId, group, offsets, cluster, nowMs);
             if (!expired.isEmpty()) {
@@ -325,7 +366,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
                         expired.size());
             }
             records.addAll(expired);
-            if (group.isAbandoned() && expired.size() == offsets.of(groupId).size()) {
+            if (group.isAbandoned() && expired.size() == offsets.recordCount(groupId)) {
                 records.addAll(group.removal());
             }
         });

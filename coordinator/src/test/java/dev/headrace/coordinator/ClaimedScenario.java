@@ -167,7 +167,7 @@ final class ClaimedScenario {
         return coordinator.call(GROUP, host -> {
             Group group = host.existing(GROUP);
             host.effects()
-                    .write(new GroupRecord.Offset(GROUP, id(partition), new CommittedOffset(offset, -1, "", 0, -1)));
+                    .write(new GroupRecord.Offset(GROUP, id(partition), new CommittedOffset(offset, -1, "", 0, -1, 0)));
             group.endMemberships(Set.of(id(partition)));
             return true;
         });

@@ -209,7 +209,7 @@ final class GroupScenario {
 
     OffsetFetchResponseGroup fetch(String groupId, List<OffsetFetchRequestTopics> topics, int version) {
         return answer(coordinator.fetchOffsets(
-                new OffsetFetchRequestGroup().setGroupId(groupId).setTopics(topics), (short) version));
+                new OffsetFetchRequestGroup().setGroupId(groupId).setTopics(topics), false, (short) version));
     }
 
     /** The offset of the topic's partition 0. */

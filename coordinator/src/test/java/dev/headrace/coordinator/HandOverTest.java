@@ -279,7 +279,7 @@ class HandOverTest {
                 .setGroupId(GROUP)
                 .setMemberId(memberId)
                 .setMemberEpoch(epoch);
-        return Errors.forCode(
-                group.answer(group.coordinator.fetchOffsets(request, (short) 9)).errorCode());
+        return Errors.forCode(group.answer(group.coordinator.fetchOffsets(request, false, (short) 9))
+                .errorCode());
     }
 }

@@ -134,7 +134,7 @@ final class Claims {
     }
 
     static void writeOffset(GroupHost host, String groupId, PartitionId partition, long offset) {
-        var value = new CommittedOffset(offset, -1, "", host.effects().wallClockMs(), CommittedOffset.NO_EXPIRY_GIVEN);
+        var value = CommittedOffset.bare(offset, host.effects());
         host.effects().write(new GroupRecord.Offset(groupId, partition, value));
     }
 }

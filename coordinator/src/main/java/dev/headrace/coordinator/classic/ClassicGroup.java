@@ -277,9 +277,16 @@ public final class ClassicGroup implements Group, ClassicProtocol {
             // A consumer that chose its own partitions, or an administrator.
             return;
         }
+        if (committer.isUnattachedProducer()) {
+            return;
+        }
         Errors error = roster.identify(memberId, committer.instanceId(), generationId);
         if (error != Errors.NONE) {
             throw new Refusal(error, "Only a member of the current generation may commit. Join the group again.");
+        }
+        if (committer.via() == Committer.Via.TRANSACTION) {
+            // A producer cannot finish a rebalance, and its request is no sign that the consumer is alive.
+            return;
         }
         // Members commit while the group is joining, before they give up partitions. Now they own none yet.
         if (roster.phase() == Phase.ASSIGNING) {

@@ -10,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Which members may commit and fetch offsets. */
 final class Fencing {
-    /** The first OffsetCommit whose senders understand STALE_MEMBER_EPOCH. */
-    private static final int FIRST_COMMIT_VERSION = 9;
-
     private Fencing() {}
 
     static void checkCommit(Roster roster, Committer committer, List<PartitionId> partitions) {
@@ -20,11 +17,11 @@ final class Fencing {
         // A Java consumer that has lost its membership goes on committing under its id, with no epoch. That must not
         // undo the offsets for which the membership was ended.
         boolean mayBeEnded = roster.epochs().ended() && !committer.memberId().isEmpty();
-        if (epoch < 0 && roster.members().isEmpty() && !mayBeEnded) {
+        if (committer.isUnattachedProducer() || (epoch < 0 && roster.members().isEmpty() && !mayBeEnded)) {
             return;
         }
         Member member = roster.identify(committer.memberId(), null);
-        if (!member.isClassic() && committer.version() < FIRST_COMMIT_VERSION) {
+        if (!member.isClassic() && committer.via() == Committer.Via.OLD_COMMIT) {
             throw new Refusal(Errors.UNSUPPORTED_VERSION, "This member must use OffsetCommit version 9 or later.");
         }
         Holding holding = roster.holding(committer.memberId());

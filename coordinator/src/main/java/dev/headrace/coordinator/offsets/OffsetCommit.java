@@ -2,9 +2,11 @@ package dev.headrace.coordinator.offsets;
 
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
+import dev.headrace.coordinator.group.Committer;
 import dev.headrace.coordinator.group.WireText;
 import dev.headrace.coordinator.records.CommittedOffset;
 import dev.headrace.coordinator.records.GroupRecord;
+import dev.headrace.coordinator.runtime.Effects;
 import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +30,7 @@ public final class OffsetCommit {
     }
 
     private final OffsetCommitRequestData request;
+    private final short version;
     private final OffsetCommitResponse.Builder response;
     private final List<Entry> entries = new ArrayList<>();
 
@@ -35,6 +38,7 @@ public final class OffsetCommit {
         boolean byId = OffsetCommitResponse.useTopicIds(version);
         int maxMetadataLength = cluster.settings().offsets().maxMetadataLength();
         this.request = request;
+        this.version = version;
         this.response = OffsetCommitResponse.newBuilder(byId);
         for (OffsetCommitRequestTopic named : request.topics()) {
             KnownTopic topic = byId ? cluster.topic(named.topicId()) : cluster.topic(named.name());
@@ -62,8 +66,8 @@ public final class OffsetCommit {
         }
     }
 
-    public OffsetCommitRequestData request() {
-        return request;
+    public String groupId() {
+        return request.groupId();
     }
 
     /** Whether any partition exists. If none does, the group is not asked. */
@@ -75,10 +79,19 @@ public final class OffsetCommit {
         return entries.stream().map(Entry::id).toList();
     }
 
-    /** The records to write, in a list that the caller may add to. */
-    public List<GroupRecord> records(long nowMs) {
+    public Committer committer() {
+        return new Committer(
+                request.memberId(),
+                request.groupInstanceId(),
+                request.generationIdOrMemberEpoch(),
+                version >= 9 ? Committer.Via.COMMIT : Committer.Via.OLD_COMMIT);
+    }
+
+    /** The records to write in this decision. */
+    public List<GroupRecord.Offset> records(Effects<?> effects) {
+        long nowMs = effects.wallClockMs();
         long expiresAtMs = expiresAtMs(nowMs);
-        var records = new ArrayList<GroupRecord>(entries.size() + 1);
+        var records = new ArrayList<GroupRecord.Offset>(entries.size());
         for (Entry entry : entries) {
             if (entry.metadataFits()) {
                 OffsetCommitRequestPartition partition = entry.partition();
@@ -87,7 +100,8 @@ public final class OffsetCommit {
                         partition.committedLeaderEpoch(),
                         metadataOf(partition),
                         nowMs,
-                        expiresAtMs);
+                        expiresAtMs,
+                        effects.nextOffset());
                 records.add(new GroupRecord.Offset(request.groupId(), entry.id(), offset));
             }
         }
@@ -96,8 +110,10 @@ public final class OffsetCommit {
 
     /** Builds the reply, once, from the group's verdict. */
     public OffsetCommitResponseData reply(Errors verdict) {
+        boolean wantsGeneration = verdict == Errors.GROUP_ID_NOT_FOUND && version < 9;
+        Errors error = wantsGeneration ? Errors.ILLEGAL_GENERATION : verdict;
         for (Entry entry : entries) {
-            report(entry, verdict != Errors.NONE || entry.metadataFits() ? verdict : Errors.OFFSET_METADATA_TOO_LARGE);
+            report(entry, error != Errors.NONE || entry.metadataFits() ? error : Errors.OFFSET_METADATA_TOO_LARGE);
         }
         return response.build().data();
     }

@@ -7,8 +7,7 @@ import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.Effects;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.function.Predicate;
 import org.apache.kafka.common.message.OffsetDeleteRequestData;
 import org.apache.kafka.common.message.OffsetDeleteRequestData.OffsetDeleteRequestPartition;
@@ -32,7 +31,7 @@ public final class OffsetDelete {
                         Errors.NON_EMPTY_GROUP, "The group has members whose topics are unknown. Stop them first."));
         var unknown = new OffsetDeleteResponse.Builder();
         var known = new OffsetDeleteResponse.Builder();
-        var removals = new LinkedHashSet<GroupRecord>();
+        var unwanted = new HashSet<PartitionId>();
         for (OffsetDeleteRequestTopic named : request.topics()) {
             KnownTopic topic = cluster.topic(named.name());
             if (topic == null) {
@@ -51,13 +50,11 @@ public final class OffsetDelete {
                     known.addPartition(topic.name(), id.index(), Errors.GROUP_SUBSCRIBED_TO_TOPIC);
                 } else {
                     known.addPartition(topic.name(), id.index(), Errors.NONE);
-                    if (store.of(request.groupId()).containsKey(id)) {
-                        removals.add(new GroupRecord.Offset(request.groupId(), id, null));
-                    }
+                    unwanted.add(id);
                 }
             }
         }
-        effects.writeInPieces(new ArrayList<>(removals));
+        effects.writeInPieces(store.removalOf(request.groupId(), unwanted::contains));
         return unknown.merge(known.build().data()).build().data();
     }
 }

@@ -5,11 +5,14 @@ import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.records.CommittedOffset;
 import dev.headrace.coordinator.records.GroupRecord;
-import java.util.ArrayList;
+import dev.headrace.protocol.PartitionId;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** Which offsets are no longer wanted: those of deleted topics, and old ones that no member reads (KIP-211, KIP-496). */
+/** Which offsets are no longer wanted: those of deleted topics, and old ones that no member reads (KIP-211, KIP-496) and no open transaction is about to replace. */
 public final class OffsetExpiry {
     private OffsetExpiry() {}
 
@@ -18,15 +21,16 @@ public final class OffsetExpiry {
         long retentionMs = cluster.settings().offsets().retentionMs();
         long startMs = group.retentionStartMs();
         Predicate<String> isRead = group.subscription().orElse(topic -> true);
-        var records = new ArrayList<GroupRecord>();
-        store.of(groupId).forEach((partition, offset) -> {
+        Set<PartitionId> inTransactions =
+                store.pendingOf(groupId).stream().map(PendingOffset::partition).collect(Collectors.toSet());
+        Map<PartitionId, CommittedOffset> offsets = store.of(groupId);
+        return store.removalOf(groupId, partition -> {
             KnownTopic topic = cluster.topic(partition.topicId());
-            boolean inUse = topic != null && isRead.test(topic.name());
-            if (cluster.wasDeleted(partition.topicId()) || (!inUse && isOld(offset, startMs, retentionMs, nowMs))) {
-                records.add(new GroupRecord.Offset(groupId, partition, null));
-            }
+            CommittedOffset offset = offsets.get(partition);
+            boolean inUse = inTransactions.contains(partition) || (topic != null && isRead.test(topic.name()));
+            return cluster.wasDeleted(partition.topicId())
+                    || (!inUse && offset != null && isOld(offset, startMs, retentionMs, nowMs));
         });
-        return records;
     }
 
     private static boolean isOld(CommittedOffset offset, long startMs, long retentionMs, long nowMs) {

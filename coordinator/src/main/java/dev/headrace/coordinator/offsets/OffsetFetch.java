@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
@@ -20,22 +21,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers one group's part of an OffsetFetch request. What was never committed is -1, and no error. */
 public final class OffsetFetch {
-    private OffsetFetch() {}
+    private final Map<PartitionId, CommittedOffset> offsets;
+    private final Set<PartitionId> withheld;
+    private final ClusterView cluster;
 
-    public static OffsetFetchResponseGroup reply(
-            OffsetFetchRequestGroup request, short version, OffsetStore store, ClusterView cluster) {
-        Map<PartitionId, CommittedOffset> offsets = store.of(request.groupId());
+    /** @param requireStable whether to withhold offsets that an open transaction may still change (KIP-447) */
+    public OffsetFetch(String groupId, boolean requireStable, OffsetStore store, ClusterView cluster) {
+        this.offsets = store.of(groupId);
+        this.withheld = requireStable ? store.unstable(groupId) : Set.of();
+        this.cluster = cluster;
+    }
+
+    public OffsetFetchResponseGroup reply(OffsetFetchRequestGroup request, short version) {
         return new OffsetFetchResponseGroup()
                 .setGroupId(request.groupId())
                 .setTopics(
                         request.topics() == null
-                                ? all(offsets, cluster)
-                                : named(request.topics(), OffsetFetchRequest.useTopicIds(version), offsets, cluster));
+                                ? all()
+                                : named(request.topics(), OffsetFetchRequest.useTopicIds(version)));
     }
 
-    private static List<OffsetFetchResponseTopics> all(Map<PartitionId, CommittedOffset> offsets, ClusterView cluster) {
+    private List<OffsetFetchResponseTopics> all() {
         var topics = new TreeMap<String, OffsetFetchResponseTopics>();
-        offsets.forEach((partition, offset) -> {
+        offsets.keySet().forEach(partition -> {
             KnownTopic topic = cluster.topic(partition.topicId());
             if (topic != null) {
                 topics.computeIfAbsent(
@@ -44,7 +52,7 @@ public final class OffsetFetch {
                                         .setName(name)
                                         .setTopicId(topic.id()))
                         .partitions()
-                        .add(partition(partition.index(), offset));
+                        .add(partition(partition));
             }
         });
         var byIndex = Comparator.comparingInt(OffsetFetchResponsePartitions::partitionIndex);
@@ -52,11 +60,7 @@ public final class OffsetFetch {
         return new ArrayList<>(topics.values());
     }
 
-    private static List<OffsetFetchResponseTopics> named(
-            List<OffsetFetchRequestTopics> wanted,
-            boolean byId,
-            Map<PartitionId, CommittedOffset> offsets,
-            ClusterView cluster) {
+    private List<OffsetFetchResponseTopics> named(List<OffsetFetchRequestTopics> wanted, boolean byId) {
         var answered = new ArrayList<OffsetFetchResponseTopics>();
         var unknownIds = new ArrayList<OffsetFetchResponseTopics>();
         for (OffsetFetchRequestTopics named : wanted) {
@@ -64,13 +68,22 @@ public final class OffsetFetch {
             Errors error = byId && topic == null ? Errors.UNKNOWN_TOPIC_ID : Errors.NONE;
             var reply = new OffsetFetchResponseTopics().setName(named.name()).setTopicId(named.topicId());
             for (int index : named.partitionIndexes()) {
-                CommittedOffset offset = topic == null ? null : offsets.get(new PartitionId(topic.id(), index));
-                reply.partitions().add(partition(index, offset).setErrorCode(error.code()));
+                reply.partitions()
+                        .add(
+                                topic == null
+                                        ? partition(index, null).setErrorCode(error.code())
+                                        : partition(new PartitionId(topic.id(), index)));
             }
             (error == Errors.NONE ? answered : unknownIds).add(reply);
         }
         answered.addAll(unknownIds);
         return answered;
+    }
+
+    private OffsetFetchResponsePartitions partition(PartitionId id) {
+        return withheld.contains(id)
+                ? partition(id.index(), null).setErrorCode(Errors.UNSTABLE_OFFSET_COMMIT.code())
+                : partition(id.index(), offsets.get(id));
     }
 
     private static OffsetFetchResponsePartitions partition(int index, @Nullable CommittedOffset offset) {

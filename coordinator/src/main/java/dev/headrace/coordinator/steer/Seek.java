@@ -27,9 +27,7 @@ public final class Seek {
     static final int MAX_OFFSETS_BYTES = Effects.MAX_DECISION_BYTES / 2;
 
     /** More than an offset's record takes besides the group's id. */
-    private static final int OFFSET_OVERHEAD_BYTES = 100;
-
-    private static final int NO_LEADER_EPOCH = -1;
+    private static final int OFFSET_OVERHEAD_BYTES = 110;
 
     /** The group as the seek found it, with the offsets that it had for the partitions in question. */
     public record Before(boolean existed, boolean running, Map<PartitionId, Long> committed) {}
@@ -55,7 +53,7 @@ public final class Seek {
         return topics;
     }
 
-    /** Writes the offsets and ends the memberships, in one batch. */
+    /** Writes the offsets, which voids those that transactions have pending, and ends the memberships, in one batch. */
     public static Before decide(GroupHost host, String groupId, Map<PartitionId, Long> offsets, boolean dryRun) {
         checkSize(groupId, offsets.size());
         Group group = host.find(groupId);
@@ -70,10 +68,7 @@ public final class Seek {
         long nowMs = host.effects().wallClockMs();
         Group moved = group != null ? group : host.create(ClassicGroup.creation(groupId, nowMs));
         offsets.forEach((partition, offset) -> host.effects()
-                .write(new GroupRecord.Offset(
-                        groupId,
-                        partition,
-                        new CommittedOffset(offset, NO_LEADER_EPOCH, "", nowMs, CommittedOffset.NO_EXPIRY_GIVEN))));
+                .write(new GroupRecord.Offset(groupId, partition, CommittedOffset.bare(offset, host.effects()))));
         moved.endMemberships(offsets.keySet());
         return before;
     }

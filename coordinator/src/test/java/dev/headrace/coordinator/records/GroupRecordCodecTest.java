@@ -9,6 +9,8 @@ import dev.headrace.coordinator.classic.Generation;
 import dev.headrace.coordinator.classic.MemberProfile;
 import dev.headrace.coordinator.classic.MemberProfile.Protocol;
 import dev.headrace.coordinator.classic.Phase;
+import dev.headrace.coordinator.offsets.LastMarker;
+import dev.headrace.coordinator.offsets.PendingOffset;
 import dev.headrace.coordinator.runtime.UnreadableRecordException;
 import dev.headrace.protocol.PartitionId;
 import java.nio.ByteBuffer;
@@ -34,9 +36,18 @@ class GroupRecordCodecTest {
         return Stream.of(
                 new Stored(
                         new GroupRecord.Offset(
-                                "g", new PartitionId(new Uuid(1, 2), 3), new CommittedOffset(4, 5, "é", 6, -1)),
+                                "g", new PartitionId(new Uuid(1, 2), 3), new CommittedOffset(4, 5, "é", 6, -1, 7)),
                         "4801 0000000167 00000000000000010000000000000002 00000003",
-                        "0000 0000000000000004 00000005 00000002c3a9 0000000000000006 ffffffffffffffff"),
+                        "0000 0000000000000004 00000005 00000002c3a9 0000000000000006 ffffffffffffffff 0000000000000007"),
+                new Stored(
+                        new PendingOffset(
+                                "g", new PartitionId(new Uuid(1, 2), 3), 8, new CommittedOffset(4, 5, "", 6, -1, 7)),
+                        "4840 0000000167 00000000000000010000000000000002 00000003 0000000000000008",
+                        "0000 0000000000000004 00000005 00000000 0000000000000006 ffffffffffffffff 0000000000000007"),
+                new Stored(
+                        new LastMarker(1, new LastMarker.Fence((short) 2, 3, 4)),
+                        "4841 00000000 0000000000000001",
+                        "0000 0002 00000003 0000000000000004"),
                 new Stored(
                         new ClassicRecord.State("g", new Generation(1, Phase.STABLE, 2, "t", null, "m")),
                         "4802 0000000167",

@@ -5,7 +5,9 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.claimed.ClaimedGroups;
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
+import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.calls.NodeCalls;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,6 +93,19 @@ public final class Groups implements Cluster.Listener {
         if (before == null || before != leader.epoch()) {
             coordinator.lead(index, new LeaderLog(leader, replicas, readers));
         }
+    }
+
+    /**
+     * Takes a marker for a partition of the offsets topic; see {@link GroupCoordinator#endTransaction}. The monitor
+     * keeps it from slipping into a later leader epoch than the one that it is meant for.
+     */
+    public synchronized CompletableFuture<?> endTransaction(int partition, int leaderEpoch, Marker marker) {
+        Integer led = epochByPartition.get(partition);
+        if (led == null || led != leaderEpoch) {
+            return CompletableFuture.failedFuture(
+                    new Refusal(Errors.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition in that epoch."));
+        }
+        return coordinator.endTransaction(partition, marker);
     }
 
     /** Completes once every request that waited has been told NOT_COORDINATOR, and nothing more will be written. */

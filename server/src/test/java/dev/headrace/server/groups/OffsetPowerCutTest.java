@@ -230,7 +230,7 @@ class OffsetPowerCutTest {
             Committer committer, GroupCoordinator coordinator) {
         var topic = new OffsetFetchRequestTopics().setName("orders").setPartitionIndexes(PARTITIONS);
         return coordinator.fetchOffsets(
-                new OffsetFetchRequestGroup().setGroupId(committer.groupId).setTopics(List.of(topic)), VERSION);
+                new OffsetFetchRequestGroup().setGroupId(committer.groupId).setTopics(List.of(topic)), false, VERSION);
     }
 
     private static long offsetIn(OffsetFetchResponseGroup reply) {

@@ -46,7 +46,7 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData, Offset
                         group -> refused
                                 ? CompletableFuture.completedFuture(
                                         OffsetFetchResponse.groupError(group, Errors.INVALID_REQUEST, call.version()))
-                                : coordinator.fetchOffsets(group, call.version()))
+                                : coordinator.fetchOffsets(group, request.requireStable(), call.version()))
                 .thenApply(replies -> new OffsetFetchResponse.Builder(replies)
                         .build(call.version())
                         .data());
