@@ -12,6 +12,7 @@ import dev.headrace.cli.terminal.Logging;
 import dev.headrace.cli.terminal.StopRequest;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.cli.topic.TopicCommands;
+import dev.headrace.cli.view.ViewCommands;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -20,7 +21,8 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The {@code headrace} command. */
 public final class Main {
     private static final String START = "start";
-    private static final List<String> NOUNS = List.of(START, "topic", "group", "node", "cluster", "audit", "storage");
+    private static final List<String> NOUNS =
+            List.of(START, "topic", "view", "group", "node", "cluster", "audit", "storage");
 
     private Main() {}
 
@@ -80,6 +82,7 @@ public final class Main {
         return switch (noun) {
             case START -> StartCommand.create(terminal);
             case "topic" -> TopicCommands.create(terminal);
+            case "view" -> ViewCommands.create(terminal);
             case "group" -> GroupCommands.create(terminal);
             case "storage" -> StorageCommands.create(terminal);
             case "node" -> NodeCommands.create(terminal);

@@ -3,6 +3,7 @@ package dev.headrace.server;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.headrace.cluster.audit.Audit;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.QuorumStatus;
 import dev.headrace.cluster.settings.Settings;
@@ -19,6 +20,7 @@ import dev.headrace.server.api.records.ListOffsetsHandler;
 import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
 import dev.headrace.server.api.records.ProduceHandler;
 import dev.headrace.server.api.records.ReadGate;
+import dev.headrace.server.filter.Expression;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
@@ -33,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
 
 /** Makes every Kafka handler, and the threads and coordinators that they need. */
 final class KafkaApis {
@@ -44,6 +47,7 @@ final class KafkaApis {
     private final Replicas replicas;
     private final LogStore store;
     private final Teardown teardown;
+    private final ViewAdmin views;
 
     KafkaApis(NodeConfig config, Member cluster, Replicas replicas, LogStore store, Teardown teardown) {
         this.settings = config.settings();
@@ -51,6 +55,13 @@ final class KafkaApis {
         this.replicas = replicas;
         this.store = store;
         this.teardown = teardown;
+        var compiler = new Workers("views", 1);
+        teardown.add("the checking of views", compiler);
+        this.views = new ViewAdmin(Uuid::randomUuid, where -> Expression.compile(where), compiler);
+    }
+
+    ViewAdmin views() {
+        return views;
     }
 
     ApiTable start(
@@ -81,7 +92,7 @@ final class KafkaApis {
         metrics.add(new GroupMetrics(groups.coordinator()));
         metrics.add(groups.workMetrics());
         handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image, audit));
-        handlers.addAll(AdminHandlers.all(cluster, cluster, audit, NodeSettings.CATALOGUE, settings));
+        handlers.addAll(AdminHandlers.all(cluster, cluster, audit, views, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
     }

@@ -32,6 +32,7 @@ import dev.headrace.server.peer.PeerNetwork;
 import dev.headrace.server.report.Reporting;
 import dev.headrace.server.steering.Pauses;
 import dev.headrace.server.steering.Steering;
+import dev.headrace.server.views.ViewApi;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
@@ -67,6 +68,7 @@ final class Startup {
     private final Coordinators coordinators = new Coordinators();
     private final Workers httpWorker = new Workers("http", 1);
     private final Steering steering = new Steering(coordinators, httpWorker);
+    private final ViewApi viewApi = new ViewApi();
     private final HttpService http;
 
     private interface Binding {
@@ -80,7 +82,11 @@ final class Startup {
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
         nodeApi = new NodeApi(reporting);
         List<Route> routes = Stream.of(
-                        reporting.routes(), nodeApi.routes(), steering.routes(), new ClaimedApi(coordinators).routes())
+                        reporting.routes(),
+                        nodeApi.routes(),
+                        steering.routes(),
+                        viewApi.routes(),
+                        new ClaimedApi(coordinators).routes())
                 .flatMap(List::stream)
                 .toList();
         http = HttpService.forClientPort(
@@ -193,6 +199,8 @@ final class Startup {
         metrics.add(new StorageMetrics(store, replicas));
 
         var apis = new KafkaApis(config, member, replicas, store, membership);
+        viewApi.start(member, apis.views());
+        membership.add("the views' routes", viewApi::stop);
         Groups groups = apis.startGroups(disk);
         Pauses pauses = serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS))), disk);
         network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups, pauses));

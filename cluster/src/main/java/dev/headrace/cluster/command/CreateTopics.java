@@ -16,7 +16,8 @@ public record CreateTopics(List<NewTopic> topics, int maxPartitions) implements 
             return Outcome.DONE;
         }
         if (taken.equals(name)) {
-            return new Outcome(Errors.TOPIC_ALREADY_EXISTS, "Topic " + Text.quote(name) + " already exists.");
+            String kind = image.views().find(name) == null ? "Topic " : "View ";
+            return new Outcome(Errors.TOPIC_ALREADY_EXISTS, kind + Text.quote(name) + " already exists.");
         }
         return new Outcome(
                 Errors.INVALID_TOPIC_EXCEPTION,

@@ -48,7 +48,7 @@ public final class GroupAdmin {
     /** Pauses these topics too or, given none, the whole group. */
     public static CompletableFuture<Change> pause(String groupId, Set<String> topics, Auditor by) {
         return change(groupId, deed(PAUSE, groupId, topics), by, (group, image) -> {
-            topics.forEach(topic -> TopicAdmin.existing(image, topic));
+            topics.forEach(topic -> TopicAdmin.existingOrView(image, topic));
             if (topics.isEmpty() || group.pause().wholeGroup()) {
                 return group.withPause(Pause.ALL);
             }
@@ -76,7 +76,7 @@ public final class GroupAdmin {
             for (String topic : topics) {
                 if (!rest.remove(topic)) {
                     // A misspelt name must not look like a resumed topic.
-                    TopicAdmin.existing(image, topic);
+                    TopicAdmin.existingOrView(image, topic);
                 }
             }
             return group.withPause(new Pause(false, rest));

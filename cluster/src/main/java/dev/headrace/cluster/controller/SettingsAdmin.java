@@ -3,6 +3,7 @@ package dev.headrace.cluster.controller;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.balance.Pin;
 import dev.headrace.cluster.command.AlterClusterSettings;
@@ -72,6 +73,10 @@ public final class SettingsAdmin {
     private static AlterTopicSettings decideTopic(
             ClusterImage image, String name, List<SettingEdit> edits, Others others) {
         TopicNames.check(name);
+        View view = image.views().find(name);
+        if (view != null) {
+            throw ViewAdmin.readOnly(view, image);
+        }
         // Kafka reports a bad setting before a missing topic.
         Topic found = image.topic(name);
         Map<String, String> kept = (found == null || others == Others.UNSET) ? Map.of() : found.overrides();

@@ -5,6 +5,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DeleteTopics;
@@ -79,7 +80,7 @@ public final class TopicAdmin {
         }
         int maxPartitions = image.settings().get(ClusterSettings.MAX_PARTITIONS);
         CompletableFuture<List<Outcome>> committed =
-                submitInParts(planned, deeds, part -> new CreateTopics(part, maxPartitions), by);
+                submitInParts(planned, deeds, TOPICS_PER_COMMAND, part -> new CreateTopics(part, maxPartitions), by);
         return committed.thenApply(outcomes -> {
             List<Creation> results = new ArrayList<>();
             int next = 0;
@@ -106,25 +107,37 @@ public final class TopicAdmin {
     /** Gives an outcome for each id, in order. */
     public CompletableFuture<List<Outcome>> delete(List<Uuid> topicIds, Auditor by) {
         ClusterImage image = cluster.image();
-        List<Deed> deeds =
-                topicIds.stream().map(id -> deletion(image.topic(id), id)).toList();
+        List<Deed> deeds = topicIds.stream().map(id -> deletion(image, id)).toList();
         Outcome allowed = deletionAllowed();
         return allowed.isDone()
-                ? submitInParts(topicIds, deeds, DeleteTopics::new, by)
+                ? submitInParts(topicIds, deeds, TOPICS_PER_COMMAND, DeleteTopics::new, by)
                 : CompletableFuture.completedFuture(
                         deeds.stream().map(deed -> by.refused(deed, allowed)).toList());
     }
 
     public Outcome deletionAllowed() {
-        return cluster.image().settings().get(ClusterSettings.DELETE_TOPIC_ENABLE)
+        return deletionAllowed(cluster.image());
+    }
+
+    public static Outcome deletionAllowed(ClusterImage image) {
+        return image.settings().get(ClusterSettings.DELETE_TOPIC_ENABLE)
                 ? Outcome.DONE
                 : new Outcome(
                         Errors.TOPIC_DELETION_DISABLED, "Topics cannot be deleted while delete.topic.enable is false");
     }
 
-    /** The topic, or a {@link Refusal} that says there is none. */
+    /** The topic that is to be changed, or a {@link Refusal} that says there is none, or that it is a view. */
     public static Topic existing(ClusterImage image, String name) {
-        Topic topic = image.topic(name);
+        View view = image.views().find(name);
+        if (view != null) {
+            throw ViewAdmin.readOnly(view, image);
+        }
+        return existingOrView(image, name);
+    }
+
+    /** The topic or view, or a {@link Refusal} that says there is none. */
+    public static Topic existingOrView(ClusterImage image, String name) {
+        Topic topic = image.topicOrView(name);
         if (topic == null) {
             throw new Refusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no topic " + Text.quote(name));
         }
@@ -142,14 +155,22 @@ public final class TopicAdmin {
                         : ", " + SettingEdit.describe(request.settings(), TopicSettings.CATALOGUE));
     }
 
-    private static Deed deletion(@Nullable Topic topic, Uuid id) {
-        return new Deed(DELETE, topic == null ? "" : topic.name(), "id=" + id);
+    private static Deed deletion(ClusterImage image, Uuid id) {
+        Topic topic = image.topicOrView(id);
+        return new Deed(
+                image.views().find(id) == null ? DELETE : ViewAdmin.DELETE,
+                topic == null ? "" : topic.name(),
+                "id=" + id);
     }
 
     /** A dry run is one part, since each part would be tried without the ones before it. */
-    private static <T> CompletableFuture<List<Outcome>> submitInParts(
-            List<T> items, List<Deed> deeds, Function<List<T>, Command<List<Outcome>>> command, Auditor by) {
-        int partSize = by.isDryRun() ? items.size() : TOPICS_PER_COMMAND;
+    static <T> CompletableFuture<List<Outcome>> submitInParts(
+            List<T> items,
+            List<Deed> deeds,
+            int itemsPerCommand,
+            Function<List<T>, Command<List<Outcome>>> command,
+            Auditor by) {
+        int partSize = by.isDryRun() ? items.size() : itemsPerCommand;
         CompletableFuture<List<Outcome>> all = CompletableFuture.completedFuture(new ArrayList<>());
         for (int from = 0; from < items.size(); from += partSize) {
             int to = Math.min(items.size(), from + partSize);

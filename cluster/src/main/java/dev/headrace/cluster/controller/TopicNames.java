@@ -1,5 +1,6 @@
 package dev.headrace.cluster.controller;
 
+import dev.headrace.cluster.View;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.Set;
@@ -32,6 +33,12 @@ public final class TopicNames {
         if (RESERVED.contains(name)) {
             throw new Refusal(
                     Errors.INVALID_REQUEST, "The name " + name + " is reserved for an internal topic; choose another");
+        }
+        if (name.startsWith(View.GROUP_PREFIX)) {
+            throw new Refusal(
+                    Errors.INVALID_REQUEST,
+                    "Names that start with " + View.GROUP_PREFIX
+                            + " are reserved for the views of groups; choose another");
         }
     }
 }

@@ -41,6 +41,14 @@ public final class TopicSettings {
     public static final Setting<Boolean> ACCEPT_READS = declare(
             ofBoolean("accept.reads", true, "If false, consumers are refused with `TOPIC_AUTHORIZATION_FAILED`."));
 
+    public static final Setting<String> VIEW_TAG_HEADER = declare(
+            "view.tag.header",
+            Setting.ofString(
+                            "view.tag.header",
+                            "tag",
+                            "The header that holds a record's tag. A view keeps the name that was in force when it was created.")
+                    .allowing(Tags::isName, "1 to " + Tags.MAX_BYTES + " bytes of UTF-8, with no space at either end"));
+
     public static final Setting<Long> FLUSH_MESSAGES = declare(
             "log.flush.interval.messages",
             ofLong(

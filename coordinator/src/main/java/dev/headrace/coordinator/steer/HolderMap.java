@@ -108,7 +108,7 @@ public final class HolderMap {
         var topicIds = new HashSet<Uuid>();
         for (GroupControls group : image.groups().paused()) {
             for (String name : group.pause().topics()) {
-                Topic topic = image.topic(name);
+                Topic topic = image.topicOrView(name);
                 if (topic != null) {
                     topicIds.add(topic.id());
                 }

@@ -28,7 +28,7 @@ public record Twin(String groupId, String topic, ClientIdentity client) {
             }
             Pause theirs = image.groups().of(other.groupId()).pause();
             for (PartitionId partition : other.partitions()) {
-                Topic topic = same.contains(partition) ? image.topic(partition.topicId()) : null;
+                Topic topic = same.contains(partition) ? image.topicOrView(partition.topicId()) : null;
                 if (topic != null && pause.covers(topic.name()) && !theirs.covers(topic.name())) {
                     twins.add(new Twin(other.groupId(), topic.name(), other.client()));
                 }

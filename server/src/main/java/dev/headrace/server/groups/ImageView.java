@@ -53,7 +53,12 @@ final class ImageView implements ClusterView {
 
     @Override
     public List<KnownTopic> topics() {
-        return image.topics().stream().map(ImageView::describe).toList();
+        ClusterImage current = image;
+        // A pattern must not bring a group the records of a topic again, through the view of another group.
+        return current.topicsAndViews().stream()
+                .filter(topic -> !topic.internal() || current.views().find(topic.id()) == null)
+                .map(ImageView::describe)
+                .toList();
     }
 
     @Override
@@ -64,21 +69,22 @@ final class ImageView implements ClusterView {
     @Override
     public Set<String> racksOf(PartitionId id) {
         ClusterImage current = image;
-        PartitionState partition = current.partition(id);
+        PartitionState partition = current.partition(current.storedIn(id));
         return partition == null ? Set.of() : racksOf(partition, current);
     }
 
     @Override
     public int leaderOf(PartitionId id) {
-        PartitionState partition = image.partition(id);
+        ClusterImage current = image;
+        PartitionState partition = current.partition(current.storedIn(id));
         return partition == null ? PartitionState.NO_LEADER : partition.leader();
     }
 
     @Override
     public boolean isReadable(PartitionId id) {
         ClusterImage current = image;
-        Topic topic = current.topic(id.topicId());
-        PartitionState partition = current.partition(id);
+        Topic topic = current.topicOrView(id.topicId());
+        PartitionState partition = current.partition(current.storedIn(id));
         return topic != null
                 && partition != null
                 && partition.leader() != PartitionState.NO_LEADER
@@ -105,12 +111,12 @@ final class ImageView implements ClusterView {
 
     @Override
     public @Nullable KnownTopic topic(String name) {
-        return known(image.topic(name));
+        return known(image.topicOrView(name));
     }
 
     @Override
     public @Nullable KnownTopic topic(Uuid id) {
-        return known(image.topic(id));
+        return known(image.topicOrView(id));
     }
 
     @Override
@@ -127,6 +133,9 @@ final class ImageView implements ClusterView {
     }
 
     private static boolean changesLayout(ClusterImage before, ClusterImage after) {
+        if (!after.views().equals(before.views())) {
+            return true;
+        }
         for (ClusterNode node : after.nodes()) {
             ClusterNode earlier = before.node(node.id());
             if (earlier != null && !Objects.equals(earlier.rack(), node.rack())) {

@@ -47,7 +47,7 @@ public final class LeaderBounds implements LogBounds.Source {
         ClusterImage image = cluster.image();
         var byLeader = new HashMap<Integer, List<PartitionId>>();
         for (PartitionId id : partitions) {
-            PartitionState state = image.partition(id);
+            PartitionState state = image.partition(image.storedIn(id));
             if (state != null) {
                 byLeader.computeIfAbsent(state.leader(), leader -> new ArrayList<>())
                         .add(id);
@@ -93,7 +93,7 @@ public final class LeaderBounds implements LogBounds.Source {
     private Map<PartitionId, LogBounds> here(List<PartitionId> partitions) {
         var found = new HashMap<PartitionId, LogBounds>();
         for (PartitionId id : partitions) {
-            PartitionLeader leader = replicas.leader(id);
+            PartitionLeader leader = replicas.leader(replicas.image().storedIn(id));
             if (leader != null && canTell(leader)) {
                 found.put(id, new LogBounds(leader.startOffset(), leader.highWatermark()));
             }

@@ -153,10 +153,10 @@ public final class Request {
         if (action == null || (taken != null && taken.hasRefused())) {
             return;
         }
-        // As the routes name their targets: "node 3" for {node}, and a group by its id alone.
+        // As the routes name their targets: "node 3" for {node}, and a group or a view by its name alone.
         String named = encodedArguments.entrySet().stream()
-                .map(argument -> argument.getKey().equals("group")
-                        ? readable("group")
+                .map(argument -> List.of("group", "view").contains(argument.getKey())
+                        ? readable(argument.getKey())
                         : argument.getKey() + " " + argument.getValue())
                 .collect(Collectors.joining(", "));
         var deed = new Deed(action, named, "");

@@ -81,7 +81,7 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
         ids.addAll(offsets.keySet());
         var partitions = new ArrayList<Partition>();
         for (PartitionId id : ids) {
-            Topic topic = image.topic(id.topicId());
+            Topic topic = image.topicOrView(id.topicId());
             CommittedOffset offset = offsets.get(id);
             Holder holder = holders.get(id);
             if (topic != null) {

@@ -44,7 +44,7 @@ final class TimeLookup {
         ClusterImage image = here.cluster().image();
         var byLeader = new HashMap<ClusterNode, List<PartitionId>>();
         for (PartitionId id : partitions) {
-            PartitionState state = image.partition(id);
+            PartitionState state = image.partition(image.storedIn(id));
             ClusterNode leader = state == null ? null : image.node(state.leader());
             if (leader != null) {
                 byLeader.computeIfAbsent(leader, node -> new ArrayList<>()).add(id);
@@ -90,7 +90,8 @@ final class TimeLookup {
     private List<Found> lookUp(Question question) {
         var found = new ArrayList<Found>();
         for (PartitionId id : question.partitions()) {
-            PartitionLeader leader = here.replicas().leader(id);
+            PartitionLeader leader =
+                    here.replicas().leader(here.replicas().image().storedIn(id));
             try {
                 if (leader != null && leader.knowsEnd()) {
                     leader.checkServing();

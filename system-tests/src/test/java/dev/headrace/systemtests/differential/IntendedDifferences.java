@@ -89,17 +89,17 @@ final class IntendedDifferences {
                             "(8 & 4|4 & 8)",
                             "4")),
             new IntendedDifference(
-                    "Topics have five more settings: `durability`, `placement.racks`, `placement.keep.manual`, `accept.writes` and `accept.reads`.",
-                    "They choose whether records are synced to disk before they are acknowledged, [where replicas go](balancing.md), and whether a topic may be written and read.",
+                    "Topics have six more settings: `durability`, `placement.racks`, `placement.keep.manual`, `accept.writes`, `accept.reads` and `view.tag.header`.",
+                    "They choose whether records are synced to disk before they are acknowledged, [where replicas go](balancing.md), whether a topic may be written and read, and where [views](views.md) find its tags.",
                     excuse(DESCRIBE_CONFIGS, "Config.topicSettings: *", "*.configs[durability].*", ABSENT, "*"),
                     excuse(
                             DESCRIBE_CONFIGS,
                             "Config.topicSettings: *",
-                            "*.configs[(placement|accept).*].*",
+                            "*.configs[(placement|accept|view).*].*",
                             ABSENT,
                             "*"),
                     excuse(CREATE_TOPICS, "Topic.*", "*.configs[durability].*", ABSENT, "*"),
-                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[(placement|accept).*].*", ABSENT, "*")),
+                    excuse(CREATE_TOPICS, "Topic.*", "*.configs[(placement|accept|view).*].*", ABSENT, "*")),
             new IntendedDifference(
                     "Brokers have [their own list of settings](settings.md), and some that Kafka reads only at start, such as `auto.create.topics.enable`, can be changed.",
                     "Cluster-wide settings are kept in the cluster's metadata, not in each node's file.",

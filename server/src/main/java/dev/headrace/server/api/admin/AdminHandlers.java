@@ -7,6 +7,7 @@ import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.cluster.controller.LeastLoadedPlacement;
 import dev.headrace.cluster.controller.ProducerIds;
 import dev.headrace.cluster.controller.TopicAdmin;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.server.api.Handler;
@@ -19,12 +20,17 @@ public final class AdminHandlers {
 
     /** The node's own settings are shown, read-only, beside the cluster-wide ones. */
     public static List<Handler<?, ?>> all(
-            Cluster cluster, RemoteLogs logs, Audit audit, Catalogue nodeCatalogue, Settings nodeSettings) {
+            Cluster cluster,
+            RemoteLogs logs,
+            Audit audit,
+            ViewAdmin views,
+            Catalogue nodeCatalogue,
+            Settings nodeSettings) {
         var topics = new TopicAdmin(cluster, new LeastLoadedPlacement(), Uuid::randomUuid);
         var alterations = new Alterations(nodeCatalogue);
         return List.of(
                 new MetadataHandler(cluster, topics, audit),
-                new CreateTopicsHandler(cluster, topics, audit),
+                new CreateTopicsHandler(cluster, topics, views, audit),
                 new DeleteTopicsHandler(cluster, topics, audit),
                 new CreatePartitionsHandler(topics, audit),
                 new DescribeConfigsHandler(cluster, nodeCatalogue, nodeSettings),

@@ -8,11 +8,13 @@ import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.TopicAdmin;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, DeleteTopicsResponseData> {
     private static final Api<DeleteTopicsRequestData> API = Api.of(
                     ApiKeys.DELETE_TOPICS, DeleteTopicsRequestData.class, 1, 6, Permission.onTopic(AclOperation.DELETE))
-            .auditedAs(TopicAdmin.DELETE);
+            .auditedAs(TopicAdmin.DELETE, ViewAdmin.DELETE);
 
     private static final int FIRST_VERSION_WITH_DELETION_DISABLED = 3;
     private static final Outcome AMBIGUOUS =
@@ -114,7 +116,7 @@ final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, Dele
         List<Target> found = new ArrayList<>();
         for (Target target : new LinkedHashSet<>(clear)) {
             String name = target.name();
-            Topic topic = name == null ? image.topic(target.id()) : image.topic(name);
+            Topic topic = name == null ? image.topicOrView(target.id()) : image.topicOrView(name);
             if (repeated.contains(target)) {
                 reply.responses().add(target.result(REPEATED));
             } else if (topic == null) {
@@ -135,6 +137,8 @@ final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, Dele
         }
         namedBothWays.forEach(target -> reply.responses().add(target.result(REPEATED)));
         found.removeIf(namedBothWays::contains);
+        // A long request takes several commands, and a source can go only once its views have.
+        found.sort(Comparator.comparing(target -> image.views().find(target.id()) == null));
         return found;
     }
 }

@@ -2,6 +2,7 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.View;
 import dev.headrace.cluster.controller.GroupAdmin;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicNames;
@@ -11,6 +12,7 @@ import dev.headrace.cluster.settings.GroupConfigs;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.cluster.settings.TopicSettings;
+import dev.headrace.cluster.settings.ViewSettings;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.api.Api;
@@ -87,7 +89,8 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                     .setResourceName(resource.resourceName());
             List<String> keys = resource.configurationKeys();
             try {
-                if (request.resources().size() > image.topics().size() + MAX_SURPLUS_RESOURCES) {
+                if (request.resources().size()
+                        > image.topics().size() + image.views().all().size() + MAX_SURPLUS_RESOURCES) {
                     throw new Refusal(Errors.INVALID_REQUEST, "Too many resources; split the request");
                 }
                 if (malformed) {
@@ -112,6 +115,11 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
         String name = resource.resourceName();
         if (resource.resourceType() == ConfigResource.Type.TOPIC.id()) {
             TopicNames.check(name);
+            View view = image.views().find(name);
+            if (view != null) {
+                Settings ofView = ViewSettings.of(view, image);
+                return ViewSettings.CATALOGUE.all().stream().map(setting -> new Entry(setting, ofView, true));
+            }
             Settings values = image.settingsOf(TopicAdmin.existing(image, name));
             return TopicSettings.CATALOGUE.all().stream().map(setting -> new Entry(setting, values, false));
         }

@@ -56,7 +56,7 @@ final class DescribeTopicPartitionsHandler
             return CompletableFuture.completedFuture(reply);
         }
         List<String> names = asked.isEmpty()
-                ? view.image().topics().stream().map(Topic::name).toList()
+                ? view.image().topicsAndViews().stream().map(Topic::name).toList()
                 : asked.stream().distinct().sorted().toList();
         int limit = Math.max(1, Math.min(MAX_PARTITIONS_PER_PAGE, request.responsePartitionLimit()));
         return CompletableFuture.completedFuture(page(view, names, cursor == null ? new Cursor() : cursor, limit));
@@ -73,7 +73,7 @@ final class DescribeTopicPartitionsHandler
             if (room == 0) {
                 return continuedAt(reply, name, 0);
             }
-            Topic topic = view.image().topic(name);
+            Topic topic = view.image().topicOrView(name);
             if (topic == null) {
                 Errors error =
                         TopicNames.isValid(name) ? Errors.UNKNOWN_TOPIC_OR_PARTITION : Errors.INVALID_TOPIC_EXCEPTION;

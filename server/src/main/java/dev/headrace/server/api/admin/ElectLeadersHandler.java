@@ -4,10 +4,12 @@ import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.cluster.controller.LeaderAdmin;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
@@ -101,7 +103,8 @@ final class ElectLeadersHandler implements Handler<ElectLeadersRequestData, Elec
     private static Outcome outcomeOf(String name, int index, ClusterImage image, Map<PartitionId, Outcome> outcomes) {
         Topic topic = image.topic(name);
         if (topic == null) {
-            return Outcome.unknownTopic(name);
+            View view = image.views().find(name);
+            return view == null ? Outcome.unknownTopic(name) : Outcome.of(ViewAdmin.readOnly(view, image));
         }
         return topic.partition(index) == null
                 ? new Outcome(Errors.UNKNOWN_TOPIC_OR_PARTITION, "Topic " + name + " has no partition " + index)

@@ -59,7 +59,7 @@ final class ListConfigResourcesHandler
             image.nodes().forEach(node -> add(reply, ConfigResource.Type.BROKER, Integer.toString(node.id())));
         }
         if (types.isEmpty() || types.contains(ConfigResource.Type.TOPIC)) {
-            image.topics().forEach(topic -> add(reply, ConfigResource.Type.TOPIC, topic.name()));
+            image.topicsAndViews().forEach(topic -> add(reply, ConfigResource.Type.TOPIC, topic.name()));
         }
         return CompletableFuture.completedFuture(reply);
     }

@@ -63,7 +63,7 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
             return CompletableFuture.completedFuture(reply(
                     request,
                     call,
-                    view -> view.image().topics().stream()
+                    view -> view.image().topicsAndViews().stream()
                             .map(topic -> describe(topic, view, call))
                             .toList()));
         }
@@ -104,7 +104,7 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
             return CompletableFuture.completedFuture(List.of());
         }
         List<String> missing =
-                names.stream().filter(name -> image.topic(name) == null).toList();
+                names.stream().filter(name -> image.topicOrView(name) == null).toList();
         return missing.isEmpty()
                 ? CompletableFuture.completedFuture(List.of())
                 : topics.createOnFirstUse(missing, audit.as(call.actor(), false));
@@ -135,14 +135,14 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
     }
 
     private static MetadataResponseTopic describe(Uuid id, ListenerView view, Call call) {
-        Topic topic = view.image().topic(id);
+        Topic topic = view.image().topicOrView(id);
         return topic != null
                 ? describe(topic, view, call)
                 : new MetadataResponseTopic().setName(null).setTopicId(id).setErrorCode(Errors.UNKNOWN_TOPIC_ID.code());
     }
 
     private static MetadataResponseTopic describe(String name, ListenerView view, Call call) {
-        Topic topic = view.image().topic(name);
+        Topic topic = view.image().topicOrView(name);
         if (topic != null) {
             return describe(topic, view, call);
         }

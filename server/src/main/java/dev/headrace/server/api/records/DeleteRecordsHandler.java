@@ -83,7 +83,7 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
 
     private CompletableFuture<DeleteRecordsPartitionResult> delete(PartitionRef partition, long offset) {
         try {
-            PartitionLeader leader = leaders.require(partition, Leaders.ANY_EPOCH);
+            PartitionLeader leader = leaders.requireToChange(partition);
             if (leader.policy().internal()) {
                 return CompletableFuture.completedFuture(failed(Errors.INVALID_TOPIC_EXCEPTION));
             }

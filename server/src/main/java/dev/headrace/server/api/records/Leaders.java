@@ -5,6 +5,8 @@ import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.replication.PartitionLeader;
@@ -51,6 +53,18 @@ final class Leaders {
         }
         leader.checkServing();
         return leader;
+    }
+
+    /** For a request that would change the log, which a view cannot do. */
+    PartitionLeader requireToChange(PartitionRef partition) {
+        ClusterImage image = replicas.image();
+        TopicRef named = partition.topic();
+        View view =
+                named.byId() ? image.views().find(named.id()) : image.views().find(named.name());
+        if (view != null) {
+            throw ViewAdmin.readOnly(view, image);
+        }
+        return require(partition, ANY_EPOCH);
     }
 
     private static Refusal unknown(PartitionRef partition, @Nullable Topic topic) {

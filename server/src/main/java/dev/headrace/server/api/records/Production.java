@@ -158,7 +158,7 @@ final class Production {
                             : Errors.INVALID_TXN_STATE,
                     "Headrace does not serve transactions. Remove transactional.id from the producer.");
         }
-        PartitionLeader leader = shared.leaders().require(batch.partition(), Leaders.ANY_EPOCH);
+        PartitionLeader leader = shared.leaders().requireToChange(batch.partition());
         BatchEnvelope.check(bytes, batch.at(), batch.length(), call.version());
         if (request.acks() < -1 || request.acks() > 1) {
             throw new Refusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or all (-1).");

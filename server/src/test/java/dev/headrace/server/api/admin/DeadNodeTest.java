@@ -12,6 +12,7 @@ import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.MarkDead;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RegisterNode;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.PartitionId;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
@@ -42,8 +44,13 @@ import org.junit.jupiter.api.Test;
 class DeadNodeTest {
     private final InMemoryCluster cluster = new InMemoryCluster(3, Map.of());
     private final Map<Integer, LogEnd> logEnds = new HashMap<>();
-    private final List<Handler<?, ?>> handlers =
-            AdminHandlers.all(cluster, this::ends, cluster.audit(), NodeSettings.CATALOGUE, Settings.ofNode(Map.of()));
+    private final List<Handler<?, ?>> handlers = AdminHandlers.all(
+            cluster,
+            this::ends,
+            cluster.audit(),
+            new ViewAdmin(Uuid::randomUuid, where -> {}, Runnable::run),
+            NodeSettings.CATALOGUE,
+            Settings.ofNode(Map.of()));
     private final PartitionId id = new PartitionId(cluster.freshId(), 0);
 
     DeadNodeTest() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.command.GiveUpLeaderships;
+import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.server.NodeSettings;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
@@ -47,6 +49,7 @@ class RawRequestsTest {
             cluster,
             (node, asked) -> CompletableFuture.completedFuture(Map.of()),
             cluster.audit(),
+            new ViewAdmin(Uuid::randomUuid, where -> {}, Runnable::run),
             NodeSettings.CATALOGUE,
             Settings.ofNode(Map.of()));
     private String listener = "default";

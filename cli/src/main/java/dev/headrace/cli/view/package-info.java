@@ -1,0 +1,5 @@
+/** The verbs of {@code headrace view}. */
+@NullMarked
+package dev.headrace.cli.view;
+
+import org.jspecify.annotations.NullMarked;
