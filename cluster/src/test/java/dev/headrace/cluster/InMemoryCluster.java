@@ -113,9 +113,14 @@ public final class InMemoryCluster implements Cluster {
 
     /** Registers the node again, as its next start after a clean stop would. */
     public void restart(int nodeId) {
-        submit(new RegisterNode(node(nodeId, image().node(nodeId).epoch() + 1), true))
-                .join()
-                .require();
+        restartInRack(nodeId, image().node(nodeId).rack());
+    }
+
+    public void restartInRack(int nodeId, String rack) {
+        ClusterNode next = node(nodeId, image().node(nodeId).epoch() + 1);
+        var inRack =
+                new ClusterNode(nodeId, next.epoch(), next.directoryId(), rack, next.addresses(), next.formatLevels());
+        submit(new RegisterNode(inRack, true)).join().require();
     }
 
     /** From now on commands wait, so that a test can decide several on one image. */

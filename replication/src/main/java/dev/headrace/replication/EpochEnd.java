@@ -21,4 +21,15 @@ public record EpochEnd(int epoch, long endOffset) {
         }
         return latest == wanted ? new EpochEnd(wanted, logEndOffset) : UNKNOWN;
     }
+
+    /** The epoch under which the offset was, or will be, written; -1 if that is no longer known. */
+    static int epochAt(long offset, List<EpochStart> starts) {
+        int epoch = -1;
+        for (EpochStart start : starts) {
+            if (start.startOffset() <= offset) {
+                epoch = start.epoch();
+            }
+        }
+        return epoch;
+    }
 }

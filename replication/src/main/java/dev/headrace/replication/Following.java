@@ -46,6 +46,11 @@ final class Following {
     private long historiesOffset = -1;
     private Note.@Nullable Ack acknowledged;
 
+    /** Null on a node without a rack, to which no consumer is ever referred. */
+    private @Nullable FollowerReads reads;
+
+    private Note.@Nullable Offer offered;
+
     Following(Note.Begin begin, Outbox outbox, LogStore store, Surroundings around, Consumer<Following> onEnd) {
         this.begin = begin;
         this.outbox = outbox;
@@ -177,6 +182,10 @@ final class Following {
             }
             phase = Phase.FOLLOWING;
             outbox.add(new Note.Ready(begin.stream(), around.incarnation(), receivedOffset));
+            if (around.node(around.nodeId()).rack() != null) {
+                reads = new FollowerReads(current, begin, around.nodeId());
+                current.readThrough(reads);
+            }
         }
         var ack = new Note.Ack(
                 begin.stream(),
@@ -185,9 +194,23 @@ final class Following {
                 durableStartOffset,
                 log.compactedOffset(),
                 historiesOffset);
-        if (acknowledged == null || isNews(ack, acknowledged, syncs)) {
+        boolean news = acknowledged == null || isNews(ack, acknowledged, syncs);
+        offer(news);
+        if (news) {
             acknowledged = ack;
             outbox.add(ack);
+        }
+    }
+
+    /** Ahead of an ack, so that the leader knows of the readers by the time that ack moves the high watermark. */
+    private void offer(boolean withAck) {
+        if (reads != null) {
+            reads.refresh();
+            Note.Offer offer = reads.offer(withAck);
+            if (!offer.equals(offered)) {
+                offered = offer;
+                outbox.add(offer);
+            }
         }
     }
 
@@ -211,6 +234,7 @@ final class Following {
         } finally {
             NoteFormat.discard(note);
         }
+        offer(false);
     }
 
     private void apply(Note note, Log log) {
@@ -276,6 +300,11 @@ final class Following {
     void end() {
         if (phase != Phase.ENDED) {
             phase = Phase.ENDED;
+            if (replica != null && reads != null) {
+                replica.readThrough(null);
+                reads.end();
+                reads = null;
+            }
             onEnd.accept(this);
         }
     }

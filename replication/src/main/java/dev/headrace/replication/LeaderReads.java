@@ -24,6 +24,16 @@ record LeaderReads(PartitionLeader leader) implements ReadableReplica {
     }
 
     @Override
+    public int leaderEpoch() {
+        return leader.epoch();
+    }
+
+    @Override
+    public int epochAt(long offset) {
+        return leader.epochAt(offset);
+    }
+
+    @Override
     public long startOffset() {
         return leader.startOffset();
     }

@@ -4,6 +4,7 @@ import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
+import dev.headrace.replication.wire.Note;
 import dev.headrace.storage.EpochHistory.EpochStart;
 import dev.headrace.storage.Log;
 import dev.headrace.storage.LogSlice;
@@ -14,7 +15,9 @@ import dev.headrace.storage.TimestampMatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -40,6 +43,9 @@ public final class PartitionLeader {
     private @Nullable Consumer<ByteBuf> followers;
     private boolean appendsHeld;
     private volatile PartitionPolicy policy;
+
+    /** By node, the offset from which a follower serves consumers. The replication loop replaces it. */
+    private volatile Map<Integer, Long> offers = Map.of();
 
     PartitionLeader(PartitionId id, PartitionState state, Log log, LogStore store, PartitionPolicy policy) {
         this.id = id;
@@ -206,13 +212,7 @@ public final class PartitionLeader {
 
     /** The leader epoch under which the offset was, or will be, written; -1 if that is no longer known. */
     public int epochAt(long offset) {
-        int epoch = -1;
-        for (EpochStart start : epochStarts()) {
-            if (start.startOffset() <= offset) {
-                epoch = start.epoch();
-            }
-        }
-        return epoch;
+        return EpochEnd.epochAt(offset, epochStarts());
     }
 
     /** The log's epochs and this one, which may have no batch yet. */
@@ -274,6 +274,19 @@ public final class PartitionLeader {
     /** The point from which every batch will have been handed to the consumer of {@link #pushTo}. */
     synchronized Cut cut(boolean withHistories) {
         return new Cut(log.endOffset(), withHistories ? log.histories() : null);
+    }
+
+    /** Whether that follower has said, on a stream that is still open, that it serves consumers at the offset. */
+    public boolean isOfferedBy(int nodeId, long offset) {
+        return offset >= offers.getOrDefault(nodeId, Note.Offer.NOTHING);
+    }
+
+    void offered(int nodeId, long startOffset) {
+        if (startOffset != offers.getOrDefault(nodeId, Note.Offer.NOTHING)) {
+            Map<Integer, Long> next = new HashMap<>(offers);
+            next.put(nodeId, startOffset);
+            offers = Map.copyOf(next);
+        }
     }
 
     void followersAt(Replicated followersProgress) {

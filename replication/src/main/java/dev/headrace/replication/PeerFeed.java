@@ -51,6 +51,10 @@ final class PeerFeed implements Ticker.Busy {
         this.around = around;
     }
 
+    int peerId() {
+        return peer.id();
+    }
+
     void update(ClusterNode next) {
         boolean anotherRun = next.incarnation() != peer.incarnation();
         peer = next;

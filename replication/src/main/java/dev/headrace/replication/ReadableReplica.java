@@ -21,6 +21,8 @@ public interface ReadableReplica {
 
     PartitionPolicy policy();
 
+    int leaderEpoch();
+
     long startOffset();
 
     /** No transaction below it is undecided. It is never above a high watermark that is read afterwards. */
@@ -32,6 +34,9 @@ public interface ReadableReplica {
     long endOffset();
 
     EpochEnd endOfEpoch(int epoch);
+
+    /** The leader epoch under which the offset was, or will be, written; -1 if that is no longer known. */
+    int epochAt(long offset);
 
     /** Batches that can be had without I/O, or null if {@link #read} is needed. None is past the high watermark. */
     @Nullable

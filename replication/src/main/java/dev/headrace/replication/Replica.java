@@ -36,6 +36,7 @@ final class Replica {
     private volatile PartitionState state;
     private volatile PartitionPolicy policy;
     private volatile @Nullable PartitionLeader leader;
+    private volatile @Nullable FollowerReads reads;
     private volatile Runnable roleListener = () -> {};
     private int truncations;
     private boolean retired;
@@ -72,6 +73,17 @@ final class Replica {
     @Nullable
     PartitionLeader leader() {
         return leader;
+    }
+
+    /** Null unless consumers may read this copy as a follower's now. */
+    @Nullable
+    ReadableReplica readAsFollower() {
+        FollowerReads current = reads;
+        return current != null && current.admit() ? current : null;
+    }
+
+    void readThrough(@Nullable FollowerReads next) {
+        reads = next;
     }
 
     /** Whether, for all that this node has seen, the log may be from before a time when it was not a replica. */

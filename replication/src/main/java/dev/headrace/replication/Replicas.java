@@ -80,6 +80,12 @@ public final class Replicas implements Cluster.Listener, LocalLogs {
         return replica == null ? null : replica.leader();
     }
 
+    /** Null unless this node is in a rack, and has an in-sync copy of the partition that its leader is feeding. */
+    public @Nullable ReadableReplica follower(PartitionId id) {
+        Replica replica = replicas.get(id);
+        return replica == null ? null : replica.readAsFollower();
+    }
+
     /**
      * A leadership normally begins while the image that grants it is applied. If it first has to wait for a truncation,
      * this runs afterwards, on the replication loop.

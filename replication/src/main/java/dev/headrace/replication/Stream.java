@@ -39,6 +39,7 @@ final class Stream {
     private boolean reading;
     private boolean urgent;
     private boolean refused;
+    private boolean hasReaders;
     private long incarnation = -1;
     private long firstOffset;
 
@@ -108,6 +109,9 @@ final class Stream {
     void received(Note note) {
         if (note instanceof Note.Ack next) {
             ack = next;
+        } else if (note instanceof Note.Offer offer) {
+            hasReaders = offer.hasReaders();
+            leader.offered(feed.peerId(), offer.startOffset());
         } else if (note instanceof Note.Ready ready && phase == Phase.BEGUN) {
             phase = Phase.CATCHING_UP;
             incarnation = ready.incarnation();
@@ -235,7 +239,7 @@ final class Stream {
 
     /**
      * Tells the follower of marks that have moved, and returns whether one is still untold. The high watermark mostly
-     * rides on records, so by itself it is sent only when {@code anyChange} is set.
+     * rides on records, so by itself it is sent only when {@code anyChange} is set, or consumers wait for it there.
      */
     boolean tellMarks(long compactedEverywhere, boolean anyChange) {
         if (phase == Phase.BEGUN || phase == Phase.ENDED) {
@@ -244,7 +248,7 @@ final class Stream {
         long start = Math.min(leader.startOffset(), nextOffset);
         long highWatermark = leader.highWatermark();
         boolean pressing = start != told.startOffset() || compactedEverywhere != told.compactedEverywhere();
-        if (pressing || (anyChange && highWatermark != told.highWatermark())) {
+        if (pressing || ((anyChange || hasReaders) && highWatermark != told.highWatermark())) {
             told = new Note.Marks(id, highWatermark, start, compactedEverywhere);
             feed.tell(told);
         }
@@ -257,6 +261,7 @@ final class Stream {
             dropSeam();
             unacknowledged.forEach(this::settle);
             unacknowledged.clear();
+            leader.offered(feed.peerId(), Note.Offer.NOTHING);
             feed.forget(this);
             onProgress.run();
         }

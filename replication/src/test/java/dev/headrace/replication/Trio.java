@@ -32,16 +32,28 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** Three nodes' production replicas and storage, with one partition. The test plays the controller. */
-final class Trio implements AutoCloseable {
+public final class Trio implements AutoCloseable {
     static final long LAG_MS = 1_000;
 
-    final InMemoryCluster cluster = new InMemoryCluster(3, Map.of("replica.lag.time.max.ms", "" + LAG_MS));
-    final FakeScheduler loop = new FakeScheduler();
+    public final InMemoryCluster cluster = new InMemoryCluster(3, Map.of("replica.lag.time.max.ms", "" + LAG_MS));
+    public final FakeScheduler loop = new FakeScheduler();
     final Wires wires = new Wires(loop, this::nodeAt);
     final PartitionId partition;
     private final List<Node> nodes = List.of(new Node(1), new Node(2), new Node(3));
 
     Trio(Map<String, String> topicSettings) {
+        this(topicSettings, false);
+    }
+
+    /** Each node is in a rack of its own. */
+    public static Trio inRacks() {
+        return new Trio(Map.of(), true);
+    }
+
+    private Trio(Map<String, String> topicSettings, boolean inRacks) {
+        if (inRacks) {
+            nodes.forEach(node -> cluster.restartInRack(node.id, "rack-" + node.id));
+        }
         partition = cluster.createTopic("orders", 1, topicSettings).partitionId(0);
         nodes.forEach(Node::start);
         run();
@@ -60,11 +72,11 @@ final class Trio implements AutoCloseable {
     }
 
     /** The replicas in the order of preference, so the first leads at the start. */
-    Node replica(int rank) {
+    public Node replica(int rank) {
         return nodes.get(state().replicas().get(rank) - 1);
     }
 
-    void run() {
+    public void run() {
         nodes.forEach(node -> node.replicas.submit());
         boolean busy = true;
         while (busy) {
@@ -72,7 +84,7 @@ final class Trio implements AutoCloseable {
         }
     }
 
-    void advanceMs(long durationMs) {
+    public void advanceMs(long durationMs) {
         run();
         for (long passed = 0; passed < durationMs; passed += Ticker.TICK_MS) {
             loop.advanceMs(Ticker.TICK_MS);
@@ -85,14 +97,14 @@ final class Trio implements AutoCloseable {
         nodes.forEach(Node::stop);
     }
 
-    final class Node implements Cluster {
-        final int id;
+    public final class Node implements Cluster {
+        public final int id;
         final SimulatedDisk disk;
         final FakeScheduler syncer = new FakeScheduler();
         final List<String> failures = new ArrayList<>();
-        boolean stalled;
+        public boolean stalled;
         boolean cannotOpenLogs;
-        Replicas replicas;
+        public Replicas replicas;
         private JournaledStore store;
         private Subscription subscription;
         private final List<ClusterImage> unseen = new ArrayList<>();
@@ -167,7 +179,7 @@ final class Trio implements AutoCloseable {
             closed.join();
         }
 
-        void markDead() {
+        public void markDead() {
             var unused = submit(new MarkDead(id, image().node(id).epoch()));
         }
 
@@ -180,11 +192,11 @@ final class Trio implements AutoCloseable {
             subscription.close();
         }
 
-        PartitionLeader leader() {
+        public PartitionLeader leader() {
             return replicas.leader(partition);
         }
 
-        Log log() {
+        public Log log() {
             return store.open(
                     partition,
                     PartitionPolicy.of(image().topic("orders"), image()).log());

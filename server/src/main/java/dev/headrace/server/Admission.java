@@ -38,7 +38,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Admission {
     private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
-    private static final long OUT_OF_TOUCH_MS = 2_000;
 
     private final NodeConfig config;
     private final DataDirectory directory;
@@ -138,7 +137,7 @@ final class Admission {
 
     /** Lets others join through this node and follows who has departed, until what it returns is closed. */
     AutoCloseable attend(RatisLog log, Member member) {
-        formation.enter(new Insider(member, member::controllerId, () -> isInTouch(member), (directoryId, raft) -> {
+        formation.enter(new Insider(member, member::controllerId, member::isInTouch, (directoryId, raft) -> {
             if (isFixed(raft)) {
                 log.locate(directoryId, raft);
             }
@@ -154,10 +153,6 @@ final class Admission {
             formation.leave();
             peers.exclude(id -> true);
         };
-    }
-
-    private boolean isInTouch(Member member) {
-        return member.heartbeatAgesMs().getOrDefault(nodeId, Long.MAX_VALUE) < OUT_OF_TOUCH_MS;
     }
 
     Member member(RatisLog log) {

@@ -19,6 +19,7 @@ import dev.headrace.server.api.records.FetchHandler;
 import dev.headrace.server.api.records.ListOffsetsHandler;
 import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
 import dev.headrace.server.api.records.ProduceHandler;
+import dev.headrace.server.api.records.Racks;
 import dev.headrace.server.api.records.ReadGate;
 import dev.headrace.server.filter.Expression;
 import dev.headrace.server.groups.Groups;
@@ -78,7 +79,7 @@ final class KafkaApis {
 
         List<Handler<?, ?>> handlers = new ArrayList<>(List.of(
                 new FetchHandler(
-                        replicas,
+                        new Racks(replicas, cluster.localNodeId(), cluster::isInTouch),
                         gate,
                         disk,
                         settings.get(NodeSettings.MAX_FETCH_SESSIONS),

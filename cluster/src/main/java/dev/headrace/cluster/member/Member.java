@@ -45,6 +45,7 @@ public final class Member implements Cluster, Moves, RemoteLogs {
     static final long UNREGISTERED = -1;
     static final long TICK_MS = 100;
 
+    private static final long OUT_OF_TOUCH_MS = 2_000;
     private static final Logger LOG = LoggerFactory.getLogger(Member.class);
 
     private final MetadataLog log;
@@ -166,6 +167,11 @@ public final class Member implements Cluster, Moves, RemoteLogs {
     /** How long ago the controller is last known to have heard each node. One that it has never heard is left out. */
     public Map<Integer, Long> heartbeatAgesMs() {
         return uplink.agesMs();
+    }
+
+    /** Whether a controller has lately heard this node. */
+    public boolean isInTouch() {
+        return uplink.ageMs(self.id()) < OUT_OF_TOUCH_MS;
     }
 
     @Override

@@ -114,6 +114,13 @@ final class Uplink implements Channel.Handler {
         return current;
     }
 
+    /** Likewise for one node; {@link Long#MAX_VALUE} if it has never been heard. */
+    long ageMs(int nodeId) {
+        HeardAges heard = ages;
+        Long ageMs = heard.agesMs().get(nodeId);
+        return ageMs == null ? Long.MAX_VALUE : ageMs + loop.monotonicMs() - heard.atMs();
+    }
+
     @Override
     public void opened(Channel opened) {
         heardAtMs = loop.monotonicMs();

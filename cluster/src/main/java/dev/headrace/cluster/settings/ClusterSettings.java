@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.replica.RackAwareReplicaSelector;
 
 /** The settings that hold for the whole cluster, the defaults for topics among them. */
 public final class ClusterSettings {
@@ -57,6 +58,15 @@ public final class ClusterSettings {
             1024,
             Long.MAX_VALUE,
             "The rate at which one node sends older records to replicas that are catching up."));
+
+    public static final Setting<String> REPLICA_SELECTOR_CLASS = declare(Setting.ofChoice(
+                    "replica.selector.class",
+                    RackAwareReplicaSelector.class.getName(),
+                    List.of(),
+                    "By default a consumer that sets client.rack reads from an in-sync replica in that rack. If empty, all read from the leader.")
+            .allowing(
+                    name -> name.isEmpty() || name.equals(RackAwareReplicaSelector.class.getName()),
+                    "the default, or empty"));
 
     public static final Setting<Integer> BROKER_SESSION_TIMEOUT_MS = declare(
             ofInt(

@@ -55,6 +55,16 @@ public sealed interface Note {
             long historiesOffset)
             implements Note {}
 
+    /**
+     * What a follower in a rack can do for consumers. It is sent when it changes.
+     *
+     * @param startOffset the first offset that it serves, or {@link #NOTHING}
+     * @param hasReaders it wants each high watermark at once
+     */
+    record Offer(long stream, long startOffset, boolean hasReaders) implements Note {
+        public static final long NOTHING = Long.MAX_VALUE;
+    }
+
     /** The follower cannot go on, as when its log is damaged or its disk full. The leader tries again later. */
     record Stop(long stream) implements Note {}
 }

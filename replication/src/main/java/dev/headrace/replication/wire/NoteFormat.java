@@ -22,6 +22,7 @@ public final class NoteFormat {
     private static final byte READY = 5;
     private static final byte ACK = 6;
     private static final byte STOP = 7;
+    private static final byte OFFER = 8;
 
     private NoteFormat() {}
 
@@ -48,6 +49,8 @@ public final class NoteFormat {
             writeBegin(begin, table.writeByte(BEGIN));
         } else if (note instanceof Note.Ready ready) {
             table.writeByte(READY).writeLong(ready.incarnation()).writeLong(ready.endOffset());
+        } else if (note instanceof Note.Offer offer) {
+            table.writeByte(OFFER).writeLong(offer.startOffset()).writeBoolean(offer.hasReaders());
         } else {
             table.writeByte(STOP);
         }
@@ -99,6 +102,7 @@ public final class NoteFormat {
                         table.readLong(),
                         table.readLong(),
                         table.readLong());
+            case OFFER -> new Note.Offer(stream, table.readLong(), table.readBoolean());
             case STOP -> new Note.Stop(stream);
             default -> throw new IllegalArgumentException("There is no note of type " + type);
         };

@@ -2,7 +2,6 @@ package dev.headrace.server.api.records;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.protocol.Refusal;
-import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
@@ -41,14 +40,16 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
             Api.of(ApiKeys.FETCH, FetchRequestData.class, 4, 18, Permission.onTopic(AclOperation.READ));
 
     private final Leaders leaders;
+    private final Racks racks;
     private final ReadGate gate;
     private final Executor disk;
     private final ReadAhead readAhead;
     private final FetchSessions sessions;
     private final int maxReplyBytes;
 
-    public FetchHandler(Replicas replicas, ReadGate gate, Executor disk, int maxSessions, int maxReplyBytes) {
-        this.leaders = new Leaders(replicas);
+    public FetchHandler(Racks racks, ReadGate gate, Executor disk, int maxSessions, int maxReplyBytes) {
+        this.leaders = racks.leaders();
+        this.racks = racks;
         this.gate = gate;
         this.disk = disk;
         this.readAhead = new ReadAhead(disk);
@@ -86,8 +87,9 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 Math.min(request.maxWaitMs(), MAX_WAIT_MS),
                 request.isolationLevel() == IsolationLevel.READ_COMMITTED.id(),
                 request.replicaId() >= 0 || request.replicaState().replicaId() >= 0,
+                racks.choiceFor(request.rackId(), call.caller().listener()),
                 call);
-        var sources = new Sources(plan, leaders, readAhead);
+        var sources = new Sources(plan, readAhead);
         return new LongPoll(plan, sources, gate, disk).start().thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {

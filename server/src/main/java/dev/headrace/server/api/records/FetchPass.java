@@ -113,8 +113,6 @@ final class FetchPass {
             return read(target, mayBlock);
         } catch (Refusal refusal) {
             return failed(refusal.error());
-        } catch (OffsetOutOfRangeException overtakenByRetention) {
-            return failed(Errors.OFFSET_OUT_OF_RANGE);
         } catch (IOException e) {
             LOG.warn("A fetch could not read its records: {}", e.getMessage());
             return failed(Errors.KAFKA_STORAGE_ERROR);
@@ -140,10 +138,21 @@ final class FetchPass {
 
     private @Nullable PartitionData read(FetchTarget target, boolean mayBlock) throws IOException {
         RecordSource source = sources.of(results.size());
+        if (source == null) {
+            return backToLeader(target);
+        }
+        try {
+            return read(source, target, mayBlock);
+        } catch (OffsetOutOfRangeException overtakenByRetention) {
+            return source.replica().leads() ? failed(Errors.OFFSET_OUT_OF_RANGE) : backToLeader(target);
+        }
+    }
+
+    private @Nullable PartitionData read(RecordSource source, FetchTarget target, boolean mayBlock) throws IOException {
         ReadableReplica replica = source.replica();
         PartitionData objection = objection(target, replica);
         if (objection != null) {
-            return objection;
+            return replica.leads() || plan.fromReplica() ? objection : backToLeader(target);
         }
         long highWatermark = replica.highWatermark();
         long limitOffset = plan.readCommitted() ? replica.lastStableOffset() : highWatermark;
@@ -152,6 +161,16 @@ final class FetchPass {
         Allowance allowance = gate.allowance(reading, mayBlock);
         if (allowance == null) {
             return null;
+        }
+        if (!allowance.isFree() && !replica.leads()) {
+            return backToLeader(target);
+        }
+        int follower = allowance.isFree() && replica.leads()
+                ? plan.racks().followerFor(replica, target.offset())
+                : Racks.NOBODY;
+        if (follower != Racks.NOBODY) {
+            urgent = true;
+            return served(replica, Excerpt.EMPTY).setPreferredReadReplica(follower);
         }
         Excerpt excerpt = Excerpt.EMPTY;
         if (allowance.isNothing()) {
@@ -170,6 +189,14 @@ final class FetchPass {
             gated.add(new ReadGate.Sent(reading, allowance, excerpt.records().sizeInBytes()));
         }
         return served(replica, excerpt);
+    }
+
+    /** Only the leader limits a reader, or tells it that its offset is out of range. */
+    private PartitionData backToLeader(FetchTarget target) {
+        int leader = plan.racks().leaderOf(target);
+        return leader == Racks.NOBODY
+                ? failed(Errors.NOT_LEADER_OR_FOLLOWER)
+                : failed(Errors.NONE).setPreferredReadReplica(leader);
     }
 
     /** Null if the reader may read on from where it is. */

@@ -11,4 +11,5 @@ record FetchPlan(
         long maxWaitMs,
         boolean readCommitted,
         boolean fromReplica,
+        Racks.Choice racks,
         Call reader) {}

@@ -99,6 +99,7 @@ final class FetchSession {
         boolean hasRecords = result.records().sizeInBytes() > 0;
         boolean news = failed
                 || hasRecords
+                || result.preferredReadReplica() != Racks.NOBODY
                 || result.divergingEpoch().epoch() >= 0
                 || entry.highWatermark != result.highWatermark()
                 || entry.stableOffset != result.lastStableOffset()

@@ -7,6 +7,7 @@ import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.View;
 import dev.headrace.cluster.controller.ViewAdmin;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.replication.PartitionLeader;
@@ -37,22 +38,31 @@ final class Leaders {
 
     /** {@code knownEpoch} is the leader epoch that the client has, or {@link #ANY_EPOCH} (KIP-320). */
     PartitionLeader require(PartitionRef partition, int knownEpoch) {
-        Topic topic = partition.topic().in(replicas.image());
-        if (topic == null || topic.partition(partition.index()) == null) {
-            throw unknown(partition, topic);
-        }
-        PartitionLeader leader = replicas.leader(topic.partitionId(partition.index()));
+        PartitionLeader leader = replicas.leader(stored(partition));
         if (leader == null) {
             throw new Refusal(
                     Errors.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition. Refresh the metadata.");
         }
-        if (knownEpoch != ANY_EPOCH && knownEpoch != leader.epoch()) {
-            throw new Refusal(
-                    knownEpoch < leader.epoch() ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH,
-                    "The leader epoch here is " + leader.epoch() + ". Refresh the metadata.");
-        }
+        checkEpoch(knownEpoch, leader.epoch());
         leader.checkServing();
         return leader;
+    }
+
+    /** The partition that has the records; a {@link Refusal} if there is none. */
+    PartitionId stored(PartitionRef partition) {
+        Topic topic = partition.topic().in(replicas.image());
+        if (topic == null || topic.partition(partition.index()) == null) {
+            throw unknown(partition, topic);
+        }
+        return topic.partitionId(partition.index());
+    }
+
+    static void checkEpoch(int knownEpoch, int leaderEpoch) {
+        if (knownEpoch != ANY_EPOCH && knownEpoch != leaderEpoch) {
+            throw new Refusal(
+                    knownEpoch < leaderEpoch ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH,
+                    "The leader epoch here is " + leaderEpoch + ". Refresh the metadata.");
+        }
     }
 
     /** For a request that would change the log, which a view cannot do. */

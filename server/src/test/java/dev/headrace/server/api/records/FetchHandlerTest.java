@@ -24,11 +24,15 @@ class FetchHandlerTest {
     private final FakeScheduler disk = new FakeScheduler();
     private final PartitionLeader leader = node.create("orders", Map.of());
     private final FakeGate gate = new FakeGate();
-    private FetchHandler handler = new FetchHandler(node.replicas, gate, disk, 1, 1 << 20);
+    private FetchHandler handler = new FetchHandler(racks(), gate, disk, 1, 1 << 20);
 
     @AfterEach
     void stop() {
         node.close();
+    }
+
+    private Racks racks() {
+        return new Racks(node.replicas, 1, () -> true);
     }
 
     private static FetchRequestData request(int minBytes) {
@@ -194,7 +198,7 @@ class FetchHandlerTest {
         produce("a");
         node.losePower();
         node.start();
-        handler = new FetchHandler(node.replicas, gate, disk, 1, 1 << 20);
+        handler = new FetchHandler(racks(), gate, disk, 1, 1 << 20);
         long readsBefore = node.disk.reads();
 
         var reply = fetch(request(1));
@@ -211,7 +215,7 @@ class FetchHandlerTest {
         List.of("a", "b", "c").forEach(letter -> produce(letter.repeat(10_000)));
         node.losePower();
         node.start();
-        handler = new FetchHandler(node.replicas, gate, disk, 1, 15_000);
+        handler = new FetchHandler(racks(), gate, disk, 1, 15_000);
         FetchRequestData request = request(1);
         var first = fetch(request);
         disk.runDue();
