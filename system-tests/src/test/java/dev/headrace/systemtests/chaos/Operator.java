@@ -1,7 +1,6 @@
 package dev.headrace.systemtests.chaos;
 
 import dev.headrace.server.nodes.Forgotten;
-import dev.headrace.systemtests.harness.Cluster;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Http;
 import dev.headrace.systemtests.harness.Processes;
@@ -19,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.common.TopicPartition;
@@ -33,17 +33,17 @@ final class Operator implements AutoCloseable {
     /** An attempt returns why it must be repeated, or nothing. */
     private record Errand(String name, Function<HeadraceBroker, Optional<String>> attempt) {}
 
-    private final Cluster<HeadraceBroker> cluster;
+    private final Supplier<List<HeadraceBroker>> askable;
     private final Consumer<String> diary;
     private final Queue<Errand> errands = new ConcurrentLinkedQueue<>();
     private final Map<String, String> obstacles = new ConcurrentHashMap<>();
     private final Admin admin;
     private final Worker worker;
 
-    Operator(Cluster<HeadraceBroker> cluster, Consumer<String> diary) {
-        this.cluster = cluster;
+    Operator(String bootstrap, Supplier<List<HeadraceBroker>> askable, Consumer<String> diary) {
+        this.askable = askable;
         this.diary = diary;
-        admin = Admin.create(Administrator.settings(cluster.bootstrap()));
+        admin = Admin.create(Administrator.settings(bootstrap));
         worker = new Worker("operator", this::step);
     }
 
@@ -125,7 +125,7 @@ final class Operator implements AutoCloseable {
     private boolean step() {
         Processes.sleep(PAUSE);
         for (Errand errand : errands) {
-            List<HeadraceBroker> nodes = cluster.nodes();
+            List<HeadraceBroker> nodes = askable.get();
             errand.attempt()
                     .apply(nodes.get(ThreadLocalRandom.current().nextInt(nodes.size())))
                     .ifPresentOrElse(why -> obstacles.put(errand.name(), why), () -> {

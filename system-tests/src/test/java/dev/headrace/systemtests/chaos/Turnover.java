@@ -49,8 +49,8 @@ final class Turnover implements AutoCloseable {
     private final Set<HeadraceBroker> killed = new HashSet<>();
 
     private @Nullable Member leaving;
-    private @Nullable Member lost;
-    private boolean isLostForgotten;
+    private volatile @Nullable Member lost;
+    private volatile boolean isLostForgotten;
     private int lossesAccepted;
 
     Turnover(Cluster<HeadraceBroker> cluster, Links links, History history, Consumer<String> diary) {
@@ -58,10 +58,10 @@ final class Turnover implements AutoCloseable {
         this.links = links;
         this.history = history;
         this.diary = diary;
-        operator = new Operator(cluster, diary);
+        operator = new Operator(cluster.bootstrap(), this::nodes, diary);
     }
 
-    /** The nodes that other faults may hit, and that are started again afterwards. */
+    /** The nodes that other faults may hit, that are started again afterwards, and that the operator asks. */
     List<HeadraceBroker> nodes() {
         return cluster.nodes().stream()
                 .filter(node -> !(isLostForgotten && is(lost, node)))
