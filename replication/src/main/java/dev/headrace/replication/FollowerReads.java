@@ -112,7 +112,7 @@ final class FollowerReads implements ReadableReplica {
 
     @Override
     public long lastStableOffset() {
-        return highWatermark;
+        return log.transactions().stableOffset(highWatermark);
     }
 
     @Override

@@ -40,7 +40,7 @@ record LeaderReads(PartitionLeader leader) implements ReadableReplica {
 
     @Override
     public long lastStableOffset() {
-        return leader.highWatermark();
+        return leader.lastStableOffset();
     }
 
     @Override

@@ -1,15 +1,19 @@
 package dev.headrace.replication;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.wire.Note;
 import dev.headrace.storage.EpochHistory.EpochStart;
 import dev.headrace.storage.Log;
 import dev.headrace.storage.LogSlice;
 import dev.headrace.storage.LogStore;
 import dev.headrace.storage.ProducerHistory.StoredBatch;
+import dev.headrace.storage.ProducerSummary;
 import dev.headrace.storage.ReadRange;
 import dev.headrace.storage.TimestampMatch;
 import io.netty.buffer.ByteBuf;
@@ -85,6 +89,11 @@ public final class PartitionLeader {
         return highWatermark() >= term.startOffset();
     }
 
+    /** Every transaction that begins below it has its marker below the high watermark. It never goes back. */
+    public long lastStableOffset() {
+        return log.transactions().stableOffset(highWatermark());
+    }
+
     public long endOffset() {
         return log.endOffset();
     }
@@ -102,33 +111,44 @@ public final class PartitionLeader {
         return append(batch, Acks.ALL_IN_SYNC, false);
     }
 
+    /** Appends a batch that begins no transaction. */
+    public Placement append(ByteBuf batch, Acks acks, boolean earlierBatchMissing) {
+        return append(batch, acks, earlierBatchMissing, null);
+    }
+
     /**
      * Gives a valid batch its offsets and queues it for the disk, unless it is a retry. Call {@link Replicas#submit}
      * soon after. The buffer is released whatever happens.
      *
      * @param earlierBatchMissing whether the producer still has to repeat a batch that comes before this one
+     * @param guard taken before the coordinator confirmed that the partition is in the batch's transaction
+     * @throws Unenrolled if the coordinator has to be asked, or asked again
      * @throws Refusal if nothing was appended
      */
-    public synchronized Placement append(ByteBuf batch, Acks acks, boolean earlierBatchMissing) {
+    public synchronized Placement append(ByteBuf batch, Acks acks, boolean earlierBatchMissing, @Nullable Guard guard) {
         int at = batch.readerIndex();
         boolean handedOver = false;
         try {
             checkServing();
+            Fencing.checkEpoch(batch, log);
             StoredBatch original =
                     Batch.producerId(batch, at) < 0 ? null : Sequencing.judge(batch, log, earlierBatchMissing);
             if (original != null) {
                 return new Placement(original.baseOffset(), original.endOffset(), original.timestampMs(), true);
             }
+            Fencing.checkTransaction(batch, log, guard != null && guard.leaderEpoch() == epoch() ? guard : null);
             if (appendsHeld) {
                 throw new Refusal(
                         Errors.NOT_LEADER_OR_FOLLOWER, "The partition is moving to another leader. Try again.");
             }
-            if (acks == Acks.ALL_IN_SYNC && !marks.meetsMinimum()) {
+            if (acks != Acks.LEADER && !marks.meetsMinimum()) {
                 throw new Refusal(
                         Errors.NOT_ENOUGH_REPLICAS,
                         "Fewer replicas are in sync than min.insync.replicas. Bring the missing nodes back.");
             }
-            checkRoom(batch.readableBytes());
+            if (!Batch.isControl(batch, at)) {
+                checkRoom(batch.readableBytes());
+            }
             long baseOffset = log.endOffset();
             Batch.place(batch, at, baseOffset, epoch());
             var placement = new Placement(baseOffset, Batch.endOffset(batch, at), Batch.maxTimestamp(batch, at), false);
@@ -143,6 +163,63 @@ public final class PartitionLeader {
                 batch.release();
             }
         }
+    }
+
+    /** Whether a transactional batch would begin a transaction here, for which it needs its coordinator's word. */
+    public boolean needsEnrolment(long producerId, short producerEpoch) {
+        return Fencing.needsEnrolment(log.transactions().of(producerId), producerEpoch);
+    }
+
+    /** Take it before asking the coordinator, and append with it. */
+    public Guard guard() {
+        return new Guard(epoch(), log.endOffset());
+    }
+
+    /**
+     * Ends a producer's transaction, if it has one here, and fences its earlier epochs and coordinators. It takes no heed
+     * of a nearly full disk. Call {@link Replicas#submit} soon after. The future completes, on any thread, once the marker
+     * is synced on every in-sync replica, or fails with a refusal.
+     *
+     * @throws Refusal if nothing was appended
+     */
+    public CompletableFuture<Void> appendMarker(Marker marker, long nowMs) {
+        return whenSynced(place(marker, nowMs));
+    }
+
+    private synchronized long place(Marker marker, long nowMs) {
+        checkServing();
+        return Fencing.isToBeWritten(marker, log)
+                ? append(marker.toBatch(nowMs), Acks.ALL_SYNCED, false).endOffset()
+                : requireNonNull(log.transactions().of(marker.producerId()).lastMarker())
+                                .offset()
+                        + 1;
+    }
+
+    /** Aborts a transaction that its coordinator has lost track of. Otherwise it is like {@link #appendMarker}. */
+    public CompletableFuture<Void> abortHung(long producerId, short producerEpoch, int coordinatorEpoch, long nowMs) {
+        long endOffset;
+        synchronized (this) {
+            checkServing();
+            endOffset = place(Fencing.abortOfHung(producerId, producerEpoch, coordinatorEpoch, log), nowMs);
+        }
+        return whenSynced(endOffset);
+    }
+
+    private CompletableFuture<Void> whenSynced(long endOffset) {
+        var done = new CompletableFuture<Void>();
+        marks.await(Acks.ALL_SYNCED, endOffset, refusal -> {
+            if (refusal == null) {
+                done.complete(null);
+            } else {
+                done.completeExceptionally(refusal);
+            }
+        });
+        return done;
+    }
+
+    /** The idempotent and transactional producers that the partition knows. */
+    public List<ProducerSummary> producers() {
+        return log.transactions().producers();
     }
 
     private void checkRoom(int batchBytes) {

@@ -22,6 +22,9 @@ final class Sequencing {
      */
     static @Nullable StoredBatch judge(ByteBuf batch, Log log, boolean earlierBatchMissing) {
         int at = batch.readerIndex();
+        if (Batch.isControl(batch, at)) {
+            return null;
+        }
         int sequence = Batch.baseSequence(batch, at);
         long producerId = Batch.producerId(batch, at);
         ProducerHistory history = log.producer(producerId);

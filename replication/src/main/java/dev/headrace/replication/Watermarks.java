@@ -16,10 +16,12 @@ final class Watermarks {
     private final Log log;
     private final Waiters awaitingLeader = new Waiters();
     private final Waiters awaitingAll = new Waiters();
+    private final Waiters awaitingSync = new Waiters();
     private final Waiters awaitingStart = new Waiters();
     private final List<Runnable> watchers = new ArrayList<>();
     private boolean syncs;
     private long storedOffset;
+    private long syncedOffset;
     private volatile Replicated followers;
     private volatile long highWatermark;
     private volatile @Nullable Refusal ended;
@@ -71,9 +73,12 @@ final class Watermarks {
             if (followers.meetsMinimum()) {
                 raiseHighWatermark(
                         Math.min(stored, syncs ? followers.syncedOffset() : followers.writtenOffset()), toTell);
+                syncedOffset = Math.max(syncedOffset, Math.min(log.syncedOffset(), followers.syncedOffset()));
+                awaitingSync.reached(Math.min(syncedOffset, highWatermark), toTell);
                 awaitingStart.reached(followers.startOffset(), toTell);
             } else {
                 awaitingAll.refuseAll(tooFewAfterAppend(), toTell);
+                awaitingSync.refuseAll(tooFewAfterAppend(), toTell);
                 awaitingStart.refuseAll(tooFewAfterAppend(), toTell);
             }
         }
@@ -98,16 +103,31 @@ final class Watermarks {
     void await(Acks acks, long endOffset, Consumer<@Nullable Refusal> onOutcome) {
         Refusal outcome = null;
         synchronized (this) {
-            boolean all = acks == Acks.ALL_IN_SYNC;
-            if (endOffset > (all ? highWatermark : storedOffset)) {
-                outcome = all ? obstacle() : ended;
+            if (endOffset > reached(acks)) {
+                outcome = acks == Acks.LEADER ? ended : obstacle();
                 if (outcome == null) {
-                    (all ? awaitingAll : awaitingLeader).add(endOffset, onOutcome);
+                    waiters(acks).add(endOffset, onOutcome);
                     return;
                 }
             }
         }
         onOutcome.accept(outcome);
+    }
+
+    private long reached(Acks acks) {
+        return switch (acks) {
+            case LEADER -> storedOffset;
+            case ALL_IN_SYNC -> highWatermark;
+            case ALL_SYNCED -> Math.min(syncedOffset, highWatermark);
+        };
+    }
+
+    private Waiters waiters(Acks acks) {
+        return switch (acks) {
+            case LEADER -> awaitingLeader;
+            case ALL_IN_SYNC -> awaitingAll;
+            case ALL_SYNCED -> awaitingSync;
+        };
     }
 
     /** Waits until the in-sync followers have durably moved their start to the offset. */
@@ -141,7 +161,8 @@ final class Watermarks {
         List<Runnable> toTell = new ArrayList<>();
         if (ended == null) {
             ended = reason;
-            List.of(awaitingLeader, awaitingAll, awaitingStart).forEach(waiters -> waiters.refuseAll(reason, toTell));
+            List.of(awaitingLeader, awaitingAll, awaitingSync, awaitingStart)
+                    .forEach(waiters -> waiters.refuseAll(reason, toTell));
             toTell.addAll(watchers);
         }
         return toTell;

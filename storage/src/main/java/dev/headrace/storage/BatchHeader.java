@@ -15,10 +15,11 @@ record BatchHeader(
         long maxTimestamp,
         int recordCount,
         boolean zstd,
+        boolean control,
         @Nullable Sequenced sequenced) {
 
     /** The batch's place among those of an idempotent producer. */
-    record Sequenced(long producerId, short epoch, int baseSequence, int lastSequence) {}
+    record Sequenced(long producerId, short epoch, int baseSequence, int lastSequence, boolean transactional) {}
 
     private static final int ZSTD = 4;
 
@@ -30,7 +31,8 @@ record BatchHeader(
                         producerId,
                         Batch.producerEpoch(buffer, at),
                         Batch.baseSequence(buffer, at),
-                        Batch.lastSequence(buffer, at));
+                        Batch.lastSequence(buffer, at),
+                        Batch.isTransactional(buffer, at));
         return new BatchHeader(
                 Batch.baseOffset(buffer, at),
                 Batch.endOffset(buffer, at),
@@ -40,7 +42,13 @@ record BatchHeader(
                 Batch.maxTimestamp(buffer, at),
                 Batch.recordCount(buffer, at),
                 Batch.codec(buffer, at) == ZSTD,
+                Batch.isControl(buffer, at),
                 sequenced);
+    }
+
+    /** Whether it is part of a transaction, or ends one. */
+    boolean isTransactional() {
+        return control || (sequenced != null && sequenced.transactional());
     }
 
     /** Whether compaction has removed any of its records. */

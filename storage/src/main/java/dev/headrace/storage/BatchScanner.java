@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import dev.headrace.protocol.Batch;
+import dev.headrace.protocol.records.Marker;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -111,6 +112,12 @@ final class BatchScanner implements AutoCloseable {
             copy.put(window.limit(Math.min(windowBytes, at + copy.remaining())).position(at));
         }
         return MemoryRecords.readableRecords(copy.flip());
+    }
+
+    /** What the current batch says if it is a control batch, and otherwise null. */
+    @Nullable
+    Marker marker(BatchHeader batch) throws IOException {
+        return batch.control() ? Marker.read(records(batch).batches().iterator().next()) : null;
     }
 
     /** The current batch's records, without their keys and values. */

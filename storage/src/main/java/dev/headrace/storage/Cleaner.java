@@ -38,7 +38,7 @@ final class Cleaner {
         engine.space.measure();
     }
 
-    private void sweep(long nowMs) {
+    private void sweep(long nowMs) throws IOException {
         long largestToCompact = 0;
         for (StoredLog log : engine.logs.values()) {
             List<Segment> expired = log.cleanup().expire(nowMs, lastSweepMs);
@@ -46,6 +46,7 @@ final class Cleaner {
                 engine.checkpointer.discard(expired);
                 log.announce();
             }
+            log.transactions().fileAborts();
             if (log.settings().compaction().enabled()) {
                 for (Segment segment : log.view().segments()) {
                     largestToCompact = Math.max(largestToCompact, segment.sizeBytes());

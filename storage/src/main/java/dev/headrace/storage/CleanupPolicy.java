@@ -49,6 +49,7 @@ final class CleanupPolicy {
         long limitOffset = log.committedOffset;
         long tombstoneLimitOffset = Math.min(limitOffset, log.tombstoneLimitOffset);
         LogSettings.Compaction compaction = settings.compaction();
+        long stableOffset = log.stableOffset(limitOffset);
         long dirtyOffset = Math.max(log.compactedOffset, log.startOffset);
         var segments = new ArrayList<Segment>();
         long totalBytes = 0;
@@ -57,7 +58,7 @@ final class CleanupPolicy {
         for (Segment segment : log.segments) {
             boolean dirty = segment.end().offset() > dirtyOffset;
             boolean tooYoung = dirty && compaction.minLagMs() > 0 && nowMs - segment.newestMs() < compaction.minLagMs();
-            if (!segment.isSealed() || segment.end().offset() > limitOffset || tooYoung) {
+            if (!segment.isSealed() || segment.end().offset() > stableOffset || tooYoung) {
                 break;
             }
             segments.add(segment);

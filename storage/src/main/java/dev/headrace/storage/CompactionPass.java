@@ -40,6 +40,7 @@ final class CompactionPass {
     private long mappedOffset;
     private int inputsRead;
     private @Nullable SegmentCursor cursor;
+    private AbortedBatches aborted = AbortedBatches.NONE;
     private @Nullable CompactionFilter filter;
     private @Nullable Segment output;
     private boolean finished;
@@ -96,12 +97,15 @@ final class CompactionPass {
 
     private void mapKeys(Segment segment) throws IOException {
         if (cursor == null) {
+            aborted = abortedIn(segment);
             cursor = SegmentCursor.atOffset(engine.files, segment, plan.dirtyOffset());
         }
         SegmentCursor reading = cursor;
         for (long bytes = 0; bytes < STEP_BYTES; ) {
             BatchHeader batch = reading.scanner().next();
-            if (batch == null || !mapKeys(reading.scanner().records(batch))) {
+            // An aborted record replaces nothing.
+            if (batch == null
+                    || !(aborted.contains(batch) || mapKeys(reading.scanner().records(batch)))) {
                 reading.confirm();
                 closeCursor();
                 unmapped.remove();
@@ -112,6 +116,10 @@ final class CompactionPass {
             }
             bytes += batch.sizeBytes();
         }
+    }
+
+    private AbortedBatches abortedIn(Segment segment) throws IOException {
+        return new AbortedBatches(log.transactions().abortedIn(segment, 0, Long.MAX_VALUE));
     }
 
     /** Returns false when the table is full. */
@@ -191,6 +199,7 @@ final class CompactionPass {
     private void copy(CompactionFilter rewriting, Segment target) throws IOException {
         Segment input = inputs.get(inputsRead);
         if (cursor == null) {
+            aborted = abortedIn(input);
             cursor = SegmentCursor.at(engine.files, input, input.start());
         }
         SegmentCursor reading = cursor;
@@ -206,7 +215,8 @@ final class CompactionPass {
                 break;
             }
             // The last batch stays even without records, so that a reader can always reach the segment's end.
-            ByteBuffer left = rewriting.apply(reading.scanner().records(batch), batch, batch.endOffset() == endOffset);
+            ByteBuffer left = rewriting.apply(
+                    reading.scanner().records(batch), batch, aborted.contains(batch), batch.endOffset() == endOffset);
             if (left.hasRemaining()) {
                 target.extend(BatchHeader.of(Unpooled.wrappedBuffer(left), 0), input.newestMs());
                 kept.write(left.array(), left.arrayOffset() + left.position(), left.remaining());

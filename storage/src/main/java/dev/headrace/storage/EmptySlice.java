@@ -2,6 +2,7 @@ package dev.headrace.storage;
 
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a read that found nothing. */
@@ -14,6 +15,11 @@ record EmptySlice(long endOffset) implements LogSlice {
     @Override
     public boolean hasZstd() {
         return false;
+    }
+
+    @Override
+    public List<AbortedTransaction> aborted() {
+        return List.of();
     }
 
     @Override

@@ -11,6 +11,7 @@ enum FileFormat {
     JOURNAL(0x48524a4c), // HRJL
     SEGMENT(0x48525347), // HRSG
     INDEX(0x48524958), // HRIX
+    ABORTS(0x48524142), // HRAB
     TAGS(0x48525447); // HRTG
 
     static final int VERSION = 1;

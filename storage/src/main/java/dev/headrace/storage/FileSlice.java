@@ -4,17 +4,20 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A run of batches, with the lease that keeps its file open. */
 final class FileSlice implements LogSlice {
     private final BatchRun run;
+    private final List<AbortedTransaction> aborted;
     private final OpenFiles.Lease lease;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    FileSlice(BatchRun run, OpenFiles.Lease lease) {
+    FileSlice(BatchRun run, List<AbortedTransaction> aborted, OpenFiles.Lease lease) {
         this.run = run;
+        this.aborted = aborted;
         this.lease = lease;
     }
 
@@ -31,6 +34,11 @@ final class FileSlice implements LogSlice {
     @Override
     public boolean hasZstd() {
         return run.zstd();
+    }
+
+    @Override
+    public List<AbortedTransaction> aborted() {
+        return aborted;
     }
 
     @Override

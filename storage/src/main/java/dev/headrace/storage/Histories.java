@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All that a log derives from its batches' headers. It outlives the batches themselves, as it is part of every
+ * All that a log derives from its batches' headers and markers. It outlives the batches themselves, as it is part of every
  * checkpoint. The log's lock guards it.
  */
 final class Histories {
@@ -18,7 +18,8 @@ final class Histories {
     private static final byte TRANSFER_VERSION = 1;
     private static final EpochHistory NO_EPOCHS = new EpochHistory(List.of());
 
-    private final Producers producers = new Producers();
+    private Transactions transactions = new Transactions();
+    private final Producers producers = new Producers(id -> transactions.isOpen(id));
     private EpochHistory epochs = NO_EPOCHS;
 
     private boolean partial;
@@ -34,6 +35,14 @@ final class Histories {
 
     Producers producers() {
         return producers;
+    }
+
+    Transactions transactions() {
+        return transactions;
+    }
+
+    void replace(Transactions replayed) {
+        transactions = replayed;
     }
 
     EpochHistory epochs() {
@@ -59,11 +68,15 @@ final class Histories {
     }
 
     byte[] encode() {
-        ByteBuffer target =
-                ByteBuffer.allocate(1 + Integer.BYTES + epochs.starts().size() * 12 + producers.encodedBytes());
+        ByteBuffer target = ByteBuffer.allocate(1
+                + Integer.BYTES
+                + epochs.starts().size() * 12
+                + producers.encodedBytes()
+                + transactions.encodedBytes());
         target.put((byte) (partial ? 1 : 0)).putInt(epochs.starts().size());
         epochs.starts().forEach(start -> target.putInt(start.epoch()).putLong(start.startOffset()));
         producers.writeTo(target);
+        transactions.writeTo(target);
         return target.array();
     }
 
@@ -107,5 +120,6 @@ final class Histories {
         }
         epochs = new EpochHistory(List.copyOf(starts));
         producers.readFrom(source);
+        transactions.readFrom(source);
     }
 }

@@ -13,10 +13,11 @@ record Layout(Path directory) {
 
     private static final String SEGMENT_SUFFIX = ".log";
     private static final String INDEX_SUFFIX = ".index";
+    private static final String ABORTS_SUFFIX = ".aborted";
     private static final Pattern NAME =
-            Pattern.compile("([\\w-]{22})-(\\d{1,10})\\.(\\d{1,18})(\\.log|\\.index|\\.tags)");
+            Pattern.compile("([\\w-]{22})-(\\d{1,10})\\.(\\d{1,18})(\\.log|\\.index|\\.tags|\\.aborted)");
 
-    /** What the name of a file among the segments says. */
+    /** What the name of a file among the segments says. A list of aborted transactions counts as an index. */
     record Name(PartitionId log, long segmentId, boolean isIndex) {}
 
     Path checkpoint() {
@@ -45,6 +46,10 @@ record Layout(Path directory) {
 
     Path tags(PartitionId log, long segmentId) {
         return file(log, segmentId, TAGS_SUFFIX);
+    }
+
+    Path aborts(PartitionId log, long segmentId) {
+        return file(log, segmentId, ABORTS_SUFFIX);
     }
 
     /** Null for a file that is not the store's. */

@@ -85,13 +85,15 @@ public interface Log {
     @Nullable
     StoredBatch original(long producerId, int baseSequence, int lastSequence);
 
+    LogTransactions transactions();
+
     /** An immutable view of the leader epochs of the batches, queued ones included. */
     EpochHistory epochs();
 
     /** Whether the log has passed over offsets since it last adopted histories, so that its own may lack something. */
     boolean hasPartialHistories();
 
-    /** The epochs and producers as of the end offset, queued batches included, for {@link #adoptHistories}. */
+    /** The epochs, producers and open transactions as of the end offset, queued batches included, for {@link #adoptHistories}. */
     byte[] histories();
 
     /**

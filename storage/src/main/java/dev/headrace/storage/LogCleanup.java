@@ -24,10 +24,13 @@ final class LogCleanup {
     List<Segment> expire(long nowMs, long monotonicMs) {
         synchronized (log) {
             state.recent.dropIfIdle(monotonicMs);
+            log.tail().forgetTransactions(monotonicMs);
             if (!mayClean()) {
                 return List.of();
             }
-            if (state.histories.producers().expire(nowMs, log.settings().producerExpiryMs())) {
+            long expiryMs = log.settings().producerExpiryMs();
+            boolean forgotProducers = state.histories.producers().expire(nowMs, expiryMs);
+            if (state.histories.transactions().expire(nowMs, expiryMs) || forgotProducers) {
                 log.tail().markChanged();
             }
             List<Segment> retired =

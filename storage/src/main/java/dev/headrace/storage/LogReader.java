@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import java.io.IOException;
+import java.util.List;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,13 @@ final class LogReader {
             }
         }
         BatchRun run = reader.run;
-        return run == null ? new EmptySlice(range.offset()) : new FileSlice(run, files.lease(run.segment()));
+        if (run == null) {
+            return new EmptySlice(range.offset());
+        }
+        List<AbortedTransaction> aborted = range.listsAborted()
+                ? log.transactions().abortedIn(run.segment(), range.offset(), run.endOffset())
+                : List.of();
+        return new FileSlice(run, aborted, files.lease(run.segment()));
     }
 
     /**

@@ -87,6 +87,7 @@ final class LogRecovery {
                 adopt(segmentId, file, checkLostEntries(segmentId, file), nowMs);
             }
         }
+        state.listAborted();
         if (hasLastingDamage()) {
             state.sealActive();
         }
@@ -217,7 +218,7 @@ final class LogRecovery {
                 if (batch.baseOffset() > state.writtenOffset) {
                     state.histories.markPartial();
                 }
-                state.histories.add(batch, nowMs, Long.MAX_VALUE);
+                state.note(batch, scanner.marker(batch), nowMs, Long.MAX_VALUE);
                 state.writtenOffset = batch.endOffset();
             }
         } catch (CorruptSegmentException e) {

@@ -3,6 +3,7 @@ package dev.headrace.storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,12 @@ public interface LogSlice extends AutoCloseable {
 
     /** Whether any batch is compressed with zstd, which old clients cannot read. */
     boolean hasZstd();
+
+    /**
+     * The aborted transactions that reach into these batches, in the order of their markers. It is empty unless the
+     * read was {@link ReadRange#withAborted}, and complete only below the last stable offset.
+     */
+    List<AbortedTransaction> aborted();
 
     /** The file, for {@code sendfile}; null for an empty slice or a disk without real files. Do not close it. */
     @Nullable

@@ -1,11 +1,14 @@
 package dev.headrace.storage;
 
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.protocol.records.Marker;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a log, most of which a checkpoint records. Recovery owns it, and then the log's lock guards it. */
@@ -37,6 +40,9 @@ final class LogState {
 
     final RecentBatches recent = new RecentBatches();
 
+    /** Aborted transactions whose markers are queued, so that their segments have yet to hear of them. */
+    private final Queue<AbortedTransaction> unlisted = new ArrayDeque<>(0);
+
     /** The compacted offset as the latest checkpoint has it. */
     long durablyCompactedOffset;
 
@@ -51,6 +57,57 @@ final class LogState {
 
     LogState(PartitionId id) {
         this.id = id;
+    }
+
+    /** Takes note of a batch that is added at the end. */
+    void note(BatchHeader batch, @Nullable Marker marker, long nowMs, long producerExpiryMs) {
+        histories.add(batch, nowMs, producerExpiryMs);
+        AbortedTransaction aborted = histories.transactions().add(batch, marker, nowMs);
+        if (aborted != null) {
+            unlisted.add(aborted);
+        }
+    }
+
+    /** Gives the segments the aborted transactions whose markers have been written. */
+    void listAborted() {
+        while (!unlisted.isEmpty() && unlisted.element().markerOffset() < writtenOffset) {
+            list(unlisted.remove());
+        }
+    }
+
+    private void list(AbortedTransaction aborted) {
+        for (int i = segmentsBelow(aborted.firstOffset());
+                i < segments.size() && segments.get(i).start().offset() <= aborted.markerOffset();
+                i++) {
+            segments.get(i).aborts().add(aborted);
+        }
+    }
+
+    /** Below it every transaction is decided, and known to its segments if it was aborted. It may precede the start. */
+    long stableOffset(long highWatermark) {
+        long offset = histories.transactions().stableOffset(highWatermark);
+        if (!unlisted.isEmpty()) {
+            for (AbortedTransaction aborted : unlisted) {
+                offset = Math.min(offset, aborted.firstOffset());
+            }
+        }
+        return offset;
+    }
+
+    /**
+     * Brings the transactions in line with segments that have been truncated.
+     *
+     * @param replay those of the remaining batches, if settled markers are gone
+     */
+    void truncateTransactions(@Nullable TransactionReplay replay) {
+        if (replay == null) {
+            histories.transactions().truncate(writtenOffset);
+            segments.forEach(segment -> segment.aborts().truncate(writtenOffset));
+        } else {
+            histories.replace(replay.transactions());
+            segments.forEach(segment -> segment.aborts().replaceWith(List.of()));
+            replay.aborted().forEach(this::list);
+        }
     }
 
     /** The segment that takes appends, or null if the next append starts one. */
@@ -113,8 +170,10 @@ final class LogState {
     /** The histories are passed in because they run ahead of the segments, by the batches that are queued. */
     byte[] encode(byte[] historiesAsWritten) {
         byte[] damageText = damage == null ? new byte[0] : damage.description().getBytes(StandardCharsets.UTF_8);
-        ByteBuffer target = ByteBuffer.allocate(
-                76 + damageText.length + segments.size() * Segment.ENCODED_BYTES + historiesAsWritten.length);
+        ByteBuffer target = ByteBuffer.allocate(76
+                + damageText.length
+                + segments.stream().mapToInt(Segment::encodedBytes).sum()
+                + historiesAsWritten.length);
         SegmentHeader.putLogId(target, id);
         target.putLong(Math.min(startOffset, writtenOffset)).putLong(writtenOffset);
         target.putLong(Math.min(committedOffset, writtenOffset));

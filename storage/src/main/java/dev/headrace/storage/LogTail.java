@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * guards what other threads touch too.
  */
 final class LogTail {
+    /** Each return to the journal makes the log wait for a checkpoint, so it is in no hurry to leave. */
+    static final long JOURNALED_AFTER_TRANSACTION_MS = 60 * 60_000;
+
     /** The log's share of a checkpoint. It has no sync point if it is the same as in the last one. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
     record Cut(byte[] encoded, List<Segment.Flush> flushes, StoredLog.@Nullable SyncPoint syncPoint) {}
@@ -23,6 +26,8 @@ final class LogTail {
     private List<QueuedBatch> queued = new ArrayList<>();
     private boolean enlisted;
     private boolean changed;
+    private volatile boolean transactional;
+    private long lastTransactionalMs;
 
     /** These belong to the writer's thread. */
     private long bypassCoveredBy;
@@ -44,12 +49,37 @@ final class LogTail {
 
     /** The caller holds the log's lock. */
     void add(QueuedBatch batch) {
+        if (batch.header().isTransactional()) {
+            noteTransaction();
+        }
         queued.add(batch);
         engine.space.appended(batch.header().sizeBytes());
         markChanged();
         if (!enlisted) {
             enlisted = true;
             engine.writer.enlist(log);
+        }
+    }
+
+    private void noteTransaction() {
+        lastTransactionalMs = engine.clock.monotonicMs();
+        if (!syncsAppends()) {
+            // The writer may already have decided that this turn's batches bypass the journal.
+            engine.checkpointer.start();
+        }
+        transactional = true;
+    }
+
+    /** Whether appends go through the journal. Transactions wait for their syncs whatever the log's settings. */
+    boolean syncsAppends() {
+        return transactional || log.settings().syncAppends();
+    }
+
+    /** Lets a log that has had no transaction for long bypass the journal again. The caller holds the log's lock. */
+    void forgetTransactions(long monotonicMs) {
+        if (monotonicMs - lastTransactionalMs >= JOURNALED_AFTER_TRANSACTION_MS
+                && log.syncedOffset() == log.endOffset()) {
+            transactional = false;
         }
     }
 
@@ -119,6 +149,7 @@ final class LogTail {
                 segment.extend(batch.header(), nowMs);
             }
             state.writtenOffset = segment.end().offset();
+            state.listAborted();
             return syncPoint(0);
         }
     }

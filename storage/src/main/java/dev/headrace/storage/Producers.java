@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A log's idempotent producers. The log's lock guards it. */
@@ -16,6 +18,21 @@ final class Producers {
     /** The one that has been silent longest comes first. */
     private final Map<Long, ProducerState> byId = new LinkedHashMap<>();
 
+    /** Says who has an open transaction, and so is never forgotten. */
+    private final LongPredicate inTransaction;
+
+    Producers(LongPredicate inTransaction) {
+        this.inTransaction = inTransaction;
+    }
+
+    Set<Long> ids() {
+        return byId.keySet();
+    }
+
+    private boolean hasExpired(long id, ProducerState producer, long nowMs, long expiryMs) {
+        return producer.hasExpired(nowMs, expiryMs) && !inTransaction.test(id);
+    }
+
     void add(BatchHeader batch, long nowMs, long expiryMs) {
         BatchHeader.Sequenced sequenced = batch.sequenced();
         if (sequenced == null) {
@@ -23,13 +40,16 @@ final class Producers {
         }
         Long id = sequenced.producerId();
         ProducerState producer = byId.remove(id);
-        if (producer == null || producer.hasExpired(nowMs, expiryMs)) {
+        if (producer == null || hasExpired(id, producer, nowMs, expiryMs)) {
             producer = new ProducerState();
         }
         producer.add(Sent.of(batch, sequenced), nowMs);
         byId.put(id, producer);
         if (byId.size() > MAX_PRODUCERS) {
-            byId.remove(byId.keySet().iterator().next());
+            byId.keySet().stream()
+                    .filter(each -> !inTransaction.test(each))
+                    .findFirst()
+                    .ifPresent(byId::remove);
         }
     }
 
@@ -37,12 +57,12 @@ final class Producers {
     @Nullable
     ProducerState find(long producerId, long nowMs, long expiryMs) {
         ProducerState producer = byId.get(producerId);
-        return producer == null || producer.hasExpired(nowMs, expiryMs) ? null : producer;
+        return producer == null || hasExpired(producerId, producer, nowMs, expiryMs) ? null : producer;
     }
 
     /** Returns whether anything was forgotten. */
     boolean expire(long nowMs, long expiryMs) {
-        boolean changed = byId.values().removeIf(producer -> producer.hasExpired(nowMs, expiryMs));
+        boolean changed = byId.entrySet().removeIf(each -> hasExpired(each.getKey(), each.getValue(), nowMs, expiryMs));
         for (ProducerState producer : byId.values()) {
             changed |= producer.forgetOldEpochEnds(nowMs);
         }

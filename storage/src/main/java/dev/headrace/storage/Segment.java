@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * no lock on the file, and neither the journal nor the index can describe bytes that have since been replaced.
  */
 final class Segment {
-    static final int ENCODED_BYTES = SegmentHeader.BYTES + Mark.BYTES + 21;
+    private static final int FIXED_BYTES = SegmentHeader.BYTES + Mark.BYTES + 21;
 
     /** A mark, and how many of the index's marks lie at or before it. */
     record Indexed(Mark mark, int count) {}
@@ -27,6 +27,7 @@ final class Segment {
 
     private final SegmentHeader header;
     private final Path path;
+    private final SegmentAborts aborts = new SegmentAborts();
 
     private Mark end;
     private long modifiedMs;
@@ -58,6 +59,10 @@ final class Segment {
 
     Path path() {
         return path;
+    }
+
+    SegmentAborts aborts() {
+        return aborts;
     }
 
     Mark start() {
@@ -177,12 +182,17 @@ final class Segment {
         }
     }
 
+    int encodedBytes() {
+        return FIXED_BYTES + aborts.encodedBytes();
+    }
+
     /** Describes the segment as it will be after its pending flush. */
     synchronized void writeTo(ByteBuffer target) {
         target.put(header.encode());
         end.writeTo(target);
         target.putLong(modifiedMs).putLong(lastMarkPosition).putInt(storedMarks + unstoredMarks.size());
         target.put((byte) (sealed ? 1 : 0));
+        aborts.writeTo(target);
     }
 
     static Segment readFrom(ByteBuffer source, Layout layout) {
@@ -195,6 +205,7 @@ final class Segment {
         segment.lastMarkPosition = source.getLong();
         segment.storedMarks = source.getInt();
         segment.sealed = source.get() == 1;
+        segment.aborts.readFrom(source);
         return segment;
     }
 }

@@ -4,7 +4,9 @@ import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +76,31 @@ final class SegmentFiles {
         openFiles.delete(segment.path());
         openFiles.delete(layout.index(segment.header().log(), segment.id()));
         openFiles.delete(layout.tags(segment.header().log(), segment.id()));
+        deleteAborts(segment);
+    }
+
+    SegmentAborts.Filed writeAborts(Segment segment, List<AbortedTransaction> transactions) throws IOException {
+        try (var lease = openFiles.lease(abortsPath(segment), Disk.Access.CREATE)) {
+            return AbortsFile.write(lease.file(), segment.id(), transactions);
+        }
+    }
+
+    /** Null if the file is missing or damaged. */
+    @Nullable
+    List<AbortedTransaction> readAborts(Segment segment, SegmentAborts.Filed expected) throws IOException {
+        try (var lease = openFiles.lease(abortsPath(segment), Disk.Access.WRITE)) {
+            return AbortsFile.read(lease.file(), expected);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    void deleteAborts(Segment segment) throws IOException {
+        openFiles.delete(abortsPath(segment));
+    }
+
+    private Path abortsPath(Segment segment) {
+        return layout.aborts(segment.header().log(), segment.id());
     }
 
     /** The last mark that is accepted, or else the segment's start. The test must accept a prefix of the marks. */

@@ -66,7 +66,7 @@ final class SegmentWriter {
         if (log.tail().awaitsPredecessor()) {
             return true;
         }
-        if (!log.settings().syncAppends()) {
+        if (!log.tail().syncsAppends()) {
             return checkpointer.hasTooMuchUnsynced();
         }
         if (!mayJournal(log)) {
@@ -78,7 +78,7 @@ final class SegmentWriter {
 
     /** The journal can vouch for a batch only if all before it are durable or in the journal too. */
     private boolean mayJournal(StoredLog log) {
-        return log.settings().syncAppends() && log.tail().bypassCoveredBy() <= engine.checkpointer.completed();
+        return log.tail().syncsAppends() && log.tail().bypassCoveredBy() <= engine.checkpointer.completed();
     }
 
     /** Writes the batches whatever the backlog, and takes them over. The caller wakes the journal and announces. */
@@ -99,7 +99,9 @@ final class SegmentWriter {
         long nowMs = engine.clock.wallClockMs();
         Segment segment = log.tail().activeSegment();
         int exempt = countExemptFromVouching(log, waiting, settings);
-        int count = segment == null || isOld(segment, settings, nowMs)
+        int count = segment == null
+                        || isOld(segment, settings, nowMs)
+                        || segment.aborts().countInMemory() >= SegmentAborts.MAX_BEFORE_ROLLING
                 ? 0
                 : countThatFit(segment, waiting, exempt, settings);
         boolean fresh = segment == null || count == 0;

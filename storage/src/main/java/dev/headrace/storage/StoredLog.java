@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.protocol.records.Marker;
 import dev.headrace.storage.ProducerHistory.StoredBatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -44,6 +45,7 @@ final class StoredLog implements Log {
     private final LogState state;
     private final LogTail tail;
     private final LogCleanup cleanup;
+    private final LogTransactions transactions;
 
     private volatile LogSettings settings = KEEP_EVERYTHING;
     private volatile Runnable listener = () -> {};
@@ -66,6 +68,7 @@ final class StoredLog implements Log {
         this.syncedOffset = state.writtenOffset;
         this.tail = new LogTail(engine, this, state, encoded, predecessorGone);
         this.cleanup = new LogCleanup(this, state);
+        this.transactions = new LogTransactions(engine, this, state);
     }
 
     LogTail tail() {
@@ -74,6 +77,11 @@ final class StoredLog implements Log {
 
     LogCleanup cleanup() {
         return cleanup;
+    }
+
+    @Override
+    public LogTransactions transactions() {
+        return transactions;
     }
 
     @Override
@@ -141,6 +149,7 @@ final class StoredLog implements Log {
                 || header.sizeBytes() != batch.buffer().readableBytes()) {
             throw new IllegalArgumentException("Log " + id() + " ends at " + endOffset + " and cannot take " + header);
         }
+        Marker marker = header.control() ? Marker.read(batch.buffer()) : null;
         boolean afterGap = header.baseOffset() > endOffset;
         // The end moves even for a batch that is dropped, so that whoever waits for it is never satisfied.
         endOffset = header.endOffset();
@@ -150,7 +159,7 @@ final class StoredLog implements Log {
         if (afterGap) {
             state.histories.markPartial();
         }
-        state.histories.add(header, engine.clock.wallClockMs(), settings.producerExpiryMs());
+        state.note(header, marker, engine.clock.wallClockMs(), settings.producerExpiryMs());
         tail.add(batch);
         return true;
     }
@@ -160,6 +169,7 @@ final class StoredLog implements Log {
         long offset = Math.min(highWatermark, endOffset);
         if (offset > state.committedOffset) {
             state.committedOffset = offset;
+            state.histories.transactions().settle(offset);
             tail.markChanged();
         }
     }
@@ -248,7 +258,9 @@ final class StoredLog implements Log {
         if (refusal != null) {
             return CompletableFuture.failedFuture(new KafkaStorageException(refusal));
         }
-        state.histories = Histories.decodeTransfer(histories, endOffset);
+        Histories adopted = Histories.decodeTransfer(histories, endOffset);
+        adopted.transactions().succeed(state.histories.transactions(), state.committedOffset);
+        state.histories = adopted;
         tail.markChanged();
         return tail.predecessorGone().thenCompose(gone -> engine.checkpointer.commit(List.of()));
     }
@@ -268,9 +280,13 @@ final class StoredLog implements Log {
             return new EmptySlice(range.offset());
         }
         BatchRun run = state.recent.find(range, engine.clock.monotonicMs());
-        OpenFiles.Lease lease =
-                run == null || run.segment().isRetired() ? null : engine.files.leaseIfOpen(run.segment());
-        return run == null || lease == null ? null : new FileSlice(run, lease);
+        if (run == null || run.segment().isRetired()) {
+            return null;
+        }
+        List<AbortedTransaction> aborted =
+                range.listsAborted() ? run.segment().aborts().between(range.offset(), run.endOffset()) : List.of();
+        OpenFiles.Lease lease = aborted == null ? null : engine.files.leaseIfOpen(run.segment());
+        return aborted == null || lease == null ? null : new FileSlice(run, aborted, lease);
     }
 
     @Override
@@ -390,16 +406,19 @@ final class StoredLog implements Log {
         announce();
     }
 
+    synchronized boolean hasSettledBeyond(long offset) {
+        return state.histories.transactions().settledOffset() > offset;
+    }
+
     synchronized Map<Long, Long> producersShortAfter(long offset) {
         return state.histories.producers().shortAfterTruncation(offset);
     }
 
     /**
-     * Runs on the writer's thread. Returns the segments that have left the log, or null if it has been truncated since
-     * the plan was made.
+     * Runs on the writer's thread. Returns the segments that have left the log, or null if the plan is out of date.
      */
     synchronized @Nullable List<Segment> truncate(Truncation.Plan plan) {
-        if (plan.truncations() != state.truncations) {
+        if (plan.truncations() != state.truncations || (plan.replay() == null && hasSettledBeyond(plan.endOffset()))) {
             return null;
         }
         List<Segment> retired = plan.applyTo(state);

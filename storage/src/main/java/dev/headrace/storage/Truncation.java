@@ -18,12 +18,14 @@ final class Truncation {
     /**
      * @param truncations how often the log had been truncated when this was planned
      * @param shortened the segment that now ends within its file, if there is one
+     * @param replay the transactions of what remains, unless the log can work them out by itself
      */
     record Plan(
             int truncations,
             long endOffset,
             @Nullable Shortened shortened,
-            Map<Long, List<ProducerState.Sent>> olderBatches) {
+            Map<Long, List<ProducerState.Sent>> olderBatches,
+            @Nullable TransactionReplay replay) {
 
         /** Returns the segments that have left the log. */
         List<Segment> applyTo(LogState log) {
@@ -44,7 +46,9 @@ final class Truncation {
             log.truncations++;
             log.recent.clear();
             log.histories.truncate(endOffset, olderBatches);
-            return log.retire(kept, log.segments.size());
+            List<Segment> retired = log.retire(kept, log.segments.size());
+            log.truncateTransactions(replay);
+            return retired;
         }
     }
 
@@ -119,14 +123,19 @@ final class Truncation {
     private Plan planFor(StoredLog.View view) throws IOException {
         if (skips || offset >= view.writtenOffset()) {
             long endOffset = skips ? Math.max(offset, view.writtenOffset()) : view.writtenOffset();
-            return new Plan(view.truncations(), endOffset, null, Map.of());
+            return new Plan(
+                    view.truncations(),
+                    endOffset,
+                    null,
+                    Map.of(),
+                    endOffset > view.writtenOffset() ? new TransactionReplay() : null);
         }
         Segment segment = view.segments().stream()
                 .filter(each -> each.end().offset() > offset)
                 .findFirst()
                 .orElse(null);
         if (segment == null || segment.start().offset() > offset) {
-            return new Plan(view.truncations(), offset, null, olderBatches(view, offset));
+            return new Plan(view.truncations(), offset, null, olderBatches(view, offset), replay(view, offset));
         }
         Mark end = boundaryBefore(segment);
         Shortened shortened = null;
@@ -136,7 +145,17 @@ final class Truncation {
                     .count();
             shortened = new Shortened(segment, end, marks);
         }
-        return new Plan(view.truncations(), end.offset(), shortened, olderBatches(view, end.offset()));
+        return new Plan(
+                view.truncations(),
+                end.offset(),
+                shortened,
+                olderBatches(view, end.offset()),
+                replay(view, end.offset()));
+    }
+
+    /** Reads the whole log, but only an unclean election takes away markers that were acknowledged. */
+    private @Nullable TransactionReplay replay(StoredLog.View view, long endOffset) throws IOException {
+        return log.hasSettledBeyond(endOffset) ? TransactionReplay.upTo(engine, view.segments(), endOffset) : null;
     }
 
     /** The end of the last batch that lies wholly below the offset. */

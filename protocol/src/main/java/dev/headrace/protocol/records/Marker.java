@@ -27,6 +27,12 @@ public record Marker(long producerId, short producerEpoch, boolean commit, int c
                 false);
     }
 
+    /** Reads the control batch that is the buffer's readable bytes. */
+    public static Marker read(ByteBuf batch) {
+        return read(
+                MemoryRecords.readableRecords(batch.nioBuffer()).batchIterator().next());
+    }
+
     /** A control batch that has yet to be given its offset. The caller releases it. */
     public ByteBuf toBatch(long timestampMs) {
         var stored =
