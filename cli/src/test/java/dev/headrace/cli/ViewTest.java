@@ -56,6 +56,17 @@ class ViewTest {
     }
 
     @Test
+    void aGroupsPolicyNamesTheTagsThatItMayChooseFrom() {
+        assertThat(node.cli("group policy shipping --tags fr,de").succeeds()).contains("tags among 'de', 'fr'");
+        assertThat(node.cli("group policy shipping --min-members 2").succeeds()).contains("tags among 'de', 'fr'");
+        assertThat(node.cli("group policy shipping --tags de,").fails(1)).contains("The tag '' is invalid");
+        assertThat(node.cli("group policy shipping --tags de --any-tag").fails(2))
+                .contains("either");
+        assertThat(node.cli("group policy shipping --any-tag").succeeds()).doesNotContain("tags");
+        assertThat(node.cli("audit list --target shipping").succeeds()).contains("allowedTags=de,fr", "allowedTags=*");
+    }
+
+    @Test
     void mistakesAreToldApartFromRefusals() {
         node.cli("topic create prices").succeeds();
 

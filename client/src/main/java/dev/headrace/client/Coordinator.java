@@ -28,7 +28,7 @@ interface Coordinator {
 
     List<PartitionProgress> partitions(long timeoutMs);
 
-    record Registration(long session, OptionalInt slots, OptionalInt slot, long sessionTimeoutMs) {}
+    record Registration(long session, OptionalInt slots, OptionalInt slot, long sessionTimeoutMs, ViewNames views) {}
 
     record Heartbeat(long session, @Nullable String partitionsVersion, List<Long> acknowledge, long waitMs) {}
 

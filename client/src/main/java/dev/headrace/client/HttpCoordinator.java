@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,9 @@ final class HttpCoordinator implements Coordinator {
         Map<String, Object> body = new HashMap<>();
         body.put(
                 "topics",
-                options.topics.stream().map(name -> Map.of("name", name)).toList());
+                options.topics.stream()
+                        .map(name -> subscription(name, options.tagsByTopic.get(name)))
+                        .toList());
         options.slots.ifPresent(slots -> body.put("slots", slots));
         options.slot.ifPresent(slot -> body.put("slot", slot));
         settings.sessionTimeoutMs().ifPresent(ms -> body.put("sessionTimeoutMs", ms));
@@ -47,7 +50,13 @@ final class HttpCoordinator implements Coordinator {
                 reply.number("session"),
                 reply.optionalInteger("slots"),
                 reply.optionalInteger("slot"),
-                reply.number("sessionTimeoutMs"));
+                reply.number("sessionTimeoutMs"),
+                new ViewNames(reply.list("views", Json.class).stream()
+                        .collect(Collectors.toUnmodifiableMap(each -> each.text("topic"), each -> each.text("view")))));
+    }
+
+    private static Map<String, Object> subscription(String topic, @Nullable List<String> tags) {
+        return tags == null ? Map.of("name", topic) : Map.of("name", topic, "tags", tags);
     }
 
     private static Map<String, Object> fields(CoordinatedStart start) {

@@ -10,11 +10,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The member's copy of the group's list, which heartbeats keep current. It is immutable. */
-record Partitions(@Nullable String version, GroupView view, Map<TopicPartition, Coordinator.Listing> listings) {
+record Partitions(
+        @Nullable String version, GroupView view, Map<TopicPartition, Coordinator.Listing> listings, ViewNames views) {
     static final Partitions NONE = new Partitions(
             null,
             new GroupView(GroupView.State.UNKNOWN, List.of(), OptionalInt.empty(), OptionalInt.empty(), List.of()),
-            Map.of());
+            Map.of(),
+            ViewNames.NONE);
 
     static final Comparator<TopicPartition> ORDER =
             Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
@@ -28,7 +30,7 @@ record Partitions(@Nullable String version, GroupView view, Map<TopicPartition, 
                 .sorted(Comparator.comparing(GroupView.Partition::id, ORDER))
                 .toList();
         var nextView = new GroupView(changes.state(), topics, registration.slots(), registration.slot(), sorted);
-        return new Partitions(changes.version(), nextView, Collections.unmodifiableMap(next));
+        return new Partitions(changes.version(), nextView, Collections.unmodifiableMap(next), registration.views());
     }
 
     long tokenOf(TopicPartition partition) {

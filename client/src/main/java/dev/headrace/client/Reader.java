@@ -23,6 +23,7 @@ final class Reader<K, V> {
     private long followedSnapshot = -1;
     private Set<String> pausedTopics = Set.of();
     private long pausedInSession = Snapshot.NO_SESSION;
+    private ViewNames views = ViewNames.NONE;
     private boolean hasAssignment;
     private boolean anyReadable;
 
@@ -52,7 +53,7 @@ final class Reader<K, V> {
             return holding.nextOffset;
         }
         try {
-            return consumer.position(holding.partition(), Duration.ZERO);
+            return consumer.position(views.fetched(holding.partition()), Duration.ZERO);
         } catch (TimeoutException checkingWithANewLeader) {
             return holding.nextOffset;
         }
@@ -75,7 +76,7 @@ final class Reader<K, V> {
 
     private ConsumerRecords<K, V> fetch(long waitMs) {
         try {
-            return consumer.poll(Duration.ofMillis(waitMs));
+            return views.asClaimed(consumer.poll(Duration.ofMillis(waitMs)));
         } catch (RuntimeException e) {
             // Whatever the consumer had taken from its buffers is gone, and must not count as read.
             claims.all().forEach(holding -> seek(holding, holding.nextOffset));
@@ -119,20 +120,28 @@ final class Reader<K, V> {
         if (followedClaims == claims.revision() && followedSnapshot == snapshot.revision()) {
             return;
         }
+        if (!views.equals(snapshot.partitions().views())) {
+            // A new session may have other views, in which the consumer has no position.
+            views = snapshot.partitions().views();
+            claims.all().forEach(holding -> seek(holding, holding.nextOffset));
+        }
         long revision = claims.revision();
         List<Holding> holdings = claims.all();
-        Set<TopicPartition> wanted = holdings.stream().map(Holding::partition).collect(Collectors.toSet());
+        Set<TopicPartition> wanted = holdings.stream()
+                .map(holding -> views.fetched(holding.partition()))
+                .collect(Collectors.toSet());
         if (!wanted.equals(consumer.assignment())) {
             consumer.assign(wanted);
         }
         List<TopicPartition> readable = new ArrayList<>();
         List<TopicPartition> stopped = new ArrayList<>();
         for (Holding holding : holdings) {
+            TopicPartition fetched = views.fetched(holding.partition());
             if (holding.needsSeek) {
-                consumer.seek(holding.partition(), holding.nextOffset);
+                consumer.seek(fetched, holding.nextOffset);
                 holding.needsSeek = false;
             }
-            (mayRead(holding, snapshot) ? readable : stopped).add(holding.partition());
+            (mayRead(holding, snapshot) ? readable : stopped).add(fetched);
         }
         consumer.pause(stopped);
         consumer.resume(readable);

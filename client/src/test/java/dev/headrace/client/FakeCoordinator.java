@@ -100,7 +100,7 @@ final class FakeCoordinator implements Coordinator, Clock {
         return call("register", timeoutMs, () -> {
             registrations.add(options);
             session = session == Snapshot.NO_SESSION ? ++lastRecord : session;
-            return new Registration(session, options.slots, options.slot, SESSION_MS);
+            return new Registration(session, options.slots, options.slot, SESSION_MS, ViewNames.NONE);
         });
     }
 

@@ -70,6 +70,7 @@ public final class GroupCoordinator implements GroupRouter {
     private final Scheduler scheduler;
     private final CoordinatorRuntime<GroupTable, GroupRecord> runtime;
     private volatile HolderWatch holders = HolderWatch.NONE;
+    private volatile Function<String, CompletableFuture<?>> cleanUp = groupId -> completedFuture(true);
 
     /**
      * @param ids make member ids unique, and are drawn on the scheduler's thread
@@ -104,6 +105,11 @@ public final class GroupCoordinator implements GroupRouter {
 
     public void watchHolders(HolderWatch watch) {
         holders = watch;
+    }
+
+    /** The reply to a group's deletion waits for this, and is the same if it fails: the group is gone by then. */
+    public void afterDeletion(Function<String, CompletableFuture<?>> action) {
+        cleanUp = action;
     }
 
     /** See {@link CoordinatorRuntime#lead}. */
@@ -288,7 +294,18 @@ public final class GroupCoordinator implements GroupRouter {
 
     /** Gives the number of offsets that go with the group, or fails with a {@link Refusal}. */
     public CompletableFuture<Integer> delete(String groupId, boolean dryRun) {
-        return ask(groupId, table -> table.delete(groupId, dryRun));
+        // Not thenCompose, which would wrap the refusal.
+        var released = new CompletableFuture<Integer>();
+        var unused = ask(groupId, table -> table.delete(groupId, dryRun)).whenComplete((offsets, refusal) -> {
+            if (refusal != null) {
+                released.completeExceptionally(refusal);
+            } else if (dryRun) {
+                released.complete(offsets);
+            } else {
+                var unusedToo = cleanUp.apply(groupId).whenComplete((done, failure) -> released.complete(offsets));
+            }
+        });
+        return released;
     }
 
     /** Like {@link #call}, for all the groups of one partition of the offsets topic. */

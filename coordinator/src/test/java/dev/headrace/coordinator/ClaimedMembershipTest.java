@@ -18,6 +18,7 @@ import dev.headrace.coordinator.claimed.Requests.Commit;
 import dev.headrace.coordinator.claimed.Requests.Heartbeat;
 import dev.headrace.coordinator.claimed.Requests.Registration;
 import dev.headrace.coordinator.claimed.Requests.Start;
+import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.Holder;
 import dev.headrace.protocol.PartitionId;
@@ -154,7 +155,10 @@ class ClaimedMembershipTest {
     void kindsExcludeEachOtherButShareTheOffsets() {
         var classic = new GroupScenario();
         var claimed = new ClaimedGroups(
-                classic.coordinator, classic.cluster, ids -> CompletableFuture.completedFuture(Map.of()));
+                classic.coordinator,
+                classic.cluster,
+                ids -> CompletableFuture.completedFuture(Map.of()),
+                new ViewKeeper(classic.coordinator, new FakeViews()));
         Client consumer = classic.client("k");
         classic.stabilize(consumer);
         consumer.commit("orders", 77);

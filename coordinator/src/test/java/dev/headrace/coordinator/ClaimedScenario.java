@@ -14,7 +14,8 @@ import dev.headrace.coordinator.claimed.Requests.ClaimRequest;
 import dev.headrace.coordinator.claimed.Requests.Commit;
 import dev.headrace.coordinator.claimed.Requests.Heartbeat;
 import dev.headrace.coordinator.claimed.Requests.Registration;
-import dev.headrace.coordinator.claimed.Requests.TopicName;
+import dev.headrace.coordinator.claimed.Requests.Subscription;
+import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.records.ClientIdentity;
@@ -41,10 +42,14 @@ final class ClaimedScenario {
 
     final FakeScheduler scheduler = new FakeScheduler();
     final FakeCluster cluster = new FakeCluster();
+    final FakeViews views = new FakeViews();
     final EpochLog log = new EpochLog();
     LogBounds bounds = new LogBounds(10, 1_000);
     GroupCoordinator coordinator;
     ClaimedGroups groups;
+    ViewKeeper keeper;
+
+    private long drawnIds;
 
     ClaimedScenario() {
         failOver();
@@ -60,18 +65,21 @@ final class ClaimedScenario {
     }
 
     void elect(int survivingWrites) {
-        coordinator = new GroupCoordinator(scheduler, cluster, () -> new UUID(0, 0), Runnable::run);
+        coordinator = new GroupCoordinator(scheduler, cluster, () -> new UUID(2, ++drawnIds), Runnable::run);
+        keeper = new ViewKeeper(coordinator, views);
+        coordinator.afterDeletion(keeper::tidy);
         groups = new ClaimedGroups(
                 coordinator,
                 cluster,
                 partitions -> CompletableFuture.completedFuture(partitions.stream()
                         .filter(cluster::isReadable)
-                        .collect(Collectors.toMap(id -> id, id -> bounds))));
+                        .collect(Collectors.toMap(id -> id, id -> bounds))),
+                keeper);
         coordinator.lead(0, log.elect(survivingWrites));
     }
 
-    static List<TopicName> topics(String... names) {
-        return Stream.of(names).map(TopicName::new).toList();
+    static List<Subscription> topics(String... names) {
+        return Stream.of(names).map(name -> new Subscription(name, null)).toList();
     }
 
     static Registration reading(String... topics) {
@@ -174,7 +182,7 @@ final class ClaimedScenario {
     }
 
     void rule(Set<String> allowedTopics, int minMembers, GroupRules.Pause pause) {
-        cluster.rules = new GroupRules(cluster.rules.timing(), allowedTopics, minMembers, pause);
+        cluster.rules = new GroupRules(cluster.rules.timing(), allowedTopics, Set.of(), minMembers, pause);
         clusterChanged();
     }
 

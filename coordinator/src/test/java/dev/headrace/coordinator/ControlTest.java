@@ -222,7 +222,7 @@ class ControlTest {
     }
 
     private void rule(Set<String> topics, int minMembers, GroupRules.Pause pause) {
-        group.cluster.rules = new GroupRules(group.cluster.rules.timing(), topics, minMembers, pause);
+        group.cluster.rules = new GroupRules(group.cluster.rules.timing(), topics, Set.of(), minMembers, pause);
         group.clusterChanged();
     }
 

@@ -133,7 +133,8 @@ class MigrationTest {
 
     @Test
     void theLeastNumberOfMembersStillHoldsOnceTheGroupHasTurnedBack() {
-        group.cluster.rules = new GroupRules(group.cluster.rules.timing(), Set.of(), 2, GroupRules.Pause.NONE);
+        group.cluster.rules =
+                new GroupRules(group.cluster.rules.timing(), Set.of(), Set.of(), 2, GroupRules.Pause.NONE);
         modern.beat();
         var had = Set.copyOf(eager.rejoin().owned);
         assertThat(had).hasSize(2);

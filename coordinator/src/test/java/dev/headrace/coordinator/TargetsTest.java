@@ -257,7 +257,8 @@ class TargetsTest {
     }
 
     private void restrict(Set<String> topics, int minMembers) {
-        group.cluster.rules = new GroupRules(group.cluster.rules.timing(), topics, minMembers, GroupRules.Pause.NONE);
+        group.cluster.rules =
+                new GroupRules(group.cluster.rules.timing(), topics, Set.of(), minMembers, GroupRules.Pause.NONE);
         group.clusterChanged();
     }
 

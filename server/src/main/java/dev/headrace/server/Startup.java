@@ -12,6 +12,8 @@ import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
 import dev.headrace.cluster.raft.Recovery;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.coordinator.GroupCoordinator;
+import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.calls.NodeCalls;
@@ -32,6 +34,8 @@ import dev.headrace.server.peer.PeerNetwork;
 import dev.headrace.server.report.Reporting;
 import dev.headrace.server.steering.Pauses;
 import dev.headrace.server.steering.Steering;
+import dev.headrace.server.views.GroupViewStore;
+import dev.headrace.server.views.LeftoverViews;
 import dev.headrace.server.views.ViewApi;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
@@ -202,7 +206,9 @@ final class Startup {
         viewApi.start(member, apis.views());
         membership.add("the views' routes", viewApi::stop);
         Groups groups = apis.startGroups(disk);
-        Pauses pauses = serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS))), disk);
+        ViewKeeper groupViews = keepGroupViews(member, groups.coordinator());
+        Pauses pauses =
+                serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS)), groupViews), disk);
         network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups, pauses));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
@@ -215,6 +221,15 @@ final class Startup {
         health.serving(replicas::whyNotCaughtUp);
         membership.add("readiness", health::stopping);
         reporting.ready(log, replicas);
+    }
+
+    private ViewKeeper keepGroupViews(Member member, GroupCoordinator groups) {
+        var keeper = new ViewKeeper(groups, new GroupViewStore(member, reporting.audit()));
+        groups.afterDeletion(keeper::tidy);
+        var leftovers = new LeftoverViews(member, keeper, groups.thread());
+        membership.add("the search for leftover views", leftovers);
+        membership.add("its subscription", member.subscribe(leftovers));
+        return keeper;
     }
 
     private Pauses serveGroupRoutes(Coordinators.Here here, Executor disk) {

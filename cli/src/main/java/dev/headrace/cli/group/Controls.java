@@ -1,9 +1,11 @@
 package dev.headrace.cli.group;
 
 import dev.headrace.cli.terminal.Count;
+import dev.headrace.protocol.Text;
 import dev.headrace.server.steering.GroupReplies.Pause;
 import dev.headrace.server.steering.GroupReplies.Policy;
 import java.util.ArrayList;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A group's pause and policy, in words. Topic names need no quoting. */
@@ -24,6 +26,9 @@ final class Controls {
         if (!policy.allowedTopics().isEmpty()) {
             parts.add("topics=" + String.join(",", policy.allowedTopics()));
         }
+        if (!policy.allowedTags().isEmpty()) {
+            parts.add("tags=" + String.join(",", policy.allowedTags()));
+        }
         if (policy.minMembers() > 1) {
             parts.add("min-members=" + policy.minMembers());
         }
@@ -42,6 +47,10 @@ final class Controls {
     static String phrase(Policy policy) {
         return "may read "
                 + (policy.allowedTopics().isEmpty() ? "any topic" : "only " + String.join(", ", policy.allowedTopics()))
+                + (policy.allowedTags().isEmpty()
+                        ? ""
+                        : ", as a claimed group only with tags among "
+                                + policy.allowedTags().stream().map(Text::quote).collect(Collectors.joining(", ")))
                 + (policy.minMembers() > 1
                         ? ", and is assigned nothing new until it has " + Count.of(policy.minMembers(), "member")
                         : "");

@@ -3,6 +3,7 @@ package dev.headrace.cli.group;
 import dev.headrace.cli.remote.HttpApi;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Terminal;
+import dev.headrace.cluster.settings.Tags;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.steering.GroupReplies.Changed;
 import dev.headrace.server.steering.GroupRequests;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "policy",
         description = {
-            "Show or change which topics a group may read, and how many members it needs.",
+            "Show or change which topics and tags a group may read, and how many members it needs.",
             "What is not given stays as it is. The group and the topics need not exist yet."
         },
         footerHeading = "%nExample:%n",
@@ -25,6 +26,15 @@ final class SetPolicy extends SteeringCommand {
 
     @Option(names = "--any-topic", description = "Let it read any topic.")
     private boolean anyTopic;
+
+    @Option(
+            names = "--tags",
+            paramLabel = "A,B",
+            description = "A claimed group must subscribe with tags, and only with these.")
+    private @Nullable String tags;
+
+    @Option(names = "--any-tag", description = "Let it subscribe with any tags, or none.")
+    private boolean anyTag;
 
     @Option(
             names = "--min-members",
@@ -42,6 +52,9 @@ final class SetPolicy extends SteeringCommand {
         if (anyTopic && topics != null) {
             throw Failure.usage("Give either --topics or --any-topic.");
         }
+        if (anyTag && tags != null) {
+            throw Failure.usage("Give either --tags or --any-tag.");
+        }
         if (minMembers != null && minMembers < 1) {
             throw Failure.usage("--min-members takes 1 or more.");
         }
@@ -50,10 +63,11 @@ final class SetPolicy extends SteeringCommand {
     @Override
     protected void run(HttpApi api) {
         List<String> allowed = topics != null ? List.of(topics.split(",", -1)) : anyTopic ? List.of() : null;
+        List<String> allowedTags = tags != null ? Tags.split(tags) : anyTag ? List.of() : null;
         // With nothing to change, a dry run shows the policy and commits nothing.
-        boolean onlyShow = allowed == null && minMembers == null;
-        var request =
-                new GroupRequests.Policy(allowed, minMembers, guard.isDryRun() || onlyShow, guard.expectedCluster());
+        boolean onlyShow = allowed == null && allowedTags == null && minMembers == null;
+        var request = new GroupRequests.Policy(
+                allowed, allowedTags, minMembers, guard.isDryRun() || onlyShow, guard.expectedCluster());
         show(api.post(path("policy"), request, Changed.class), this::print);
     }
 

@@ -10,6 +10,7 @@ import dev.headrace.cluster.GroupControls.Policy;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.command.AlterGroup;
 import dev.headrace.cluster.command.Outcome;
+import dev.headrace.cluster.settings.Tags;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import java.util.Collection;
@@ -85,23 +86,34 @@ public final class GroupAdmin {
 
     /** Changes the parts that are not null. The topics need not exist. */
     public static CompletableFuture<Change> setPolicy(
-            String groupId, @Nullable Set<String> allowedTopics, @Nullable Integer minMembers, Auditor by) {
-        String detail = (minMembers == null ? "" : "minMembers=" + minMembers + " ")
-                + (allowedTopics == null
-                        ? ""
-                        : "allowedTopics="
-                                + (allowedTopics.isEmpty() ? "*" : String.join(",", new TreeSet<>(allowedTopics))));
+            String groupId,
+            @Nullable Set<String> allowedTopics,
+            @Nullable Set<String> allowedTags,
+            @Nullable Integer minMembers,
+            Auditor by) {
+        String detail = (minMembers == null ? "" : "minMembers=" + minMembers)
+                + described("allowedTopics", allowedTopics)
+                + described("allowedTags", allowedTags);
         return change(groupId, new Deed(POLICY, groupId, detail.strip()), by, (group, image) -> {
             var policy = new Policy(
                     allowedTopics == null ? group.policy().allowedTopics() : allowedTopics,
-                    group.policy().allowedTags(),
+                    allowedTags == null ? group.policy().allowedTags() : allowedTags,
                     minMembers == null ? group.policy().minMembers() : minMembers);
             checkTopics(policy.allowedTopics());
+            if (!policy.allowedTags().isEmpty()) {
+                Tags.check(policy.allowedTags());
+            }
             if (policy.minMembers() < 1) {
                 throw new Refusal(Errors.INVALID_REQUEST, "The least number of members must be 1 or more");
             }
             return group.withPolicy(policy);
         });
+    }
+
+    private static String described(String part, @Nullable Set<String> allowed) {
+        return allowed == null
+                ? ""
+                : " " + part + "=" + (allowed.isEmpty() ? "*" : String.join(",", new TreeSet<>(allowed)));
     }
 
     /**

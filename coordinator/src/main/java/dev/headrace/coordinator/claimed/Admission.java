@@ -1,6 +1,7 @@
 package dev.headrace.coordinator.claimed;
 
 import dev.headrace.coordinator.claimed.Answers.Registered;
+import dev.headrace.coordinator.claimed.Answers.ViewName;
 import dev.headrace.coordinator.claimed.Requests.Registration;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.Group;
@@ -15,15 +16,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides a registration. Every check comes before the first write, because a refusal undoes nothing. */
 final class Admission {
     private static final int DEFAULT_SESSION_TIMEOUT_MS = 10_000;
+
+    /** The reply may leave once the views exist. */
+    record Admitted(Registered reply, Map<String, TagView> views) {}
 
     private final GroupHost host;
     private final ClusterView cluster;
@@ -42,14 +50,14 @@ final class Admission {
         this.request = request;
     }
 
-    Registered decide(Map<PartitionId, LogBounds> bounds) {
+    Admitted decide(Map<PartitionId, LogBounds> bounds) {
         Group found = host.find(groupId);
         if (found != null && !found.isEmpty() && !(found instanceof ClaimedGroup)) {
             throw ClaimedGroup.ofAnotherKind(groupId, found);
         }
         ClaimedGroup group = found instanceof ClaimedGroup claimed ? claimed : null;
         Roster roster = group == null ? new Roster(groupId) : group.roster();
-        Terms wanted = Terms.of(request, host.effects().wallClockMs());
+        Terms wanted = Terms.of(request, views(roster.terms()), host.effects().wallClockMs());
         boolean isFirst = roster.members().isEmpty();
         Terms terms = isFirst ? wanted : roster.terms();
         checkAgrees(wanted, terms);
@@ -75,7 +83,28 @@ final class Admission {
             host.effects().write(new ClaimedRecord.OfMember(groupId, memberId, member));
         }
         group.admitted(memberId, offsets);
-        return new Registered(member.session(), terms.slots(), member.slot(), member.sessionTimeoutMs());
+        List<ViewName> names = terms.views().entrySet().stream()
+                .map(each -> new ViewName(each.getKey(), each.getValue().name()))
+                .toList();
+        return new Admitted(
+                new Registered(member.session(), terms.slots(), member.slot(), member.sessionTimeoutMs(), names),
+                terms.views());
+    }
+
+    /** A group that was empty for a while keeps the views whose tags are the same. */
+    private Map<String, TagView> views(Terms before) {
+        var views = new TreeMap<String, TagView>();
+        request.tagsByTopic().forEach((topic, tags) -> {
+            TagView last = before.views().get(topic);
+            if (last != null && last.tags().equals(tags) && !cluster.wasDeleted(last.id())) {
+                views.put(topic, last);
+            } else {
+                UUID id = host.newId();
+                views.put(
+                        topic, new TagView(new Uuid(id.getMostSignificantBits(), id.getLeastSignificantBits()), tags));
+            }
+        });
+        return views;
     }
 
     private void checkAgrees(Terms wanted, Terms terms) {
@@ -96,6 +125,15 @@ final class Admission {
                                             .filter(list -> !list.isEmpty())
                                             .map(list -> "it lacks " + Topics.listed(list)))
                             .collect(Collectors.joining(" and ")));
+        }
+        for (String topic : terms.topics()) {
+            Set<String> tags = wanted.tagsOf(topic);
+            if (!tags.equals(terms.tagsOf(topic))) {
+                throw differs(
+                        "topics.tags",
+                        "for " + Text.quote(topic) + " it has " + Topics.tags(tags) + " and the group has "
+                                + Topics.tags(terms.tagsOf(topic)));
+            }
         }
         checkSame("slots", wanted.slots(), terms.slots());
         Terms.Gate given = wanted.gate();
@@ -137,7 +175,7 @@ final class Admission {
             if (roster.members().isEmpty()) {
                 Topics.existing(topic, cluster);
             }
-            Topics.checkAllowed(topic, rules);
+            Topics.checkAllowed(topic, terms, rules);
         }
         Integer slots = terms.slots();
         Integer slot = slots == null ? null : freeSlot(roster, slots);

@@ -8,9 +8,16 @@ import org.jspecify.annotations.Nullable;
 public final class Answers {
     private Answers() {}
 
-    /** A session that has begun or been renewed. */
+    /** A session that has begun or been renewed, and what to fetch in place of each topic that has tags. */
     public record Registered(
-            long session, @Nullable Integer slots, @Nullable Integer slot, int sessionTimeoutMs) {}
+            long session,
+            @Nullable Integer slots,
+            @Nullable Integer slot,
+            int sessionTimeoutMs,
+            List<ViewName> views) {}
+
+    /** The view that shows the group's part of a topic. */
+    public record ViewName(String topic, String view) {}
 
     /** The reply to a heartbeat. A list of which the member holds the current version is null. */
     public record News(

@@ -16,6 +16,8 @@ import dev.headrace.protocol.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,11 @@ public final class ClaimedForms {
 
     private static void writeTerms(FieldWriter out, Terms terms) {
         out.list(terms.topics(), FieldWriter::text)
+                .list(
+                        terms.views().entrySet(),
+                        (item, each) -> item.text(each.getKey())
+                                .uuid(each.getValue().id())
+                                .list(each.getValue().tags(), FieldWriter::text))
                 .int32(orMinusOne(terms.slots()))
                 .int64(terms.emptiedAtMs());
         Terms.Gate gate = terms.gate();
@@ -74,12 +81,16 @@ public final class ClaimedForms {
 
     private static Terms readTerms(FieldReader in) {
         List<String> topics = in.list(FieldReader::text);
+        var views = new TreeMap<String, TagView>();
+        for (int left = in.int32(); left > 0; left--) {
+            views.put(in.text(), new TagView(in.uuid(), Set.copyOf(in.list(FieldReader::text))));
+        }
         Integer slots = orNull(in.int32());
         long emptiedAtMs = in.int64();
         String sessionKey = in.nullableText();
         Terms.Gate gate =
                 sessionKey == null ? null : new Terms.Gate(sessionKey, onConflict(in.text()), in.int16() != 0);
-        return new Terms(topics, slots, gate, emptiedAtMs);
+        return new Terms(topics, views, slots, gate, emptiedAtMs);
     }
 
     private static OnConflict onConflict(String label) {

@@ -47,9 +47,11 @@ public final class ClaimedGroups {
     private final GroupRouter router;
     private final ClusterView cluster;
     private final LogBounds.Source logs;
+    private final ViewKeeper views;
     private final AtomicInteger waitingHeartbeats = new AtomicInteger();
 
-    public ClaimedGroups(GroupRouter router, ClusterView cluster, LogBounds.Source logs) {
+    public ClaimedGroups(GroupRouter router, ClusterView cluster, LogBounds.Source logs, ViewKeeper views) {
+        this.views = views;
         this.router = router;
         this.cluster = cluster;
         this.logs = logs;
@@ -63,9 +65,12 @@ public final class ClaimedGroups {
         if (!Limits.isName(client.clientId())) {
             throw new Refusal(Errors.INVALID_REQUEST, "The member id must be " + Limits.NAME_RULE + ".");
         }
+        request.tagsByTopic().keySet().forEach(views::checkSource);
         return boundsOf(request.startOffsets().stream().map(each -> new TopicPartition(each.topic(), each.partition())))
-                .thenCompose(bounds ->
-                        decide(groupId, host -> new Admission(host, groupId, client, request).decide(bounds)));
+                .thenCompose(
+                        bounds -> decide(groupId, host -> new Admission(host, groupId, client, request).decide(bounds)))
+                .thenCompose(admitted ->
+                        views.provide(groupId, client.clientId(), admitted).thenApply(provided -> admitted.reply()));
     }
 
     /** The listener is the one that the member came through; it is told the nodes' addresses on that one. */

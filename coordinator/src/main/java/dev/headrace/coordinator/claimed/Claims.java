@@ -69,7 +69,7 @@ final class Claims {
                     .with("holder", holder);
         }
         GroupRules rules = host.cluster().rulesOf(roster.groupId());
-        Topics.checkAllowed(named.topic(), rules);
+        Topics.checkAllowed(named.topic(), roster.terms(), rules);
         Openness state = roster.openness(rules);
         if (state != Openness.OPEN) {
             String needs = state == Openness.AWAITING_SLOTS

@@ -11,6 +11,7 @@ final class Limits {
     static final int MAX_NAME_BYTES = 255;
     static final String NAME_RULE = "from 1 to " + MAX_NAME_BYTES + " bytes of UTF-8";
     static final int MAX_TOPICS = 1_000;
+    static final int MAX_TAGGED_TOPICS = 100;
     static final int MAX_MEMBERS = 1_000;
     static final int MAX_PARTITIONS = 20_000;
     static final int MAX_START_OFFSETS = 200_000;

@@ -59,12 +59,13 @@ final class Orders {
 
     /** A claim stays until its holder has stopped. An order is never taken back, since it may have been obeyed. */
     void recallForbidden(GroupRules rules) {
-        if (roster.terms().topics().stream().allMatch(rules::allows)) {
+        Terms terms = roster.terms();
+        if (terms.topics().stream().allMatch(topic -> terms.isAllowed(topic, rules))) {
             return;
         }
         new LinkedHashMap<>(roster.claims()).forEach((partition, claim) -> {
             KnownTopic topic = host.cluster().topic(partition.topicId());
-            if (topic != null && !rules.allows(topic.name()) && claim.releaseOrderId() == Claim.NONE) {
+            if (topic != null && !terms.isAllowed(topic.name(), rules) && claim.releaseOrderId() == Claim.NONE) {
                 write(partition, claim.recalled(host.effects().nextOffset()));
             }
         });

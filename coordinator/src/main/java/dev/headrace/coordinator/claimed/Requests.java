@@ -1,7 +1,12 @@
 package dev.headrace.coordinator.claimed;
 
+import dev.headrace.cluster.settings.Tags;
+import dev.headrace.protocol.Refusal;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -9,12 +14,22 @@ import org.jspecify.annotations.Nullable;
 public final class Requests {
     private Requests() {}
 
-    /** A topic that the group reads. */
-    public record TopicName(String name) {}
+    /** A topic that the group reads: all its records, or those that have one of these tags. */
+    public record Subscription(String name, @Nullable List<String> tags) {
+        public Subscription {
+            if (tags != null) {
+                try {
+                    Tags.check(tags);
+                } catch (Refusal refusal) {
+                    require(false, "topics.tags", "is wrong. " + refusal.getMessage());
+                }
+            }
+        }
+    }
 
     /** What a member wants the group to be, and its place in it. */
     public record Registration(
-            List<TopicName> topics,
+            List<Subscription> topics,
             @Nullable Integer slots,
             @Nullable Integer slot,
             @Nullable Integer sessionTimeoutMs,
@@ -24,7 +39,14 @@ public final class Requests {
                     !topics.isEmpty() && topics.size() <= Limits.MAX_TOPICS,
                     "topics",
                     "must name from 1 to " + Limits.MAX_TOPICS + " topics");
-            require(Set.copyOf(topics).size() == topics.size(), "topics", "must name each topic once");
+            require(
+                    topics.stream().map(Subscription::name).distinct().count() == topics.size(),
+                    "topics",
+                    "must name each topic once");
+            require(
+                    topics.stream().filter(topic -> topic.tags() != null).count() <= Limits.MAX_TAGGED_TOPICS,
+                    "topics",
+                    "may give tags for at most " + Limits.MAX_TAGGED_TOPICS + " topics");
             require(
                     slots == null || (slots >= 1 && slots <= Limits.MAX_MEMBERS),
                     "slots",
@@ -37,7 +59,18 @@ public final class Requests {
         }
 
         List<String> topicNames() {
-            return topics.stream().map(TopicName::name).sorted().toList();
+            return topics.stream().map(Subscription::name).sorted().toList();
+        }
+
+        /** Of the topics that have any, in order. */
+        Map<String, Set<String>> tagsByTopic() {
+            var tagged = new TreeMap<String, Set<String>>();
+            for (Subscription topic : topics) {
+                if (topic.tags() != null) {
+                    tagged.put(topic.name(), new TreeSet<>(topic.tags()));
+                }
+            }
+            return tagged;
         }
 
         List<StartOffset> startOffsets() {

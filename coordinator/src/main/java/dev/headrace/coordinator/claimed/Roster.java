@@ -21,7 +21,7 @@ final class Roster {
     private final Map<PartitionId, Claim> claims = new LinkedHashMap<>();
     private final Map<Long, Set<PartitionId>> heldBySession = new HashMap<>();
     private final Map<String, Map<PartitionId, Long>> startOffsets = new TreeMap<>();
-    private Terms terms = new Terms(List.of(), null, null, 0);
+    private Terms terms = new Terms(List.of(), Map.of(), null, null, 0);
     private Order.@Nullable Pause pause;
 
     Roster(String groupId) {

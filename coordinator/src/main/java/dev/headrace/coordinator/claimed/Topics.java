@@ -6,7 +6,8 @@ import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
-import java.util.List;
+import java.util.Collection;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -47,16 +48,28 @@ final class Topics {
         return new PartitionId(topic.id(), named.partition());
     }
 
-    static void checkAllowed(String topic, GroupRules rules) {
+    static void checkAllowed(String topic, Terms terms, GroupRules rules) {
         if (!rules.allows(topic)) {
             throw new Refusal(
                     Errors.POLICY_VIOLATION,
                     "The group's policy forbids topic " + Text.quote(topic) + ". Change it with 'group policy'.");
         }
+        if (!rules.allowsTags(terms.tagsOf(topic))) {
+            throw new Refusal(
+                    Errors.POLICY_VIOLATION,
+                    "The group's policy allows only the tags " + listed(rules.allowedTags()) + ", and topic "
+                            + Text.quote(topic) + " is read with " + tags(terms.tagsOf(topic))
+                            + ". Choose among those, or change it with 'group policy'.");
+        }
+    }
+
+    /** For a message. */
+    static String tags(Set<String> tags) {
+        return tags.isEmpty() ? "no tags" : listed(tags);
     }
 
     /** For a message. A long list is cut short. */
-    static String listed(List<String> names) {
+    static String listed(Collection<String> names) {
         return Text.quote(String.join(", ", names));
     }
 

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.Test;
@@ -22,14 +23,22 @@ class ClaimedFormsTest {
     @Test
     void theFormatIsFixed() {
         assertStored(
-                new ClaimedRecord.OfTerms("g", new Terms(List.of("t"), null, null, 5)),
+                new ClaimedRecord.OfTerms(
+                        "g",
+                        new Terms(
+                                List.of("t"),
+                                Map.of("t", new TagView(new Uuid(1, 2), Set.of("b", "a"))),
+                                null,
+                                null,
+                                5)),
                 "4820 0000000167",
-                "0000 00000001 0000000174 ffffffff 0000000000000005 ffffffff");
+                "0000 00000001 0000000174 00000001 0000000174 00000000000000010000000000000002"
+                        + " 00000002 0000000161 0000000162 ffffffff 0000000000000005 ffffffff");
         assertStored(
                 new ClaimedRecord.OfTerms(
-                        "g", new Terms(List.of(), 2, new Terms.Gate("k", OnConflict.LARGER, true), 5)),
+                        "g", new Terms(List.of(), Map.of(), 2, new Terms.Gate("k", OnConflict.LARGER, true), 5)),
                 "4820 0000000167",
-                "0000 00000000 00000002 0000000000000005 000000016b 000000066c6172676572 0001");
+                "0000 00000000 00000000 00000002 0000000000000005 000000016b 000000066c6172676572 0001");
         assertStored(
                 new ClaimedRecord.OfMember("g", "m", new Member(1, 0, 3, new ClientIdentity("c", "h", "u"), 4)),
                 "4821 0000000167 000000016d",

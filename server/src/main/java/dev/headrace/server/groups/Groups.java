@@ -5,6 +5,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.claimed.ClaimedGroups;
+import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.records.Marker;
@@ -56,11 +57,11 @@ public final class Groups implements Cluster.Listener {
     }
 
     /** What the groups' routes need. From now on this node also tells others the bounds of the logs that it leads. */
-    public Coordinators.Here forRoutes(Cluster cluster, NodeCalls calls) {
+    public Coordinators.Here forRoutes(Cluster cluster, NodeCalls calls, ViewKeeper views) {
         var bounds = new LeaderBounds(cluster, replicas, calls);
         calls.serve(Procedure.LOG_BOUNDS, bounds::answer);
         return new Coordinators.Here(
-                cluster, replicas, coordinator, calls, bounds, new ClaimedGroups(coordinator, view, bounds));
+                cluster, replicas, coordinator, calls, bounds, new ClaimedGroups(coordinator, view, bounds, views));
     }
 
     @Override

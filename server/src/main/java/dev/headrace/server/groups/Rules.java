@@ -32,6 +32,7 @@ record Rules(GroupRules standard, Map<String, GroupRules> byGroup) {
                         heartbeatMs < sessionMs ? heartbeatMs : Math.max(1, sessionMs / 3),
                         GroupConfigs.ASSIGNMENT_INTERVAL_MS.inForceMs(own, cluster)),
                 group.policy().allowedTopics(),
+                group.policy().allowedTags(),
                 group.policy().minMembers(),
                 new GroupRules.Pause(group.pause().wholeGroup(), group.pause().topics()));
     }

@@ -14,10 +14,11 @@ public final class GroupReplies {
         }
     }
 
-    /** What a group may do. With no topics listed, it may read all. */
-    public record Policy(List<String> allowedTopics, int minMembers) {
+    /** What a group may do. An empty list allows all. */
+    public record Policy(List<String> allowedTopics, List<String> allowedTags, int minMembers) {
         static Policy of(GroupControls.Policy policy) {
-            return new Policy(List.copyOf(policy.allowedTopics()), policy.minMembers());
+            return new Policy(
+                    List.copyOf(policy.allowedTopics()), List.copyOf(policy.allowedTags()), policy.minMembers());
         }
     }
 

@@ -56,9 +56,10 @@ public final class GroupRequests {
         }
     }
 
-    /** A part that is left out stays as it is. An empty list allows all topics. */
+    /** A part that is left out stays as it is. An empty list allows all. */
     public record Policy(
             @Nullable List<String> allowedTopics,
+            @Nullable List<String> allowedTags,
             @Nullable Integer minMembers,
             boolean dryRun,
             @Nullable String cluster) {}

@@ -123,7 +123,13 @@ public final class Steering {
         GroupRequests.Policy body = request.body(GroupRequests.Policy.class);
         Auditor by = request.auditor(body.dryRun(), body.cluster());
         List<String> topics = body.allowedTopics();
-        return GroupAdmin.setPolicy(groupOf(request), topics == null ? null : Set.copyOf(topics), body.minMembers(), by)
+        List<String> tags = body.allowedTags();
+        return GroupAdmin.setPolicy(
+                        groupOf(request),
+                        topics == null ? null : Set.copyOf(topics),
+                        tags == null ? null : Set.copyOf(tags),
+                        body.minMembers(),
+                        by)
                 .thenApply(change -> Reply.json(Pausing.reply(change, true, by)));
     }
 

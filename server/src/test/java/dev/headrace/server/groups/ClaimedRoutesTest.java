@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -29,6 +30,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -173,12 +175,12 @@ class ClaimedRoutesTest {
 
     @Test
     void wrongRequestsAreToldWhatIsWrong() {
-        String tags = "{'topics': [{'name': 'orders', 'tags': ['x']}]}";
-        assertThat(call("PUT", "wrong/members/a", tags)
+        String labels = "{'topics': [{'name': 'orders', 'labels': ['x']}]}";
+        assertThat(call("PUT", "wrong/members/a", labels)
                         .refused(400, "INVALID_REQUEST")
                         .get("field")
                         .asText())
-                .isEqualTo("topics[0].tags");
+                .isEqualTo("topics[0].labels");
         String slot = "{'topics': [{'name': 'orders'}], 'slots': 2, 'slot': 2}";
         assertThat(call("PUT", "wrong/members/a", slot)
                         .refused(400, "INVALID_REQUEST")
@@ -258,8 +260,42 @@ class ClaimedRoutesTest {
     }
 
     @Test
+    void aGroupWithTagsHasAViewUntilItIsDeleted() throws Exception {
+        admin.createTopics(List.of(new NewTopic("parcels", 1, (short) 3))).all().get();
+        call("POST", "tagged/policy", "{'allowedTags': ['de', 'fr']}").ok();
+        call("PUT", "tagged/members/a", tagged("parcels", "es")).refused(409, "POLICY_VIOLATION");
+        call("PUT", "tagged/members/a", tagged("__consumer_offsets", "de")).refused(400, "INVALID_CONFIG");
+        call("PUT", "tagged/members/a", tagged("parcels", "")).refused(400, "INVALID_REQUEST");
+
+        String view = viewIn(call("PUT", "tagged/members/a", tagged("parcels", "de")));
+        call("PUT", "tagged/members/b", tagged("parcels", "fr")).refused(409, "GROUP_MISMATCH");
+        call("DELETE", "tagged/members/a", "").ok();
+        assertThat(allTopics()).contains(view);
+        assertThat(admin.listTopics().names().get()).doesNotContain(view);
+        assertThatThrownBy(admin.deleteTopics(List.of("parcels")).all()::get).hasMessageContaining("group 'tagged'");
+
+        admin.deleteConsumerGroups(List.of("tagged")).all().get();
+        admin.deleteTopics(List.of("parcels")).all().get();
+        assertThat(allTopics()).doesNotContain(view);
+    }
+
+    private static String tagged(String topic, String tag) {
+        return "{'topics': [{'name': '%s', 'tags': ['%s']}], 'sessionTimeoutMs': 600000}".formatted(topic, tag);
+    }
+
+    private static String viewIn(Answer registered) {
+        return registered.ok().at("/views/0/view").textValue();
+    }
+
+    private static Set<String> allTopics() throws Exception {
+        return admin.listTopics(new ListTopicsOptions().listInternal(true))
+                .names()
+                .get();
+    }
+
+    @Test
     @Order(Integer.MAX_VALUE)
-    void claimsAndCommitsOutliveTheirCoordinator() throws Exception {
+    void claimsCommitsAndViewsOutliveTheirCoordinator() throws Exception {
         int coordinator = offsetsPartition().leader().id();
         RUNNING.remove((Integer) coordinator);
         int partition = RUNNING.get(0) - 1;
@@ -272,6 +308,10 @@ class ClaimedRoutesTest {
                 .ok();
         var waiting =
                 waitFor("moving", call("POST", "moving/members/a/heartbeat", "").ok());
+
+        String former = viewIn(call("PUT", "retagged/members/a", tagged("orders", "de")));
+        call("DELETE", "retagged/members/a", "").ok();
+        String current = viewIn(call("PUT", "retagged/members/b", tagged("orders", "fr")));
 
         cluster.stop(coordinator);
 
@@ -290,6 +330,11 @@ class ClaimedRoutesTest {
         assertThat(next.get("token").asLong()).isGreaterThan(token);
         call("POST", claim + "/commit", "{'member': 'a', 'token': " + token + ", 'offset': 9}")
                 .refused(409, "STALE_TOKEN");
+
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(allTopics()).contains(current).doesNotContain(former));
+        assertThat(viewIn(call("PUT", "retagged/members/c", tagged("orders", "fr"))))
+                .isEqualTo(current);
     }
 
     private static TopicPartitionInfo offsetsPartition() throws Exception {
