@@ -77,6 +77,7 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
         Set<PartitionRef> repeated = repeated(request);
         boolean knownIsolation =
                 request.isolationLevel() >= 0 && request.isolationLevel() <= IsolationLevel.READ_COMMITTED.id();
+        boolean readCommitted = request.isolationLevel() == IsolationLevel.READ_COMMITTED.id();
         Set<PartitionRef> answered = new HashSet<>();
         var reply = new ListOffsetsResponseData();
         for (ListOffsetsTopic topic : request.topics()) {
@@ -88,7 +89,7 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
                 }
                 ListOffsetsPartitionResponse answer = repeated.contains(partition) || !knownIsolation
                         ? failed(Errors.INVALID_REQUEST)
-                        : answer(partition, lookup, version);
+                        : answer(partition, lookup, version, readCommitted);
                 answers.partitions().add(answer.setPartitionIndex(partition.index()));
             }
             if (!answers.partitions().isEmpty()) {
@@ -112,7 +113,8 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
         return repeated;
     }
 
-    private ListOffsetsPartitionResponse answer(PartitionRef partition, ListOffsetsPartition lookup, short version) {
+    private ListOffsetsPartitionResponse answer(
+            PartitionRef partition, ListOffsetsPartition lookup, short version, boolean readCommitted) {
         long timestamp = lookup.timestamp();
         if (timestamp < 0 && version < FIRST_VERSION_WITH_LOOKUP.getOrDefault(timestamp, Integer.MAX_VALUE)) {
             return failed(Errors.UNSUPPORTED_VERSION);
@@ -127,7 +129,7 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
                                 : Errors.LEADER_NOT_AVAILABLE);
             }
             var answer = new ListOffsetsPartitionResponse();
-            find(leader, timestamp)
+            find(leader, timestamp, readCommitted ? leader.lastStableOffset() : leader.highWatermark())
                     .ifPresent(match -> answer.setOffset(match.offset())
                             .setTimestamp(match.timestampMs())
                             .setLeaderEpoch(version >= FIRST_VERSION_WITH_EPOCH ? match.leaderEpoch() : -1));
@@ -140,19 +142,21 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
         }
     }
 
-    private static Optional<TimestampMatch> find(PartitionLeader leader, long timestamp) throws IOException {
+    /** As in Kafka, a record at or past the limit is not found, and no other is looked for in its place. */
+    private static Optional<TimestampMatch> find(PartitionLeader leader, long timestamp, long limitOffset)
+            throws IOException {
         if (timestamp >= 0) {
-            return leader.firstAtOrAfter(timestamp);
+            return leader.firstAtOrAfter(timestamp).filter(match -> match.offset() < limitOffset);
         }
         if (timestamp == MAX_TIMESTAMP) {
             // Where no record has a timestamp, all tie and the first counts.
             Optional<TimestampMatch> latest = leader.latestByTimestamp();
-            return latest.isEmpty() && leader.startOffset() < leader.highWatermark()
-                    ? find(leader, EARLIEST_TIMESTAMP)
-                    : latest;
+            return latest.isEmpty() && leader.startOffset() < limitOffset
+                    ? find(leader, EARLIEST_TIMESTAMP, limitOffset)
+                    : latest.filter(match -> match.offset() < limitOffset);
         }
         if (timestamp == LATEST_TIMESTAMP) {
-            return Optional.of(new TimestampMatch(leader.highWatermark(), NO_TIMESTAMP, leader.epoch()));
+            return Optional.of(new TimestampMatch(limitOffset, NO_TIMESTAMP, leader.epoch()));
         }
         if (timestamp == EARLIEST_TIMESTAMP || timestamp == EARLIEST_LOCAL_TIMESTAMP) {
             long start = leader.startOffset();

@@ -30,7 +30,7 @@ final class ReadAhead {
     record Wanted(ReadableReplica replica, long offset, int maxBytes, boolean readCommitted) {
         private LogSlice read() throws IOException {
             long limitOffset = readCommitted ? replica.lastStableOffset() : replica.highWatermark();
-            return replica.read(new ReadRange(offset, limitOffset, maxBytes, false));
+            return replica.read(new ReadRange(offset, limitOffset, maxBytes, false, readCommitted));
         }
     }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
+import org.apache.kafka.common.message.FetchResponseData.AbortedTransaction;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,8 @@ final class StoredRecords implements RecordSource {
     }
 
     @Override
-    public @Nullable Excerpt read(ReadRange range, boolean mayBlock) throws IOException {
+    public @Nullable Excerpt read(ReadRange asked, boolean mayBlock) throws IOException {
+        ReadRange range = plan.readCommitted() ? asked.withAborted() : asked;
         nextRead = null;
         LogSlice slice = replica.readRecent(range);
         if (slice == null) {
@@ -70,7 +72,19 @@ final class StoredRecords implements RecordSource {
         }
         int sizeBytes = slice.sizeBytes();
         boolean cutShort = slice.endOffset() < range.limitOffset() && (sizeBytes > 0 || !range.atLeastOneBatch());
-        return new Excerpt(toRecords(slice), sizeBytes, cutShort, List.of());
+        List<AbortedTransaction> aborted = abortedIn(slice);
+        return new Excerpt(toRecords(slice), sizeBytes, cutShort, aborted);
+    }
+
+    private static List<AbortedTransaction> abortedIn(LogSlice slice) {
+        if (slice.aborted().isEmpty()) {
+            return List.of();
+        }
+        return slice.aborted().stream()
+                .map(each -> new AbortedTransaction()
+                        .setProducerId(each.producerId())
+                        .setFirstOffset(each.firstOffset()))
+                .toList();
     }
 
     private ReadAhead.Wanted wanted(long offset, ReadRange range) {

@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
+import dev.headrace.protocol.records.Marker;
+import dev.headrace.replication.Acks;
 import dev.headrace.replication.Trio;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
@@ -134,6 +138,30 @@ class RacksTest {
         assertThat(far.log().committedOffset())
                 .as("where nobody reads, it can wait")
                 .isEqualTo(1);
+    }
+
+    @Test
+    void aFollowerHoldsBackAnOpenTransactionAndListsItOnceItIsAborted() {
+        var records = MemoryRecords.withTransactionalRecords(Compression.NONE, 7, (short) 0, 0, Batches.records("t"));
+        leader.leader()
+                .append(
+                        Batches.buffer(records),
+                        Acks.ALL_IN_SYNC,
+                        false,
+                        leader.leader().guard());
+        var waiting = fetch(handlerOn(near), request(1).setIsolationLevel(IsolationLevel.READ_COMMITTED.id()));
+        settle();
+        assertServed(fetch(near, 1), 1);
+        assertThat(waiting).isNotDone();
+
+        var unused = leader.leader().appendMarker(new Marker(7, (short) 0, false, 0, false), 0);
+        settle();
+
+        assertThat(result(waiting).lastStableOffset()).isEqualTo(3);
+        assertThat(result(waiting).abortedTransactions())
+                .containsExactly(new FetchResponseData.AbortedTransaction()
+                        .setProducerId(7)
+                        .setFirstOffset(1));
     }
 
     @Test
