@@ -114,7 +114,7 @@ final class Fencing {
         if (coordinatorEpoch >= 0) {
             checkCoordinator(coordinatorEpoch, last);
         }
-        if (standing.open() == null) {
+        if (standing.open() == null && last == null) {
             throw new Refusal(
                     Errors.INVALID_TXN_STATE,
                     "The producer has no open transaction here. Describe the partition's producers to see who has.");

@@ -15,12 +15,14 @@ import dev.headrace.server.api.admin.DescribeQuorumHandler;
 import dev.headrace.server.api.groups.GroupHandlers;
 import dev.headrace.server.api.records.DeleteRecordsHandler;
 import dev.headrace.server.api.records.DescribeLogDirsHandler;
+import dev.headrace.server.api.records.DescribeProducersHandler;
 import dev.headrace.server.api.records.FetchHandler;
 import dev.headrace.server.api.records.ListOffsetsHandler;
 import dev.headrace.server.api.records.OffsetForLeaderEpochHandler;
 import dev.headrace.server.api.records.ProduceHandler;
 import dev.headrace.server.api.records.Racks;
 import dev.headrace.server.api.records.ReadGate;
+import dev.headrace.server.api.records.WriteTxnMarkersHandler;
 import dev.headrace.server.filter.Expression;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.metrics.GroupMetrics;
@@ -34,6 +36,8 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
@@ -87,6 +91,8 @@ final class KafkaApis {
                 new ListOffsetsHandler(replicas, disk),
                 new OffsetForLeaderEpochHandler(replicas),
                 new DeleteRecordsHandler(replicas, audit),
+                new DescribeProducersHandler(replicas),
+                new WriteTxnMarkersHandler(replicas, audit),
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
                 new UnregisterBrokerHandler(cluster, reporting),
                 new DescribeQuorumHandler(quorum)));
@@ -94,7 +100,11 @@ final class KafkaApis {
         metrics.add(groups.workMetrics());
         handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image, audit));
         handlers.addAll(AdminHandlers.all(cluster, cluster, audit, views, NodeSettings.CATALOGUE, settings));
-        var produce = new ProduceHandler(replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES));
+        var produce = new ProduceHandler(
+                replicas,
+                codecs,
+                settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES),
+                noCoordinator -> CompletableFuture.completedFuture(Map.of()));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
     }
 

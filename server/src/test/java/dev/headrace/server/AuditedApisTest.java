@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -129,6 +130,9 @@ class AuditedApisTest {
         expected.put(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, "refused partition.reassign orders: ");
         fail(admin.unregisterBroker(1).all());
         expected.put(ApiKeys.UNREGISTER_BROKER, "refused node.forget node 1: ");
+        fail(admin.abortTransaction(new AbortTransactionSpec(first, 7, (short) 0, 0))
+                .all());
+        expected.put(ApiKeys.WRITE_TXN_MARKERS, "refused transaction.abort orders: partition 0, producer 7, epoch 0");
         finish(admin.deleteTopics(List.of("orders")).all());
         expected.put(ApiKeys.DELETE_TOPICS, "done topic.delete orders: id=");
 

@@ -18,6 +18,7 @@ import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
 import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeProducersResponseData;
 import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
@@ -40,6 +41,7 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.message.UnregisterBrokerResponseData;
+import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -58,6 +60,7 @@ import org.apache.kafka.common.requests.DescribeClusterResponse;
 import org.apache.kafka.common.requests.DescribeConfigsResponse;
 import org.apache.kafka.common.requests.DescribeGroupsResponse;
 import org.apache.kafka.common.requests.DescribeLogDirsResponse;
+import org.apache.kafka.common.requests.DescribeProducersResponse;
 import org.apache.kafka.common.requests.DescribeQuorumResponse;
 import org.apache.kafka.common.requests.DescribeTopicPartitionsResponse;
 import org.apache.kafka.common.requests.ElectLeadersResponse;
@@ -78,6 +81,7 @@ import org.apache.kafka.common.requests.OffsetFetchResponse;
 import org.apache.kafka.common.requests.OffsetsForLeaderEpochResponse;
 import org.apache.kafka.common.requests.SyncGroupResponse;
 import org.apache.kafka.common.requests.UnregisterBrokerResponse;
+import org.apache.kafka.common.requests.WriteTxnMarkersResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the error codes in replies: one for each partition, topic or group that has one. Any thread may use it. */
@@ -147,6 +151,7 @@ public final class ReplyErrors {
             case DESCRIBE_CONFIGS -> new DescribeConfigsResponse((DescribeConfigsResponseData) reply);
             case DESCRIBE_GROUPS -> new DescribeGroupsResponse((DescribeGroupsResponseData) reply);
             case DESCRIBE_LOG_DIRS -> new DescribeLogDirsResponse((DescribeLogDirsResponseData) reply);
+            case DESCRIBE_PRODUCERS -> new DescribeProducersResponse((DescribeProducersResponseData) reply);
             case DESCRIBE_QUORUM -> new DescribeQuorumResponse((DescribeQuorumResponseData) reply);
             case DESCRIBE_TOPIC_PARTITIONS ->
                 new DescribeTopicPartitionsResponse((DescribeTopicPartitionsResponseData) reply);
@@ -170,6 +175,7 @@ public final class ReplyErrors {
             case OFFSET_FOR_LEADER_EPOCH -> new OffsetsForLeaderEpochResponse((OffsetForLeaderEpochResponseData) reply);
             case SYNC_GROUP -> new SyncGroupResponse((SyncGroupResponseData) reply);
             case UNREGISTER_BROKER -> new UnregisterBrokerResponse((UnregisterBrokerResponseData) reply);
+            case WRITE_TXN_MARKERS -> new WriteTxnMarkersResponse((WriteTxnMarkersResponseData) reply);
             default -> null;
         };
     }

@@ -1,5 +1,6 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.coordinator.transaction.Enroller;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Permission;
@@ -15,7 +16,7 @@ public final class ProduceHandler implements PipelinedHandler<ProduceRequestData
             Api.of(ApiKeys.PRODUCE, ProduceRequestData.class, 3, 13, Permission.onTopic(AclOperation.WRITE));
 
     /** What all Produce requests share. */
-    record Shared(Replicas replicas, Leaders leaders, Executor codecs, long maxInflatedBytes) {}
+    record Shared(Replicas replicas, Leaders leaders, Executor codecs, long maxInflatedBytes, Enroller enroller) {}
 
     private final Shared shared;
 
@@ -23,8 +24,8 @@ public final class ProduceHandler implements PipelinedHandler<ProduceRequestData
      * @param codecs runs the decompression and recompression that would take too long on an event loop
      * @param maxInflatedBytes a batch that decompresses to more is refused
      */
-    public ProduceHandler(Replicas replicas, Executor codecs, long maxInflatedBytes) {
-        this.shared = new Shared(replicas, new Leaders(replicas), codecs, maxInflatedBytes);
+    public ProduceHandler(Replicas replicas, Executor codecs, long maxInflatedBytes, Enroller enroller) {
+        this.shared = new Shared(replicas, new Leaders(replicas), codecs, maxInflatedBytes, enroller);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.headrace.server.api.records;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.protocol.frames.RequestFrame;
@@ -10,8 +12,10 @@ import dev.headrace.protocol.records.BatchRules;
 import dev.headrace.protocol.records.InflationLimit;
 import dev.headrace.protocol.records.InvalidRecords;
 import dev.headrace.replication.Acks;
+import dev.headrace.replication.Guard;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Placement;
+import dev.headrace.replication.Unenrolled;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.PipelinedHandler.Ticket;
 import io.netty.buffer.ByteBuf;
@@ -47,12 +51,21 @@ final class Production {
     private static final Logger LOG = LoggerFactory.getLogger(Production.class);
     private static final ThreadLocal<BatchChecker> CHECKER = ThreadLocal.withInitial(BatchChecker::new);
 
+    /** What came of trying a batch. Unless it is done, nothing has happened to it. */
+    private enum Turn {
+        DONE,
+        AGAIN,
+        NEEDS_CODEC_THREAD,
+        NEEDS_COORDINATOR
+    }
+
     private final ProduceHandler.Shared shared;
     private final RefusedBatches refused;
     private final ProduceRequestData request;
     private final ByteBuf bytes;
     private final Call call;
     private final Ticket ticket;
+    private final @Nullable Enrolling enrolling;
     private final List<ProducedBatch> batches = new ArrayList<>();
 
     /** The batches that await an acknowledgement, and one more until all are appended. */
@@ -76,6 +89,9 @@ final class Production {
         this.bytes = frame.bytes();
         this.call = call;
         this.ticket = ticket;
+        this.enrolling = request.transactionalId() == null
+                ? null
+                : new Enrolling(shared, request.transactionalId(), call.version());
         for (ProduceRequestData.TopicProduceData data : request.topicData()) {
             TopicRef topic = call.version() >= FIRST_VERSION_WITH_IDS
                     ? TopicRef.withId(data.topicId())
@@ -98,9 +114,16 @@ final class Production {
     }
 
     private void appendRest() {
+        Turn turn = Turn.DONE;
         try {
-            while (next < batches.size() && (onLoop || inflationBytesLeft >= 0) && append(batches.get(next))) {
-                next++;
+            while (next < batches.size() && (turn == Turn.DONE || turn == Turn.AGAIN)) {
+                turn = onLoop || inflationBytesLeft >= 0 ? append(batches.get(next)) : Turn.NEEDS_CODEC_THREAD;
+                next += turn == Turn.DONE ? 1 : 0;
+            }
+            if (turn == Turn.NEEDS_COORDINATOR) {
+                shared.replicas().submit();
+                askCoordinator();
+                return;
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.error("A Produce request failed unexpectedly. This is a bug; please report it.", e);
@@ -119,25 +142,42 @@ final class Production {
         }
     }
 
-    /** Returns false, having done nothing, if the batch is too much work for an event loop. */
-    private boolean append(ProducedBatch batch) {
+    /** The request is not admitted meanwhile, so the connection's next one cannot overtake it. */
+    private void askCoordinator() {
+        onLoop = true;
+        inflationBytesLeft = INFLATION_BYTES_PER_TURN;
+        var unused = requireNonNull(enrolling)
+                .ask(batches.subList(next, batches.size()))
+                .thenRunAsync(this::appendRest, call.loop());
+    }
+
+    private Turn append(ProducedBatch batch) {
         PartitionLeader leader = null;
+        Enrolling transaction = batch.isTransactional() ? enrolling : null;
         try {
             leader = admissibleLeader(batch);
+            if (transaction != null && transaction.isDue(batch, leader)) {
+                return Turn.NEEDS_COORDINATOR;
+            }
+            Guard guard = transaction == null ? null : transaction.guardFor(batch, leader);
             ByteBuf checked = check(batch, leader.policy().batches());
             if (checked == null) {
-                return false;
+                return Turn.NEEDS_CODEC_THREAD;
             }
             RefusedBatches.Mark mark = batch.mark();
-            Placement placement = leader.append(checked, acks(), mark != null && refused.wouldBeOvertakenBy(mark));
+            Placement placement =
+                    leader.append(checked, acksFor(batch), mark != null && refused.wouldBeOvertakenBy(mark), guard);
             if (mark != null) {
                 refused.stored(mark);
             }
             awaitAcknowledgement(batch, placement, leader);
         } catch (Refusal refusal) {
-            refuse(batch, withinFaultLimit(refusal), leader);
+            if (transaction != null && refusal instanceof Unenrolled && transaction.retries(batch)) {
+                return Turn.AGAIN;
+            }
+            refuse(batch, withinFaultLimit(transaction == null ? refusal : transaction.translate(refusal)), leader);
         }
-        return true;
+        return Turn.DONE;
     }
 
     private Refusal withinFaultLimit(Refusal refusal) {
@@ -151,12 +191,15 @@ final class Production {
     }
 
     private PartitionLeader admissibleLeader(ProducedBatch batch) {
-        if (batch.isTransactional()) {
+        if (batch.isTransactional() && enrolling == null) {
             throw new Refusal(
-                    request.transactionalId() == null
-                            ? Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
-                            : Errors.INVALID_TXN_STATE,
-                    "Headrace does not serve transactions. Remove transactional.id from the producer.");
+                    Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+                    "The batch is transactional and the request names no transactional id. Set transactional.id.");
+        }
+        if (batch.isTransactional() && batch.mark() == null) {
+            throw new Refusal(
+                    Errors.INVALID_PRODUCER_ID_MAPPING,
+                    "The batch is transactional and has no producer id. Get one with InitProducerId.");
         }
         PartitionLeader leader = shared.leaders().requireToChange(batch.partition());
         BatchEnvelope.check(bytes, batch.at(), batch.length(), call.version());
@@ -195,14 +238,18 @@ final class Production {
         }
     }
 
-    private Acks acks() {
-        return request.acks() == -1 ? Acks.ALL_IN_SYNC : Acks.LEADER;
+    /** A transaction that lost a batch to a power cut would commit in part, so it waits for syncs on any topic. */
+    private Acks acksFor(ProducedBatch batch) {
+        if (request.acks() != -1) {
+            return Acks.LEADER;
+        }
+        return batch.isTransactional() ? Acks.ALL_SYNCED : Acks.ALL_IN_SYNC;
     }
 
     /** Also with acks=0: the bytes are in memory until then, and the next request must see the records. */
     private void awaitAcknowledgement(ProducedBatch batch, Placement placement, PartitionLeader leader) {
         open.incrementAndGet();
-        leader.whenAcknowledged(acks(), placement.endOffset(), refusal -> {
+        leader.whenAcknowledged(acksFor(batch), placement.endOffset(), refusal -> {
             if (refusal == null) {
                 batch.acknowledge(placement, leader);
             } else {

@@ -28,7 +28,9 @@ class ProduceHandlerTest {
 
     private final LoneNode node = new LoneNode();
     private final FakeScheduler codecs = new FakeScheduler();
-    private final ProduceHandler handler = new ProduceHandler(node.replicas, codecs, MAX_INFLATED_BYTES);
+    private final ProduceHandler handler = new ProduceHandler(node.replicas, codecs, MAX_INFLATED_BYTES, enrolment -> {
+        throw new AssertionError("Only a transaction needs its coordinator");
+    });
     private PipelinedHandler.Lane<ProduceRequestData> connection = handler.openLane();
 
     private static final class Progress implements PipelinedHandler.Ticket {
