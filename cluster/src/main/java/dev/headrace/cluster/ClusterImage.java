@@ -1,5 +1,6 @@
 package dev.headrace.cluster;
 
+import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.PartitionId;
 import java.util.Collection;
@@ -24,13 +25,16 @@ public final class ClusterImage {
 
     private record Identity(String clusterId, String clusterName, int formatLevel) {}
 
+    /** How operators steer readers. */
+    private record Controls(GroupControlTable groups, FlowRules flowRules) {}
+
     private final Identity identity;
     private final NodeTable nodes;
     private final TopicTable topics;
     private final Settings settings;
     private final long nextProducerId;
     private final AuditLog audit;
-    private final GroupControlTable groups;
+    private final Controls controls;
 
     private ClusterImage(
             Identity identity,
@@ -39,14 +43,14 @@ public final class ClusterImage {
             Settings settings,
             long nextProducerId,
             AuditLog audit,
-            GroupControlTable groups) {
+            Controls controls) {
         this.identity = identity;
         this.nodes = nodes;
         this.topics = topics;
         this.settings = settings;
         this.nextProducerId = nextProducerId;
         this.audit = audit;
-        this.groups = groups;
+        this.controls = controls;
     }
 
     /** A cluster with no nodes, topics or settings yet. */
@@ -59,7 +63,7 @@ public final class ClusterImage {
                 Settings.ofCluster(Map.of()),
                 0,
                 AuditLog.EMPTY,
-                GroupControlTable.EMPTY);
+                new Controls(GroupControlTable.EMPTY, FlowRules.NONE));
     }
 
     public boolean isFormed() {
@@ -245,7 +249,11 @@ public final class ClusterImage {
 
     /** What operators have set for consumer groups. */
     public GroupControlTable groups() {
-        return groups;
+        return controls.groups();
+    }
+
+    public FlowRules flowRules() {
+        return controls.flowRules();
     }
 
     /** The settings of a group: its overrides, then the cluster-wide defaults, then the built-in ones. */
@@ -263,22 +271,22 @@ public final class ClusterImage {
     }
 
     public ClusterImage withAudit(AuditLog next) {
-        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, next, groups);
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, next, controls);
     }
 
     public ClusterImage withClusterId(String id) {
         var next = new Identity(id, identity.clusterName(), identity.formatLevel());
-        return new ClusterImage(next, nodes, topics, settings, nextProducerId, audit, groups);
+        return new ClusterImage(next, nodes, topics, settings, nextProducerId, audit, controls);
     }
 
     /** No lower id is given to a node from now on. */
     public ClusterImage withNextNodeId(int id) {
         return new ClusterImage(
-                identity, nodes.withIdsUsedUpTo(id - 1), topics, settings, nextProducerId, audit, groups);
+                identity, nodes.withIdsUsedUpTo(id - 1), topics, settings, nextProducerId, audit, controls);
     }
 
     public ClusterImage withNode(ClusterNode node) {
-        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId, audit, groups);
+        return new ClusterImage(identity, nodes.with(node), topics, settings, nextProducerId, audit, controls);
     }
 
     /** If the standing is unchanged, so is the image. */
@@ -286,12 +294,12 @@ public final class ClusterImage {
         return standing.equals(standing(nodeId))
                 ? this
                 : new ClusterImage(
-                        identity, nodes.with(nodeId, standing), topics, settings, nextProducerId, audit, groups);
+                        identity, nodes.with(nodeId, standing), topics, settings, nextProducerId, audit, controls);
     }
 
     /** Removes the node and its standing. The caller takes it out of the partitions. */
     public ClusterImage withDeparture(Departure departure) {
-        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId, audit, groups);
+        return new ClusterImage(identity, nodes.with(departure), topics, settings, nextProducerId, audit, controls);
     }
 
     /** Adds the topic, or replaces the one with its id. If that is the same object, so is the image. */
@@ -300,12 +308,12 @@ public final class ClusterImage {
         if (topic(topic.id()) == topic) {
             return this;
         }
-        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId, audit, groups);
+        return new ClusterImage(identity, nodes, topics.with(topic), settings, nextProducerId, audit, controls);
     }
 
     /** Adds a view, whose source must be there. */
     public ClusterImage withView(View view) {
-        return new ClusterImage(identity, nodes, topics.with(view), settings, nextProducerId, audit, groups);
+        return new ClusterImage(identity, nodes, topics.with(view), settings, nextProducerId, audit, controls);
     }
 
     /** Removes the topic or view with this id, if it is there, and remembers that it was deleted. */
@@ -316,19 +324,25 @@ public final class ClusterImage {
         Topic topic = topic(id);
         View view = views().find(id);
         TopicTable remaining = topic != null ? topics.without(topic) : view != null ? topics.without(view) : topics;
-        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId, audit, groups);
+        return new ClusterImage(identity, nodes, remaining.withDeletion(id), settings, nextProducerId, audit, controls);
     }
 
     public ClusterImage withSettings(Map<String, String> values) {
-        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId, audit, groups);
+        return new ClusterImage(identity, nodes, topics, Settings.ofCluster(values), nextProducerId, audit, controls);
     }
 
     /** Empty controls remove the group's entry. */
     public ClusterImage withGroup(GroupControls group) {
-        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, groups.with(group));
+        var next = new Controls(groups().with(group), flowRules());
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
+    }
+
+    public ClusterImage withFlowRules(FlowRules rules) {
+        var next = new Controls(groups(), rules);
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withNextProducerId(long id) {
-        return new ClusterImage(identity, nodes, topics, settings, id, audit, groups);
+        return new ClusterImage(identity, nodes, topics, settings, id, audit, controls);
     }
 }

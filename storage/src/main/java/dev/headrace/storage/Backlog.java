@@ -5,8 +5,8 @@ package dev.headrace.storage;
  *
  * @param firstTimestampMs the latest timestamp in the first of them, or -1 if it has none
  */
-public record Backlog(long sizeBytes, int firstBatchBytes, long firstTimestampMs) {
-    public static final Backlog NONE = new Backlog(0, 0, Mark.NO_TIMESTAMP);
+public record Backlog(long sizeBytes, long firstTimestampMs) {
+    public static final Backlog NONE = new Backlog(0, Mark.NO_TIMESTAMP);
 
     /** How long the first batch has waited, by its own timestamp. */
     public long ageMs(long wallClockMs) {

@@ -9,11 +9,11 @@ record BacklogSearch(SegmentFiles files, List<Segment> segments) {
         // Appends may extend the last segment meanwhile, so distances are taken from the start.
         Place first = find(offset);
         long sizeBytes = offset < limitOffset ? find(limitOffset).position() - first.position() : 0;
-        return sizeBytes <= 0 ? Backlog.NONE : new Backlog(sizeBytes, first.batchBytes(), first.timestampMs());
+        return sizeBytes <= 0 ? Backlog.NONE : new Backlog(sizeBytes, first.timestampMs());
     }
 
     /** A batch, with the size of all before it. */
-    private record Place(long position, int batchBytes, long timestampMs) {}
+    private record Place(long position, long timestampMs) {}
 
     /** The first batch that ends after the offset, or the log's end. */
     private Place find(long offset) throws IOException {
@@ -27,13 +27,13 @@ record BacklogSearch(SegmentFiles files, List<Segment> segments) {
                     for (BatchHeader batch = scanner.next(); batch != null; batch = scanner.next()) {
                         if (batch.endOffset() > offset) {
                             long position = passedBytes + scanner.before().position() - SegmentHeader.BYTES;
-                            return new Place(position, batch.sizeBytes(), batch.maxTimestamp());
+                            return new Place(position, batch.maxTimestamp());
                         }
                     }
                 }
             }
             passedBytes += end.position() - SegmentHeader.BYTES;
         }
-        return new Place(passedBytes, 0, Mark.NO_TIMESTAMP);
+        return new Place(passedBytes, Mark.NO_TIMESTAMP);
     }
 }

@@ -63,7 +63,7 @@ final class RecentBatches {
             }
         }
         BatchHeader batch = entries.get(first).batch();
-        return sizeBytes == 0 ? Backlog.NONE : new Backlog(sizeBytes, batch.sizeBytes(), batch.maxTimestamp());
+        return sizeBytes == 0 ? Backlog.NONE : new Backlog(sizeBytes, batch.maxTimestamp());
     }
 
     /** Of the last entry that starts at or before the offset, or -1. */

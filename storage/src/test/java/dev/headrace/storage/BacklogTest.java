@@ -36,10 +36,8 @@ class BacklogTest {
             for (int limit = (offset + 1) / 2; limit <= BATCHES; limit++) {
                 Backlog expected = first == limit
                         ? Backlog.NONE
-                        : new Backlog(
-                                positions.get(limit) - positions.get(first),
-                                (int) (positions.get(first + 1) - positions.get(first)),
-                                100L * first + 1);
+                        : new Backlog(positions.get(limit) - positions.get(first), 100L * first + 1);
+
                 assertThat(log.backlog(offset, 2L * limit)).isEqualTo(expected);
                 assertThat(log.recentBacklog(offset, 2L * limit)).isEqualTo(expected);
             }
@@ -50,8 +48,8 @@ class BacklogTest {
 
     @Test
     void hasNoAgeWithoutATimestampOrWithOneInTheFuture() {
-        assertThat(new Backlog(1, 1, 400).ageMs(1_000)).isEqualTo(600);
-        assertThat(new Backlog(1, 1, -1).ageMs(1_000)).isZero();
-        assertThat(new Backlog(1, 1, 2_000).ageMs(1_000)).isZero();
+        assertThat(new Backlog(1, 400).ageMs(1_000)).isEqualTo(600);
+        assertThat(new Backlog(1, -1).ageMs(1_000)).isZero();
+        assertThat(new Backlog(1, 2_000).ageMs(1_000)).isZero();
     }
 }

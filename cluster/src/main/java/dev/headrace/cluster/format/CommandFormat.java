@@ -19,6 +19,7 @@ public final class CommandFormat {
     private static final List<Form<?>> FORMS = Stream.of(
                     AuditForms.ALL,
                     ClusterForms.ALL,
+                    FlowForms.ALL,
                     GroupForms.ALL,
                     LivenessForms.ALL,
                     TopicForms.ALL,

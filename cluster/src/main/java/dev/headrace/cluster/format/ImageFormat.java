@@ -13,6 +13,7 @@ import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Standing;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.View;
+import dev.headrace.cluster.flow.FlowRules;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,8 @@ public final class ImageFormat {
                 .list(image.topics(), ImageFormat::writeTopic)
                 .list(image.views().all(), ViewForms::write)
                 .list(image.deletedTopicIds(), Encoder::uuid)
-                .list(image.groups().all(), GroupForms::write);
+                .list(image.groups().all(), GroupForms::write)
+                .list(image.flowRules().all(), FlowForms::write);
         AuditForms.writeLog(fields, image.audit());
         return fields.finish();
     }
@@ -84,7 +86,7 @@ public final class ImageFormat {
         for (GroupControls group : in.list(GroupForms::read)) {
             image = image.withGroup(group);
         }
-        return image.withAudit(AuditForms.readLog(in));
+        return image.withFlowRules(new FlowRules(in.list(FlowForms::read))).withAudit(AuditForms.readLog(in));
     }
 
     static int readFormatLevel(Decoder in) throws FormatException {

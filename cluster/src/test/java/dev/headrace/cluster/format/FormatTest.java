@@ -19,6 +19,7 @@ import dev.headrace.cluster.ViewFilter;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.command.AlterClusterSettings;
+import dev.headrace.cluster.command.AlterFlowRule;
 import dev.headrace.cluster.command.AlterGroup;
 import dev.headrace.cluster.command.AlterTopicSettings;
 import dev.headrace.cluster.command.Audited;
@@ -49,6 +50,7 @@ import dev.headrace.cluster.command.ReportDamage;
 import dev.headrace.cluster.command.ResumeNode;
 import dev.headrace.cluster.command.RetireNode;
 import dev.headrace.cluster.command.VacateLeaderships;
+import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -78,6 +80,16 @@ class FormatTest {
             new GroupControls.Policy(Set.of("kept", "later"), Set.of("de", "fr"), 2),
             new GroupControls.Pause(false, Set.of("kept")));
 
+    private static final FlowRule NIGHTLY = new FlowRule(
+            "nightly",
+            true,
+            new FlowRule.Scope("billing", "User:ada", "tool", "kept"),
+            new FlowRule.Conditions(1L, 2L, new FlowRule.Window("22:00", "06:00", "Europe/Berlin")),
+            new FlowRule.Effects(3L, 4L, new FlowRule.IdlePause(5, 6), true));
+
+    private static final FlowRule BARE =
+            new FlowRule("nightly", false, FlowRule.Scope.CLUSTER, FlowRule.Conditions.ALWAYS, FlowRule.Effects.NONE);
+
     private static final List<Command<?>> HISTORY = List.of(
             new FormCluster(
                     "id",
@@ -100,6 +112,8 @@ class FormatTest {
             new CreateViews(List.of(TAGGED, LARGE, GONE), 100),
             new DeleteViews(List.of(GONE.id())),
             new AlterGroup(GroupControls.none("billing"), BILLING),
+            new AlterFlowRule("nightly", null, BARE),
+            new AlterFlowRule("nightly", BARE, NIGHTLY),
             new ChangeInSync(List.of(new ChangeInSync.Change(
                     new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
             new HandOver(List.of(new HandOver.Led(new PartitionId(KEPT, 1), 0, 1))),
@@ -192,6 +206,7 @@ class FormatTest {
         assertThat(read.settings().given()).isEqualTo(Map.of("num.partitions", "3"));
         assertThat(read.audit().entries()).hasSize(3).isEqualTo(image.audit().entries());
         assertThat(read.audit().commandIds()).containsExactly(new Uuid(7, 1), new Uuid(7, 2));
+        assertThat(read.flowRules().all()).containsExactly(NIGHTLY);
         assertThat(read.nextProducerId()).isEqualTo(1000);
     }
 
