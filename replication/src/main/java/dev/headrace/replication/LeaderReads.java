@@ -1,6 +1,7 @@
 package dev.headrace.replication;
 
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.Backlog;
 import dev.headrace.storage.LogSlice;
 import dev.headrace.storage.ReadRange;
 import java.io.IOException;
@@ -66,6 +67,16 @@ record LeaderReads(PartitionLeader leader) implements ReadableReplica {
     @Override
     public LogSlice read(ReadRange range) throws IOException {
         return leader.log().read(range.below(highWatermark()));
+    }
+
+    @Override
+    public @Nullable Backlog recentBacklog(long offset, long limitOffset) {
+        return leader.log().recentBacklog(offset, limitOffset);
+    }
+
+    @Override
+    public Backlog backlog(long offset, long limitOffset) throws IOException {
+        return leader.log().backlog(offset, limitOffset);
     }
 
     @Override

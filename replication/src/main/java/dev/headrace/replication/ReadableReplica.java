@@ -1,6 +1,7 @@
 package dev.headrace.replication;
 
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.storage.Backlog;
 import dev.headrace.storage.LogSlice;
 import dev.headrace.storage.ReadRange;
 import java.io.IOException;
@@ -44,6 +45,13 @@ public interface ReadableReplica {
 
     /** See {@link dev.headrace.storage.Log#read}. No batch is past the high watermark. */
     LogSlice read(ReadRange range) throws IOException;
+
+    /** Like {@link #backlog}, but null if that would take I/O. */
+    @Nullable
+    Backlog recentBacklog(long offset, long limitOffset);
+
+    /** See {@link dev.headrace.storage.Log#backlog}. */
+    Backlog backlog(long offset, long limitOffset) throws IOException;
 
     /**
      * Runs the watcher, on another thread, whenever the high watermark moves or the role ends.

@@ -20,7 +20,7 @@ public record FlowRule(String name, boolean enabled, Scope scope, Conditions con
             return topic == null || topic.equals(topicName);
         }
 
-        /** @param readerGroup null for a reader that is in none */
+        /** The group is null for a reader that is in none. */
         public boolean covers(@Nullable String readerGroup, String principal, String readerClientId) {
             return (group == null || group.equals(readerGroup))
                     && (user == null || user.equals(principal))
