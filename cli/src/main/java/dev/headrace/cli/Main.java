@@ -2,6 +2,7 @@ package dev.headrace.cli;
 
 import dev.headrace.cli.audit.AuditCommands;
 import dev.headrace.cli.cluster.ClusterCommands;
+import dev.headrace.cli.flow.FlowCommands;
 import dev.headrace.cli.group.GroupCommands;
 import dev.headrace.cli.node.NodeCommands;
 import dev.headrace.cli.start.StartCommand;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Main {
     private static final String START = "start";
     private static final List<String> NOUNS =
-            List.of(START, "topic", "view", "group", "node", "cluster", "audit", "storage");
+            List.of(START, "topic", "view", "group", "flow", "node", "cluster", "audit", "storage");
 
     private Main() {}
 
@@ -84,6 +85,7 @@ public final class Main {
             case "topic" -> TopicCommands.create(terminal);
             case "view" -> ViewCommands.create(terminal);
             case "group" -> GroupCommands.create(terminal);
+            case "flow" -> FlowCommands.create(terminal);
             case "storage" -> StorageCommands.create(terminal);
             case "node" -> NodeCommands.create(terminal);
             case "cluster" -> ClusterCommands.create(terminal);

@@ -318,13 +318,14 @@ public final class GroupCoordinator implements GroupRouter {
         return askAndTell(groupId, request::accept);
     }
 
-    /** A reply may hand a member a partition. If its group is paused, the partition's leader must know of that first. */
+    /** A reply may hand a member a partition. If its group is paused or has a flow rule, the leader must know first. */
     private <T> CompletableFuture<T> askAndTell(String groupId, BiConsumer<GroupTable, Reply<T>> request) {
         var released = new CompletableFuture<T>();
         var unused = runtime.callAndHold(partitionOf(groupId), request).whenComplete((reply, refusal) -> {
             if (refusal != null) {
                 released.completeExceptionally(refusal);
-            } else if (cluster.rulesOf(groupId).pause().equals(GroupRules.Pause.NONE)) {
+            } else if (cluster.rulesOf(groupId).pause().equals(GroupRules.Pause.NONE)
+                    && cluster.flowRules().scopesOf(groupId).isEmpty()) {
                 released.complete(reply);
             } else {
                 var unusedToo = holders.told(groupId).thenRun(() -> released.complete(reply));

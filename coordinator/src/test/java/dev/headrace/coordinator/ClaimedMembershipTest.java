@@ -105,7 +105,9 @@ class ClaimedMembershipTest {
 
         assertThat(group.register("a", reading("orders")).session()).isGreaterThan(session);
 
-        refused("UNKNOWN_MEMBER_ID", () -> group.answer(group.send("a", new Heartbeat(session, null, null, null, 0))));
+        refused(
+                "UNKNOWN_MEMBER_ID",
+                () -> group.answer(group.send("a", new Heartbeat(session, null, null, null, null, 0))));
     }
 
     @Test

@@ -6,6 +6,8 @@ import static dev.headrace.coordinator.ClaimedScenario.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.headrace.cluster.flow.FlowRule;
+import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.PartitionChanges;
 import dev.headrace.coordinator.claimed.Answers.PartitionEntry;
@@ -34,7 +36,7 @@ class ClaimedNewsTest {
         News first = group.heartbeat("a");
         assertThat(first.partitions().complete()).isTrue();
         assertThat(first.partitions().changed()).hasSize(4);
-        assertThat(group.since("a", first)).isEqualTo(new News(first.session(), null, null, List.of()));
+        assertThat(group.since("a", first)).isEqualTo(new News(first.session(), null, null, null, List.of()));
 
         long token = group.claim("b", 2).token();
         group.commit("b", 2, token, 20);
@@ -56,7 +58,7 @@ class ClaimedNewsTest {
 
         group.failOver();
 
-        assertThat(group.since("a", current)).isEqualTo(new News(current.session(), null, null, List.of()));
+        assertThat(group.since("a", current)).isEqualTo(new News(current.session(), null, null, null, List.of()));
         assertThat(group.since("a", old).partitions()).isEqualTo(current.partitions());
     }
 
@@ -158,7 +160,7 @@ class ClaimedNewsTest {
     void pastTheLimitAHeartbeatDoesNotWait() {
         News known = group.heartbeat("a");
         var patient =
-                new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, 1_000);
+                new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, null, 1_000);
         var queued = Stream.generate(() -> group.groups.heartbeat(GROUP, "b", patient, "default"))
                 .limit(10_000)
                 .toList();
@@ -174,5 +176,41 @@ class ClaimedNewsTest {
         change.run();
         group.clusterChanged();
         return group.answer(news);
+    }
+
+    @Test
+    void aWaitingMemberHearsTheFlowRulesThatCoverItOnceForEachVersion() {
+        var waiting = group.waiting("a");
+        FlowRule own = rule("own", new FlowRule.Scope(ClaimedScenario.GROUP, null, null, null));
+        FlowRule elsewhere = rule("elsewhere", new FlowRule.Scope(null, null, null, "payments"));
+        setFlowRules(elsewhere, rule("other", new FlowRule.Scope("other", null, null, null)));
+        assertThat(waiting).isNotDone();
+
+        setFlowRules(elsewhere, own);
+
+        var told = group.answer(waiting).flowRules();
+        assertThat(told.rules()).containsExactly(own);
+        assertThat(group.waiting("b")).as("a member that sends no version").isNotDone();
+        News known = group.heartbeat("a");
+        var next = group.send(
+                "a",
+                new Heartbeat(
+                        null, known.partitions().version(), known.nodes().version(), told.version(), null, 60_000));
+        assertThat(next).isNotDone();
+
+        setFlowRules(own.withEnabled(false));
+
+        assertThat(group.answer(next).flowRules().rules()).isEmpty();
+    }
+
+    private static FlowRule rule(String name, FlowRule.Scope scope) {
+        return new FlowRule(
+                name, true, scope, FlowRule.Conditions.ALWAYS, new FlowRule.Effects(1_000L, null, null, false));
+    }
+
+    private void setFlowRules(FlowRule... rules) {
+        group.cluster.flowRules = new FlowRules(List.of(rules));
+        group.coordinator.clusterChanged();
+        group.scheduler.runDue();
     }
 }

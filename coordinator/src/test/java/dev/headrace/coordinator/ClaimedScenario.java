@@ -38,7 +38,7 @@ import org.apache.kafka.common.TopicPartition;
 final class ClaimedScenario {
     static final String GROUP = GroupScenario.GROUP;
     static final int TIMEOUT_MS = 9_000;
-    static final Heartbeat PLAIN = new Heartbeat(null, null, null, null, null);
+    static final Heartbeat PLAIN = new Heartbeat(null, null, null, null, null, null);
 
     final FakeScheduler scheduler = new FakeScheduler();
     final FakeCluster cluster = new FakeCluster();
@@ -117,13 +117,13 @@ final class ClaimedScenario {
     News since(String member, News last) {
         return answer(send(
                 member,
-                new Heartbeat(null, last.partitions().version(), last.nodes().version(), null, 0)));
+                new Heartbeat(null, last.partitions().version(), last.nodes().version(), null, null, 0)));
     }
 
     News acknowledge(String member, long... ids) {
         return answer(send(
                 member,
-                new Heartbeat(null, null, null, LongStream.of(ids).boxed().toList(), null)));
+                new Heartbeat(null, null, null, null, LongStream.of(ids).boxed().toList(), null)));
     }
 
     /** A heartbeat of a member that knows all there is, which must therefore wait. */
@@ -131,7 +131,7 @@ final class ClaimedScenario {
         News known = heartbeat(member);
         var news = send(
                 member,
-                new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, 60_000));
+                new Heartbeat(null, known.partitions().version(), known.nodes().version(), null, null, 60_000));
         assertThat(news).isNotDone();
         return news;
     }

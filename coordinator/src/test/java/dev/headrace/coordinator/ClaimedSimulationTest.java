@@ -209,7 +209,7 @@ class ClaimedSimulationTest {
                     });
                     return;
                 }
-                var beat = new Heartbeat(sentIn, version, nodesVersion, obeyed, random.nextInt(2) * 5_000);
+                var beat = new Heartbeat(sentIn, version, nodesVersion, null, obeyed, random.nextInt(2) * 5_000);
                 call(to -> to.heartbeat(GROUP, id, beat, "default"), (news, code) -> {
                     if (news != null && session == sentIn) {
                         leaseEndMs = Math.max(leaseEndMs, sentMs + TIMEOUT_MS);

@@ -233,7 +233,7 @@ class ControlTest {
     }
 
     private void follow() {
-        announcer.follow(image, leader.topicsWithPause(image));
+        announcer.follow(image, leader.watchedTopics(image));
         group.scheduler.runDue();
     }
 

@@ -1,6 +1,7 @@
 package dev.headrace.coordinator;
 
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.GroupRules;
@@ -27,6 +28,7 @@ final class FakeCluster implements ClusterView {
     List<KnownNode> nodes = List.of(new KnownNode(1, "one", 9092, null));
     private int created;
     private long layoutVersion;
+    FlowRules flowRules = FlowRules.NONE;
     int maxMembers = Integer.MAX_VALUE;
     GroupSettings.Assigned assigned =
             new GroupSettings.Assigned(Integer.MAX_VALUE, List.of("uniform", "range"), true, true);
@@ -69,6 +71,11 @@ final class FakeCluster implements ClusterView {
     @Override
     public GroupRules rulesOf(String groupId) {
         return rules;
+    }
+
+    @Override
+    public FlowRules flowRules() {
+        return flowRules;
     }
 
     @Override

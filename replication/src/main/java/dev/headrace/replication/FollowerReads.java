@@ -3,6 +3,7 @@ package dev.headrace.replication;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.replication.wire.Note;
+import dev.headrace.storage.Backlog;
 import dev.headrace.storage.EpochHistory.EpochStart;
 import dev.headrace.storage.Log;
 import dev.headrace.storage.LogSlice;
@@ -148,6 +149,16 @@ final class FollowerReads implements ReadableReplica {
     @Override
     public LogSlice read(ReadRange range) throws IOException {
         return log.read(range.below(highWatermark));
+    }
+
+    @Override
+    public @Nullable Backlog recentBacklog(long offset, long limitOffset) {
+        return log.recentBacklog(offset, limitOffset);
+    }
+
+    @Override
+    public Backlog backlog(long offset, long limitOffset) throws IOException {
+        return log.backlog(offset, limitOffset);
     }
 
     @Override

@@ -16,8 +16,11 @@ import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.api.records.ReadGate;
 import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.calls.Procedure;
+import dev.headrace.server.flow.FlowApi;
+import dev.headrace.server.flow.FlowGate;
 import dev.headrace.server.groups.ClaimedApi;
 import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
@@ -73,6 +76,7 @@ final class Startup {
     private final Workers httpWorker = new Workers("http", 1);
     private final Steering steering = new Steering(coordinators, httpWorker);
     private final ViewApi viewApi = new ViewApi();
+    private final FlowApi flowApi = new FlowApi(coordinators, httpWorker);
     private final HttpService http;
 
     private interface Binding {
@@ -89,6 +93,7 @@ final class Startup {
                         reporting.routes(),
                         nodeApi.routes(),
                         steering.routes(),
+                        flowApi.routes(),
                         viewApi.routes(),
                         new ClaimedApi(coordinators).routes())
                 .flatMap(List::stream)
@@ -207,9 +212,9 @@ final class Startup {
         membership.add("the views' routes", viewApi::stop);
         Groups groups = apis.startGroups(disk);
         ViewKeeper groupViews = keepGroupViews(member, groups.coordinator());
-        Pauses pauses =
+        ReadGate gate =
                 serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS)), groupViews), disk);
-        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups, pauses));
+        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups, gate));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();
@@ -232,16 +237,19 @@ final class Startup {
         return keeper;
     }
 
-    private Pauses serveGroupRoutes(Coordinators.Here here, Executor disk) {
+    private ReadGate serveGroupRoutes(Coordinators.Here here, Executor disk) {
         Pauses pauses = steering.start(here, disk);
         membership.add("the pauses", pauses);
         membership.add("the pauses' subscription", here.cluster().subscribe(pauses));
         membership.add("the steering", steering::stop);
+        FlowGate gate = flowApi.start(here, pauses);
+        membership.add("the flow rules' routes", flowApi::stop);
+        metrics.add(gate);
         here.calls().serve(Procedure.HTTP, http::answerRelayed);
         membership.add("the watch on coordinators", here.cluster().subscribe(coordinators));
         coordinators.answerFrom(here);
         membership.add("the groups' routes", () -> coordinators.answerFrom(null));
-        return pauses;
+        return gate;
     }
 
     /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */

@@ -1,5 +1,6 @@
 package dev.headrace.cli.group;
 
+import dev.headrace.cli.flow.GroupFlow;
 import dev.headrace.cli.remote.Connection;
 import dev.headrace.cli.remote.RemoteCommand;
 import dev.headrace.cli.terminal.Count;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "describe",
         description = {
-            "Show a group's kind, pause, policy and members, and its lag in each partition.",
+            "Show a group's kind, pause, policy, members and flow rules, and its lag in each partition.",
             "Lag in seconds is the age of the oldest record after the committed offset."
         },
         footerHeading = "%nExample:%n",
@@ -57,6 +58,9 @@ final class DescribeGroup extends RemoteCommand {
             group.members().forEach(m -> table.add(m.member(), m.instanceId(), m.clientId(), m.host(), m.partitions()));
             terminal.println("");
             table.print(terminal);
+        }
+        if (group.flow() != null) {
+            GroupFlow.print(group.flow(), terminal);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.headrace.cli.group;
 
+import dev.headrace.server.flow.FlowReplies.OfGroup;
 import dev.headrace.server.steering.GroupReplies.Pause;
 import dev.headrace.server.steering.GroupReplies.Policy;
 import dev.headrace.server.steering.GroupReplies.Twin;
@@ -22,6 +23,7 @@ record GroupReport(
         Policy policy,
         Map<String, String> settings,
         List<Twin> indistinguishableFrom,
+        @Nullable OfGroup flow,
         @Nullable Long lagRecords,
         @Nullable Long lagSeconds,
         List<Member> members,

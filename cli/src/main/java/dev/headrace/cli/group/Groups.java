@@ -7,6 +7,7 @@ import dev.headrace.cli.remote.HttpApi;
 import dev.headrace.cli.remote.Refused;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.flow.FlowReplies.OfGroup;
 import dev.headrace.server.steering.GroupReplies.Detail;
 import dev.headrace.server.steering.GroupReplies.Listing;
 import dev.headrace.server.steering.GroupReplies.Summary;
@@ -70,11 +71,16 @@ final class Groups implements AutoCloseable {
                             .orElseThrow(() -> missing(name)),
                     List.of());
         }
-        Detail detail = patiently(() -> {
+        Detail detail = askCoordinator(name, "", Detail.class);
+        return report(detail.summary(), detail.indistinguishableFrom(), askCoordinator(name, "/flow", OfGroup.class));
+    }
+
+    private <T> T askCoordinator(String name, String path, Class<T> type) {
+        return patiently(() -> {
             try {
                 return connection
                         .api()
-                        .get("/groups/" + HttpApi.encode(name), Detail.class)
+                        .get("/groups/" + HttpApi.encode(name) + path, type)
                         .value();
             } catch (Refused e) {
                 if (e.code().contains("COORDINATOR")) {
@@ -83,7 +89,6 @@ final class Groups implements AutoCloseable {
                 throw e.code().equals(Errors.GROUP_ID_NOT_FOUND.name()) ? missing(name) : e;
             }
         });
-        return report(detail.summary(), detail.indistinguishableFrom());
     }
 
     /** Asks until there is an answer, as Kafka's clients do while a coordinator moves. */
@@ -148,6 +153,10 @@ final class Groups implements AutoCloseable {
     }
 
     GroupReport report(Summary summary, List<Twin> twins) {
+        return report(summary, twins, null);
+    }
+
+    private GroupReport report(Summary summary, List<Twin> twins, @Nullable OfGroup flow) {
         Group group = find(summary.group()).orElseGet(() -> new Group(summary.group(), List.of(), Map.of()));
         var holders = new HashMap<TopicPartition, String>();
         var members = new ArrayList<GroupReport.Member>();
@@ -171,6 +180,7 @@ final class Groups implements AutoCloseable {
                 summary.policy(),
                 summary.settings(),
                 twins,
+                flow,
                 total(partitions, GroupReport.Partition::lagRecords, Long::sum),
                 total(partitions, GroupReport.Partition::lagSeconds, Math::max),
                 members,

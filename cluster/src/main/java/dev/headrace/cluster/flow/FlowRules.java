@@ -44,6 +44,16 @@ public final class FlowRules {
         return scopesByGroup.getOrDefault(groupId, List.of());
     }
 
+    /** Whether an enabled rule names the group and covers the topic. */
+    public boolean namesGroupOn(String groupId, String topic) {
+        return scopesOf(groupId).stream().anyMatch(scope -> scope.covers(topic));
+    }
+
+    /** Whether an enabled rule names the group and no topic. */
+    public boolean namesWholeGroup(String groupId) {
+        return scopesOf(groupId).stream().anyMatch(scope -> scope.topic() == null);
+    }
+
     /** The enabled rules that cover a member of a group on any of the topics, the most specific first. */
     public List<FlowRule> covering(String groupId, String principal, String clientId, Collection<String> topics) {
         return all.stream()

@@ -1,5 +1,6 @@
 package dev.headrace.coordinator.claimed;
 
+import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.coordinator.group.ClusterView.KnownNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public final class Answers {
             long session,
             @Nullable PartitionChanges partitions,
             @Nullable NodeList nodes,
+            @Nullable RuleList flowRules,
             List<Order> orders) {}
 
     /** What turns a member's list of partitions into the current one. If it is complete, it replaces that list. */
@@ -48,6 +50,9 @@ public final class Answers {
 
     /** All live nodes. */
     public record NodeList(String version, List<KnownNode> nodes) {}
+
+    /** The enabled flow rules that cover the member, the most specific first. */
+    public record RuleList(String version, List<FlowRule> rules) {}
 
     /** A claim, and the offset to read from. */
     public record Granted(long token, long offset, long session) {}

@@ -1,5 +1,8 @@
 package dev.headrace.coordinator.claimed;
 
+import dev.headrace.cluster.flow.FlowRule;
+import dev.headrace.cluster.format.Encoder;
+import dev.headrace.cluster.format.FlowForms;
 import dev.headrace.coordinator.group.ClusterView.KnownNode;
 import java.util.HexFormat;
 import java.util.List;
@@ -30,6 +33,14 @@ final class Digest {
 
     static String version(long digest) {
         return HexFormat.of().toHexDigits(digest);
+    }
+
+    static String versionOfRules(List<FlowRule> rules) {
+        long digest = 0;
+        for (byte each : new Encoder(0, 0).list(rules, FlowForms::write).finish()) {
+            digest = mix(digest, each);
+        }
+        return version(digest);
     }
 
     static String versionOf(List<KnownNode> nodes) {

@@ -1,12 +1,15 @@
 package dev.headrace.coordinator.claimed;
 
+import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.NodeList;
 import dev.headrace.coordinator.claimed.Answers.PartitionChanges;
+import dev.headrace.coordinator.claimed.Answers.RuleList;
 import dev.headrace.coordinator.claimed.Requests.Heartbeat;
 import dev.headrace.coordinator.group.ClusterView.KnownNode;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.Sessions;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.runtime.Alarm;
 import dev.headrace.coordinator.runtime.Reply;
 import java.util.HashSet;
@@ -32,6 +35,7 @@ final class Heartbeats {
         long toldOrderId = -1;
         long awaitedReleaseId = -1;
         long awaitedSinceMs;
+        String toldFlowRulesVersion = "";
 
         @Nullable
         Beat waiting;
@@ -134,6 +138,7 @@ final class Heartbeats {
         long toldOrderId = presenceOf(memberId).toldOrderId;
         return !partitions.get().version().equals(beat.request().partitionsVersion())
                 || nodesFor(beat) != null
+                || hasNewFlowRules(memberId, beat)
                 || orders.openFor(roster.existing(memberId)).stream().anyMatch(order -> order.id() > toldOrderId);
     }
 
@@ -141,6 +146,32 @@ final class Heartbeats {
         List<KnownNode> nodes = host.cluster().liveNodes(beat.listener());
         String version = Digest.versionOf(nodes);
         return version.equals(beat.request().nodesVersion()) ? null : new NodeList(version, nodes);
+    }
+
+    /** A member that never sends a version is told once, and not woken by the same rules again and again. */
+    private boolean hasNewFlowRules(String memberId, Beat beat) {
+        RuleList rules = flowRulesFor(roster.existing(memberId), beat);
+        return rules != null
+                && (beat.request().flowRulesVersion() != null
+                        || !rules.version().equals(presenceOf(memberId).toldFlowRulesVersion));
+    }
+
+    /** A member that names no version holds no rules. */
+    private @Nullable RuleList flowRulesFor(Member member, Beat beat) {
+        ClientIdentity client = member.client();
+        List<FlowRule> rules = host.cluster()
+                .flowRules()
+                .covering(
+                        roster.groupId(),
+                        client.principal(),
+                        client.clientId(),
+                        roster.terms().topics());
+        String held = beat.request().flowRulesVersion();
+        if (held == null && rules.isEmpty()) {
+            return null;
+        }
+        String version = Digest.versionOfRules(rules);
+        return version.equals(held) ? null : new RuleList(version, rules);
     }
 
     private void answer(String memberId) {
@@ -158,8 +189,12 @@ final class Heartbeats {
                     Math.max(presence.toldOrderId, open.get(open.size() - 1).id());
         }
         PartitionChanges changes = partitions.get().since(beat.request().partitionsVersion());
+        RuleList flowRules = flowRulesFor(member, beat);
+        if (flowRules != null) {
+            presence.toldFlowRulesVersion = flowRules.version();
+        }
         ClaimedRecord.Confirmation.require(host);
-        beat.reply().send(Optional.of(new News(member.session(), changes, nodesFor(beat), open)));
+        beat.reply().send(Optional.of(new News(member.session(), changes, nodesFor(beat), flowRules, open)));
     }
 
     void forget(String memberId) {

@@ -99,6 +99,7 @@ public final class Requests {
             @Nullable Long session,
             @Nullable String partitionsVersion,
             @Nullable String nodesVersion,
+            @Nullable String flowRulesVersion,
             @Nullable List<Long> acknowledge,
             @Nullable Integer waitMs) {
         public Heartbeat {
@@ -110,7 +111,7 @@ public final class Requests {
         }
 
         Heartbeat withoutWait() {
-            return new Heartbeat(session, partitionsVersion, nodesVersion, acknowledge, 0);
+            return new Heartbeat(session, partitionsVersion, nodesVersion, flowRulesVersion, acknowledge, 0);
         }
     }
 

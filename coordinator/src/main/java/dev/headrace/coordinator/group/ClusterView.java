@@ -1,5 +1,6 @@
 package dev.headrace.coordinator.group;
 
+import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,8 @@ public interface ClusterView {
     GroupSettings settings();
 
     GroupRules rulesOf(String groupId);
+
+    FlowRules flowRules();
 
     /** In the order of their names. It costs as much as there are topics. */
     List<KnownTopic> topics();

@@ -3,7 +3,7 @@ package dev.headrace.coordinator.steer;
 import java.util.List;
 
 /**
- * All that the groups of one partition of the offsets topic hold of the topics that have a pause. It replaces the last.
+ * All that the groups of one partition of the offsets topic hold of the watched topics. It replaces the last.
  *
  * @param version rises within the leader epoch
  */

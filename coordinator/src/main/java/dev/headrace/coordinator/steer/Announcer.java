@@ -16,8 +16,8 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells every node who holds the partitions of the topics that have a pause, for the groups that this node coordinates.
- * All nodes are told, so a new leader knows already. Without a pause it does nothing. The coordinator's thread owns it.
+ * Tells every node who holds the partitions of the {@link Watched} topics, for the groups that this node coordinates.
+ * All nodes are told, so a new leader knows already. Without such a topic it does nothing. The coordinator's thread owns it.
  */
 public final class Announcer implements HolderWatch {
     /** Takes an announcement to a node's {@link HolderMap}, which may be this node's. */
@@ -41,12 +41,12 @@ public final class Announcer implements HolderWatch {
         this.courier = courier;
     }
 
-    /** Takes the latest metadata, and the topics that have a pause. */
+    /** Takes the latest metadata, and the watched topics. */
     public void follow(ClusterImage next, Set<Uuid> topics) {
         boolean scopeChanged = !topics.equals(watched)
                 || !next.groups().equals(image.groups())
-                || (!next.groups().paused().isEmpty()
-                        && next.topicChangesSince(image).stream().anyMatch(Announcer::changesPartitions));
+                || !next.flowRules().equals(image.flowRules())
+                || (Watched.any(next) && next.topicChangesSince(image).stream().anyMatch(Announcer::changesPartitions));
         image = next;
         watched = topics;
         Topic offsets = next.topic(Topic.OFFSETS);
@@ -79,7 +79,7 @@ public final class Announcer implements HolderWatch {
 
     @Override
     public void changed(String groupId) {
-        Bulletin bulletin = image.groups().paused().isEmpty() ? null : bulletinOf(groupId);
+        Bulletin bulletin = Watched.any(image) ? bulletinOf(groupId) : null;
         if (bulletin != null) {
             bulletin.changed(groupId);
         }

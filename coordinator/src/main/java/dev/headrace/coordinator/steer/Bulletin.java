@@ -124,9 +124,9 @@ final class Bulletin {
         waiter.told.complete(told);
     }
 
-    /** Once the last pause has ended, one more reading withdraws what was said. */
+    /** Once the last pause or rule has ended, one more reading withdraws what was said. */
     private boolean isDue() {
-        return (allStale || !stale.isEmpty()) && !(image.groups().paused().isEmpty() && byGroup.isEmpty());
+        return (allStale || !stale.isEmpty()) && (Watched.any(image) || !byGroup.isEmpty());
     }
 
     private void readIfDue() {
@@ -154,9 +154,9 @@ final class Bulletin {
         return found;
     }
 
-    /** What a wholly paused group holds is how the nodes learn which topics have a pause. */
+    /** What a wholly watched group holds is how the nodes learn which topics to watch. */
     private Set<Held> heldBy(String groupId, @Nullable Group group) {
-        boolean everything = image.groups().of(groupId).pause().wholeGroup();
+        boolean everything = Watched.wholly(groupId, image);
         if (group == null || group.isEmpty() || (!everything && watched.isEmpty())) {
             return Set.of();
         }

@@ -8,6 +8,7 @@ import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Scheduler;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -98,24 +99,23 @@ public final class HolderMap {
                 : sitters.current().stream().allMatch(groupId -> isPaused(groupId, topic));
     }
 
-    /** By all groups, of the topics that have a pause. */
+    /** By all groups, of the watched topics. */
     public List<Held> held() {
         return view.held();
     }
 
-    /** Those that a pause names, and those that a wholly paused group holds. */
-    public Set<Uuid> topicsWithPause(ClusterImage image) {
-        var topicIds = new HashSet<Uuid>();
-        for (GroupControls group : image.groups().paused()) {
-            for (String name : group.pause().topics()) {
-                Topic topic = image.topicOrView(name);
-                if (topic != null) {
-                    topicIds.add(topic.id());
-                }
-            }
-        }
+    /** The groups that hold the partition under this identity, if its topic is watched. */
+    public List<String> groupsOf(PartitionId partition, ClientIdentity reader) {
+        Map<Seat, Sitters> seats = view.byTopic().get(partition.topicId());
+        Sitters sitters = seats == null ? null : seats.get(new Seat(partition, reader));
+        return sitters == null ? List.of() : Collections.unmodifiableList(sitters.current());
+    }
+
+    /** The topics whose holders leaders need to know: see {@link Watched}. */
+    public Set<Uuid> watchedTopics(ClusterImage image) {
+        Set<Uuid> topicIds = Watched.namedTopics(image);
         for (Held held : held()) {
-            if (image.groups().of(held.groupId()).pause().wholeGroup()) {
+            if (Watched.wholly(held.groupId(), image)) {
                 held.partitions().forEach(partition -> topicIds.add(partition.topicId()));
             }
         }

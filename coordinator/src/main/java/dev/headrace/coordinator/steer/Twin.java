@@ -11,11 +11,23 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
-/** Another group, not paused, that holds a partition of a paused topic under the same identity as the paused group. */
+/** Another group that holds one of a group's partitions under the same identity, so that leaders cannot tell the two apart. */
 public record Twin(String groupId, String topic, ClientIdentity client) {
     /** The twins that the group has, or would have, with this pause. */
     public static List<Twin> of(String groupId, Pause pause, Collection<Held> all, ClusterImage image) {
+        return where(
+                groupId,
+                (other, topic) ->
+                        pause.covers(topic) && !image.groups().of(other).pause().covers(topic),
+                all,
+                image);
+    }
+
+    /** The group's twins for which the test, of the other group and the topic, says that it matters. */
+    public static List<Twin> where(
+            String groupId, BiPredicate<String, String> matters, Collection<Held> all, ClusterImage image) {
         var own = new HashMap<ClientIdentity, Set<PartitionId>>();
         all.stream()
                 .filter(held -> held.groupId().equals(groupId))
@@ -26,10 +38,9 @@ public record Twin(String groupId, String topic, ClientIdentity client) {
             if (same == null || other.groupId().equals(groupId)) {
                 continue;
             }
-            Pause theirs = image.groups().of(other.groupId()).pause();
             for (PartitionId partition : other.partitions()) {
                 Topic topic = same.contains(partition) ? image.topicOrView(partition.topicId()) : null;
-                if (topic != null && pause.covers(topic.name()) && !theirs.covers(topic.name())) {
+                if (topic != null && matters.test(other.groupId(), topic.name())) {
                     twins.add(new Twin(other.groupId(), topic.name(), other.client()));
                 }
             }

@@ -6,12 +6,15 @@ public enum Procedure {
     HTTP(1, 30_000),
     /** Where the logs of some partitions that the node leads begin and end. */
     LOG_BOUNDS(2, 2_000),
-    /** Who holds the partitions of the topics that have a pause. */
+    /** Who holds the partitions of the topics that a group's pause or flow rule covers. */
     ANNOUNCE_HOLDERS(16, 5_000),
     /** The groups that the node coordinates. */
     LIST_GROUPS(17, 5_000),
     /** What those groups hold of some topics. */
     LIST_HOLDERS(18, 2_000),
+    /** What the flow rules hold back on the node. */
+    HELD_BACK(24, 2_000),
+
     /** The first offsets at or after a time, in some partitions that the node leads. */
     OFFSETS_AT_TIME(19, 20_000);
 

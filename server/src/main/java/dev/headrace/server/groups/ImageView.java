@@ -5,6 +5,7 @@ import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.cluster.settings.ConsumerGroupSettings;
 import dev.headrace.cluster.settings.Settings;
@@ -49,6 +50,11 @@ final class ImageView implements ClusterView {
     public GroupRules rulesOf(String groupId) {
         Rules current = rules;
         return current.byGroup().getOrDefault(groupId, current.standard());
+    }
+
+    @Override
+    public FlowRules flowRules() {
+        return image.flowRules();
     }
 
     @Override

@@ -44,8 +44,23 @@ public final class GroupReplies {
     /** All groups. It is not complete if some coordinator did not answer, so that its groups are missing. */
     public record Listing(List<Summary> groups, boolean complete) {}
 
-    /** A group that reads a paused topic under the same identity, so that both get its records. */
-    public record Twin(String group, String topic, String principal, String clientId, String host) {}
+    /** A group that reads the same partitions under the same identity, so that leaders treat both alike. */
+    public record Twin(String group, String topic, String principal, String clientId, String host) {
+        /** A twin may have thousands of members. */
+        private static final int MAX_SHOWN = 100;
+
+        public static List<Twin> shown(List<dev.headrace.coordinator.steer.Twin> twins) {
+            return twins.stream()
+                    .limit(MAX_SHOWN)
+                    .map(twin -> new Twin(
+                            twin.groupId(),
+                            twin.topic(),
+                            twin.client().principal(),
+                            twin.client().clientId(),
+                            twin.client().host()))
+                    .toList();
+        }
+    }
 
     /** A partition that the group holds or has an offset for. */
     public record Partition(

@@ -25,9 +25,6 @@ import java.util.concurrent.Executor;
 
 /** Lists and describes groups of every kind, and those that so far are only a pause, a policy or a setting. */
 record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
-    /** A twin may have thousands of members. */
-    private static final int MAX_TWINS = 100;
-
     CompletableFuture<Listing> list() {
         return canvass.groups().thenApply(found -> {
             ClusterImage image = here.cluster().image();
@@ -49,24 +46,12 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
                 .thenApplyAsync(
                         found -> new Detail(
                                 found.summary(),
-                                shown(Twin.of(groupId, controls.pause(), pauses.held(), image)),
+                                GroupReplies.Twin.shown(Twin.of(groupId, controls.pause(), pauses.held(), image)),
                                 found.partitions().stream()
                                         .sorted(Comparator.comparing(Partition::topic)
                                                 .thenComparingInt(Partition::partition))
                                         .toList()),
                         worker);
-    }
-
-    static List<GroupReplies.Twin> shown(List<Twin> twins) {
-        return twins.stream()
-                .limit(MAX_TWINS)
-                .map(twin -> new GroupReplies.Twin(
-                        twin.groupId(),
-                        twin.topic(),
-                        twin.client().principal(),
-                        twin.client().clientId(),
-                        twin.client().host()))
-                .toList();
     }
 
     private static Detail read(GroupHost host, GroupControls controls, ClusterImage image) {

@@ -3,11 +3,13 @@ package dev.headrace.server.steering;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.steer.Announcement;
 import dev.headrace.coordinator.steer.Announcer;
 import dev.headrace.coordinator.steer.Held;
 import dev.headrace.coordinator.steer.HolderMap;
 import dev.headrace.coordinator.steer.Tasks;
+import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.server.api.groups.GroupHandlers;
 import dev.headrace.server.api.records.Allowance;
@@ -23,7 +25,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * This node's part in pausing groups: it announces the holders of the groups that it coordinates, hears those of all
- * groups, and tells Fetch whom to keep waiting. Any thread may call it; the work is done on the coordinator's.
+ * groups, and tells Fetch whom to keep waiting. Flow rules rely on the same holders, so its version changes with them too.
+ * Any thread may call it; the work is done on the coordinator's.
  */
 public final class Pauses implements ReadGate, Cluster.Listener, AutoCloseable {
     private final Here here;
@@ -55,7 +58,7 @@ public final class Pauses implements ReadGate, Cluster.Listener, AutoCloseable {
 
     @Override
     public void changed(ClusterImage before, ClusterImage after) {
-        if (!before.groups().equals(after.groups())) {
+        if (!before.groups().equals(after.groups()) || !before.flowRules().equals(after.flowRules())) {
             wakeReaders();
         }
         Tasks.offer(thread, this::follow);
@@ -95,8 +98,12 @@ public final class Pauses implements ReadGate, Cluster.Listener, AutoCloseable {
         return announcer.told(groupId);
     }
 
-    /** By all groups, of the topics that have a pause. */
-    List<Held> held() {
+    public List<String> groupsOf(PartitionId partition, ClientIdentity reader) {
+        return holders.groupsOf(partition, reader);
+    }
+
+    /** By all groups, of the topics that a group's pause or flow rule covers. */
+    public List<Held> held() {
         return holders.held();
     }
 
@@ -114,7 +121,7 @@ public final class Pauses implements ReadGate, Cluster.Listener, AutoCloseable {
     private void follow() {
         if (!closed) {
             ClusterImage image = here.cluster().image();
-            announcer.follow(image, holders.topicsWithPause(image));
+            announcer.follow(image, holders.watchedTopics(image));
         }
     }
 

@@ -78,7 +78,7 @@ record Pausing(Here here, Canvass canvass, Pauses pauses) {
                                         + Text.quote(twin.topic()) + " with the same principal, host and client id ("
                                         + Text.quote(twin.client().clientId())
                                         + "), and a fetch names no group. Give the two groups distinct client ids.")
-                        .with("indistinguishableFrom", GroupViews.shown(twins));
+                        .with("indistinguishableFrom", GroupReplies.Twin.shown(twins));
             }
         });
     }

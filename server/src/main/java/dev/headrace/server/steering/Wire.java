@@ -9,8 +9,8 @@ import dev.headrace.coordinator.steer.Held;
 import java.io.UncheckedIOException;
 import java.util.Set;
 
-/** How this package's calls between nodes are written. */
-final class Wire {
+/** How the calls between nodes that steer readers are written. */
+public final class Wire {
     /** "HRST". */
     private static final int MAGIC = 0x48525354;
 
@@ -18,11 +18,11 @@ final class Wire {
 
     private Wire() {}
 
-    static Encoder encoder() {
+    public static Encoder encoder() {
         return new Encoder(MAGIC, VERSION);
     }
 
-    static <T> T decode(byte[] bytes, Decoder.Reader<T> fields) {
+    public static <T> T decode(byte[] bytes, Decoder.Reader<T> fields) {
         try {
             return Decoder.decode(bytes, MAGIC, VERSION, fields);
         } catch (FormatException e) {
@@ -43,7 +43,7 @@ final class Wire {
         return decode(bytes, in -> new Announcement(in.int32(), in.int32(), in.int64(), in.list(Wire::readHeld)));
     }
 
-    static void writeHeld(Encoder out, Held held) {
+    public static void writeHeld(Encoder out, Held held) {
         ClientIdentity client = held.client();
         out.string(held.groupId())
                 .string(client.clientId())
@@ -52,7 +52,7 @@ final class Wire {
         out.list(held.partitions(), Encoder::partition);
     }
 
-    static Held readHeld(Decoder in) throws FormatException {
+    public static Held readHeld(Decoder in) throws FormatException {
         return new Held(
                 in.string(),
                 new ClientIdentity(in.string(), in.string(), in.string()),

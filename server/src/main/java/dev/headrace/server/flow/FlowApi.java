@@ -1,0 +1,115 @@
+package dev.headrace.server.flow;
+
+import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.cluster.command.AlterFlowRule;
+import dev.headrace.cluster.flow.FlowAdmin;
+import dev.headrace.cluster.flow.FlowRule;
+import dev.headrace.server.api.Permission;
+import dev.headrace.server.groups.Coordinators;
+import dev.headrace.server.groups.Coordinators.Here;
+import dev.headrace.server.http.Problem;
+import dev.headrace.server.http.Reply;
+import dev.headrace.server.http.Request;
+import dev.headrace.server.http.Route;
+import dev.headrace.server.steering.Pauses;
+import io.netty.handler.codec.http.HttpMethod;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.acl.AclOperation;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that show and change flow rules, and the permission that each needs. Any thread may call it. */
+public final class FlowApi {
+    private static final String RULES = Route.API + "/flow-rules";
+    private static final String RULE = RULES + "/{rule}";
+
+    private final Coordinators coordinators;
+    private final Executor worker;
+    private volatile @Nullable FlowViews views;
+
+    public FlowApi(Coordinators coordinators, Executor worker) {
+        this.coordinators = coordinators;
+        this.worker = worker;
+    }
+
+    /** Returns the gate for Fetch. Until this, and after {@link #stop}, nothing can be shown. */
+    public FlowGate start(Here here, Pauses pauses) {
+        var gate = new FlowGate(
+                pauses,
+                () -> here.cluster().image().flowRules(),
+                pauses::groupsOf,
+                here.groups().thread());
+        views = new FlowViews(here, new Survey(here, gate, worker), pauses, worker);
+        return gate;
+    }
+
+    public void stop() {
+        views = null;
+    }
+
+    public List<Route> routes() {
+        Permission alter = Permission.onCluster(AclOperation.ALTER_CONFIGS);
+        return List.of(
+                Route.get(
+                        RULES,
+                        Permission.onCluster(AclOperation.DESCRIBE_CONFIGS),
+                        "The flow rules, and what each holds back",
+                        request -> views().list().thenApply(Reply::json)),
+                Route.change(HttpMethod.PUT, RULE, alter, FlowAdmin.SET, "Make or replace a flow rule", FlowApi::set),
+                Route.change(
+                        HttpMethod.POST,
+                        RULE + "/enable",
+                        alter,
+                        FlowAdmin.ENABLE,
+                        "Put it in force",
+                        request -> setEnabled(request, true)),
+                Route.change(
+                        HttpMethod.POST,
+                        RULE + "/disable",
+                        alter,
+                        FlowAdmin.DISABLE,
+                        "Keep it, but out of force",
+                        request -> setEnabled(request, false)),
+                Route.change(HttpMethod.DELETE, RULE, alter, FlowAdmin.DELETE, "Delete it", FlowApi::delete)
+                        .withQuery("dryRun", "cluster"),
+                Route.get(
+                        Route.API + "/groups/{group}/flow",
+                        Permission.onGroup(AclOperation.DESCRIBE),
+                        "The flow rules that hold a group back",
+                        coordinators.at((request, here) ->
+                                views().ofGroup(request.argument("group")).thenApply(Reply::json))));
+    }
+
+    private static CompletableFuture<Reply> set(Request request) {
+        FlowRequests.Put body = request.body(FlowRequests.Put.class);
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
+        return FlowAdmin.set(body.named(request.argument("rule")), by).thenApply(change -> reply(change, by));
+    }
+
+    private static CompletableFuture<Reply> setEnabled(Request request, boolean enabled) {
+        FlowRequests.Switch body = request.body(FlowRequests.Switch.class);
+        Auditor by = request.auditor(body.dryRun(), body.cluster());
+        return FlowAdmin.setEnabled(request.argument("rule"), enabled, by).thenApply(change -> reply(change, by));
+    }
+
+    private static CompletableFuture<Reply> delete(Request request) {
+        Auditor by = request.auditor(request.queryFlag("dryRun"), request.query("cluster"));
+        return FlowAdmin.delete(request.argument("rule"), by).thenApply(change -> reply(change, by));
+    }
+
+    private static Reply reply(AlterFlowRule change, Auditor by) {
+        FlowRule rule = Objects.requireNonNull(change.after() != null ? change.after() : change.before());
+        return Reply.json(new FlowReplies.Changed(
+                rule, change.before() != null, !Objects.equals(change.before(), change.after()), by.isDryRun()));
+    }
+
+    private FlowViews views() {
+        FlowViews serving = views;
+        if (serving == null) {
+            throw Problem.notReady();
+        }
+        return serving;
+    }
+}
