@@ -203,6 +203,31 @@ class GroupTest {
         assertThat(node.cli("group list").succeeds()).containsPattern("connect-cluster +CompletingRebalance +1 +- +-");
     }
 
+    @Test
+    void lagInAViewLeavesOutTheTailThatMatchesNothing() throws Exception {
+        node.cli("topic create visits --partitions 3").succeeds();
+        node.cli("view create known --source visits --where", "key == 'known'").succeeds();
+        try (var producer = new KafkaProducer<>(node.clientConfig(), new StringSerializer(), new StringSerializer())) {
+            for (int i = 0; i < 3_000; i++) {
+                int offset = i / 3;
+                var unused = producer.send(
+                        new ProducerRecord<>("visits", i % 3, offset == 2 || offset == 9 ? "known" : "other", "v"));
+            }
+        }
+        commit("greeter", "known", 0, 10);
+        commit("greeter", "known", 1, 3);
+        commit("greeter", "known", 2, 1_000);
+
+        JsonNode partitions = node.cli("group describe greeter").json().get("partitions");
+
+        assertThat(partitions)
+                .extracting(partition -> partition.get("lagRecords").asLong())
+                .containsExactly(0L, 7L, 0L);
+        assertThat(partitions)
+                .extracting(partition -> partition.get("endOffset").asLong())
+                .containsOnly(1_000L);
+    }
+
     private static void produceHoursAgo(String topic, int partition, int... ages) throws Exception {
         try (var producer = new KafkaProducer<>(node.clientConfig(), new StringSerializer(), new StringSerializer())) {
             for (int hours : ages) {

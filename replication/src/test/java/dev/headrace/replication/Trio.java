@@ -105,7 +105,7 @@ public final class Trio implements AutoCloseable {
         public boolean stalled;
         boolean cannotOpenLogs;
         public Replicas replicas;
-        private JournaledStore store;
+        public JournaledStore store;
         private Subscription subscription;
         private final List<ClusterImage> unseen = new ArrayList<>();
 

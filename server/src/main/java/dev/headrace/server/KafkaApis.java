@@ -24,13 +24,14 @@ import dev.headrace.server.api.records.Racks;
 import dev.headrace.server.api.records.ReadGate;
 import dev.headrace.server.api.records.WriteTxnMarkersHandler;
 import dev.headrace.server.filter.Expression;
+import dev.headrace.server.filter.Filters;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.network.LoopScheduler;
 import dev.headrace.server.nodes.UnregisterBrokerHandler;
 import dev.headrace.server.report.Reporting;
-import dev.headrace.storage.LogStore;
+import dev.headrace.storage.JournaledStore;
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
@@ -50,11 +51,11 @@ final class KafkaApis {
     private final Settings settings;
     private final Member cluster;
     private final Replicas replicas;
-    private final LogStore store;
+    private final JournaledStore store;
     private final Teardown teardown;
     private final ViewAdmin views;
 
-    KafkaApis(NodeConfig config, Member cluster, Replicas replicas, LogStore store, Teardown teardown) {
+    KafkaApis(NodeConfig config, Member cluster, Replicas replicas, JournaledStore store, Teardown teardown) {
         this.settings = config.settings();
         this.cluster = cluster;
         this.replicas = replicas;
@@ -81,14 +82,17 @@ final class KafkaApis {
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
+        Filters filters = startFilters(metrics);
+
         List<Handler<?, ?>> handlers = new ArrayList<>(List.of(
                 new FetchHandler(
                         new Racks(replicas, cluster.localNodeId(), cluster::isInTouch),
                         gate,
                         disk,
+                        filters,
                         settings.get(NodeSettings.MAX_FETCH_SESSIONS),
                         settings.get(NodeSettings.FETCH_MAX_BYTES)),
-                new ListOffsetsHandler(replicas, disk),
+                new ListOffsetsHandler(replicas, disk, filters),
                 new OffsetForLeaderEpochHandler(replicas),
                 new DeleteRecordsHandler(replicas, audit),
                 new DescribeProducersHandler(replicas),
@@ -106,6 +110,16 @@ final class KafkaApis {
                 settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES),
                 noCoordinator -> CompletableFuture.completedFuture(Map.of()));
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
+    }
+
+    private Filters startFilters(Metrics metrics) {
+        // They also wait for the disk, so even a small machine has two.
+        var threads = new Workers("filter", Math.max(2, Workers.halfTheCores()));
+        teardown.add("the filter threads", threads);
+        var filters = new Filters(store.tagIndex(), threads);
+        teardown.add("the filters' subscription", cluster.subscribe(filters));
+        metrics.add(filters);
+        return filters;
     }
 
     Groups startGroups(Executor disk) {

@@ -190,7 +190,12 @@ final class Startup {
     }
 
     private void serve(
-            Network network, PeerNetwork peers, RatisLog log, Member member, LogStore store, DataDirectory directory) {
+            Network network,
+            PeerNetwork peers,
+            RatisLog log,
+            Member member,
+            JournaledStore store,
+            DataDirectory directory) {
         var disk = new Workers("disk", config.settings().get(NodeSettings.NUM_IO_THREADS));
         membership.add("the disk readers", disk);
         var catchUp = new Workers("catch-up", 2);

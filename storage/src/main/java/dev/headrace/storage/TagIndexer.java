@@ -8,6 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -86,9 +87,16 @@ final class TagIndexer implements TagIndex {
             throws IOException {
         Segment segment = log.segmentAt(range.offset());
         TagFile index = segment == null ? null : bySegment.get(segment.id());
-        return index != null && index.suits(headers) && index.reachesPast(range.offset())
-                ? lookUp(index, headers, query, range)
-                : null;
+        if (index == null || !index.suits(headers) || !index.reachesPast(range.offset())) {
+            return null;
+        }
+        TagCandidates found = lookUp(index, headers, query, range);
+        if (found == null || !range.listsAborted() || !found.batches().isReadable()) {
+            return found;
+        }
+        List<AbortedTransaction> aborted =
+                log.transactions().abortedIn(index.segment(), range.offset(), found.endOffset());
+        return new TagCandidates(found.batches(), aborted, found.endOffset(), found.readBytes());
     }
 
     private @Nullable TagCandidates lookUp(TagFile index, TagHeaders headers, TagQuery query, ReadRange range)

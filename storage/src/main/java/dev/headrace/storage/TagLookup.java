@@ -54,7 +54,7 @@ final class TagLookup {
             position += sizeBytes;
             offset = endOffset;
         }
-        return offset > range.offset() ? new TagCandidates(found, offset, readBytes) : null;
+        return offset > range.offset() ? new TagCandidates(found, List.of(), offset, readBytes) : null;
     }
 
     private boolean anyWanted(long entries) {

@@ -137,6 +137,12 @@ public final class Topic implements AutoCloseable {
                 var unused = producer.send(new ProducerRecord<>(name, partition, null, nextValue()));
             }
         }
+        requireStored(count);
+    }
+
+    /** Fails unless the topic holds this many records, which its caller has sent. */
+    void requireStored(int count) {
+        recordCount = count;
         if (storedCount() != count) {
             throw new IllegalStateException(subject.contender() + " did not store " + count + " records");
         }

@@ -17,6 +17,7 @@ public interface Scenario {
                 new ProduceSyncedAgainstFlush(),
                 new ProduceWithDefaults(),
                 new Consume(),
+                new Views(),
                 new FirstRecord(),
                 new LoadedMemory(),
                 new GroupJoin(),

@@ -43,10 +43,12 @@ final class Groups implements AutoCloseable {
 
     private final Connection connection;
     private final RecordAges ages;
+    private final ViewTails tails;
 
     Groups(Connection connection) {
         this.connection = connection;
         this.ages = new RecordAges(connection);
+        this.tails = new ViewTails(connection);
     }
 
     Group get(String name) {
@@ -171,7 +173,7 @@ final class Groups implements AutoCloseable {
                     held.size()));
         }
         members.sort(Comparator.comparing(GroupReport.Member::member));
-        List<GroupReport.Partition> partitions = partitions(group.committed(), holders);
+        List<GroupReport.Partition> partitions = partitions(group.name(), group.committed(), holders);
         return new GroupReport(
                 group.name(),
                 summary.kind(),
@@ -188,7 +190,7 @@ final class Groups implements AutoCloseable {
     }
 
     private List<GroupReport.Partition> partitions(
-            Map<TopicPartition, Long> committed, Map<TopicPartition, String> holders) {
+            String group, Map<TopicPartition, Long> committed, Map<TopicPartition, String> holders) {
         var all =
                 new TreeSet<>(Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
         all.addAll(committed.keySet());
@@ -197,26 +199,37 @@ final class Groups implements AutoCloseable {
         Map<TopicPartition, Long> ends = connection.offsets(starts.keySet(), OffsetSpec.latest());
 
         var unread = new HashMap<TopicPartition, RecordAges.Range>();
+        var unreadOfViews = new HashMap<TopicPartition, RecordAges.Range>();
+        var views = new HashMap<TopicPartition, TopicPartition>();
         committed.forEach((partition, offset) -> {
             Long start = starts.get(partition);
             Long end = ends.get(partition);
             if (start != null && end != null) {
                 // What retention has removed can no longer be read, so it is not lag.
-                unread.put(partition, new RecordAges.Range(Math.min(Math.max(offset, start), end), end));
+                var range = new RecordAges.Range(Math.min(Math.max(offset, start), end), end);
+                TopicPartition view = tails.viewOf(group, partition);
+                if (view == null) {
+                    unread.put(partition, range);
+                } else {
+                    views.put(partition, view);
+                    unreadOfViews.put(view, range);
+                }
             }
         });
+        unread.putAll(tails.trim(unreadOfViews));
         Map<TopicPartition, Long> seconds = ages.ofFirstRecordsInSeconds(unread);
 
         var partitions = new ArrayList<GroupReport.Partition>();
         for (TopicPartition partition : all) {
-            RecordAges.Range range = unread.get(partition);
+            TopicPartition read = views.getOrDefault(partition, partition);
+            RecordAges.Range range = unread.get(read);
             partitions.add(new GroupReport.Partition(
                     partition.topic(),
                     partition.partition(),
                     committed.get(partition),
                     ends.get(partition),
                     range == null ? null : range.endOffset() - range.startOffset(),
-                    seconds.get(partition),
+                    seconds.get(read),
                     holders.get(partition)));
         }
         return partitions;
@@ -243,6 +256,7 @@ final class Groups implements AutoCloseable {
 
     @Override
     public void close() {
+        tails.close();
         ages.close();
     }
 }

@@ -6,6 +6,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.filter.Filters;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,11 +44,14 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
     private final Racks racks;
     private final ReadGate gate;
     private final Executor disk;
+    private final Filters filters;
     private final ReadAhead readAhead;
     private final FetchSessions sessions;
     private final int maxReplyBytes;
 
-    public FetchHandler(Racks racks, ReadGate gate, Executor disk, int maxSessions, int maxReplyBytes) {
+    public FetchHandler(
+            Racks racks, ReadGate gate, Executor disk, Filters filters, int maxSessions, int maxReplyBytes) {
+        this.filters = filters;
         this.leaders = racks.leaders();
         this.racks = racks;
         this.gate = gate;
@@ -89,8 +93,9 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 request.replicaId() >= 0 || request.replicaState().replicaId() >= 0,
                 racks.choiceFor(request.rackId(), call.caller().listener()),
                 call);
-        var sources = new Sources(plan, readAhead);
-        return new LongPoll(plan, sources, gate, disk).start().thenApply(results -> {
+        var sources = new Sources(plan, leaders, readAhead, filters);
+        Executor blocking = task -> (sources.includesView() ? filters.threads() : disk).execute(task);
+        return new LongPoll(plan, sources, gate, blocking).start().thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {
                 // Addresses are for clients; a broker has its own.

@@ -150,7 +150,7 @@ final class FetchPass {
 
     private @Nullable PartitionData read(RecordSource source, FetchTarget target, boolean mayBlock) throws IOException {
         ReadableReplica replica = source.replica();
-        PartitionData objection = objection(target, replica);
+        PartitionData objection = objection(target, source);
         if (objection != null) {
             return replica.leads() || plan.fromReplica() ? objection : backToLeader(target);
         }
@@ -200,7 +200,8 @@ final class FetchPass {
     }
 
     /** Null if the reader may read on from where it is. */
-    private @Nullable PartitionData objection(FetchTarget target, ReadableReplica replica) {
+    private @Nullable PartitionData objection(FetchTarget target, RecordSource source) {
+        ReadableReplica replica = source.replica();
         if (plan.fromReplica()) {
             // Replicas are pushed to, so whoever claims to be one is not.
             return failed(target.knownEpoch() < 0 ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_LEADER_EPOCH);
@@ -209,7 +210,7 @@ final class FetchPass {
             // A Fetch reply has no room for a message. Clients show this code to the application, naming the topic.
             return failed(Errors.TOPIC_AUTHORIZATION_FAILED);
         }
-        if (target.offset() < replica.startOffset()) {
+        if (!source.hasAllFrom(target.offset())) {
             return failed(Errors.OFFSET_OUT_OF_RANGE);
         }
         if (target.lastFetchedEpoch() >= 0) {
@@ -229,7 +230,7 @@ final class FetchPass {
             throws IOException {
         int roomBytes = (int) Math.max(0, Math.min(target.maxBytes(), plan.maxBytes() - bytesRead));
         // The first batch goes out whole whatever the limits, or a reader could be stuck behind it for ever.
-        boolean first = bytesRead == 0;
+        boolean first = usefulBytes == 0;
         if (roomBytes == 0 && !first) {
             urgent = true;
             return Excerpt.EMPTY;

@@ -76,7 +76,7 @@ final class FetchSession {
             Topic topic = entry.target.partition().topic().in(image);
             entry.topicName = topic == null ? null : topic.name();
         } else if (result.errorCode() == Errors.UNKNOWN_TOPIC_ID.code()) {
-            if (image.topic(entry.topicName) == null) {
+            if (image.topicOrView(entry.topicName) == null) {
                 result.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
             } else {
                 result.setErrorCode(Errors.INCONSISTENT_TOPIC_ID.code()).setAbortedTransactions(null);

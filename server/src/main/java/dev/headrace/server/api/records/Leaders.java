@@ -11,6 +11,7 @@ import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.ReadableReplica;
 import dev.headrace.replication.Replicas;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -50,11 +51,31 @@ final class Leaders {
 
     /** The partition that has the records; a {@link Refusal} if there is none. */
     PartitionId stored(PartitionRef partition) {
-        Topic topic = partition.topic().in(replicas.image());
+        ClusterImage image = replicas.image();
+        Topic topic = partition.topic().in(image);
         if (topic == null || topic.partition(partition.index()) == null) {
             throw unknown(partition, topic);
         }
-        return topic.partitionId(partition.index());
+        return image.storedIn(topic.partitionId(partition.index()));
+    }
+
+    /**
+     * The view through which a request came to this replica, or null if it named the replica's own topic. That is told
+     * from the replica, so that a view which is deleted just now cannot leave its reader with the whole source.
+     */
+    @Nullable
+    View viewOver(ReadableReplica replica, PartitionRef partition) {
+        TopicRef asked = partition.topic();
+        if (asked.byId()
+                ? asked.id().equals(replica.id().topicId())
+                : asked.name().equals(replica.policy().topicName())) {
+            return null;
+        }
+        View view = asked.viewIn(replicas.image());
+        if (view == null || !view.sourceId().equals(replica.id().topicId())) {
+            throw unknown(partition, null);
+        }
+        return view;
     }
 
     static void checkEpoch(int knownEpoch, int leaderEpoch) {

@@ -7,13 +7,16 @@ import static org.apache.kafka.common.requests.ListOffsetsRequest.LATEST_TIERED_
 import static org.apache.kafka.common.requests.ListOffsetsRequest.LATEST_TIMESTAMP;
 import static org.apache.kafka.common.requests.ListOffsetsRequest.MAX_TIMESTAMP;
 
+import dev.headrace.cluster.View;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.ReadableReplica;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.filter.Filters;
 import dev.headrace.storage.TimestampMatch;
 import java.io.IOException;
 import java.util.HashSet;
@@ -53,10 +56,12 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
 
     private final Leaders leaders;
     private final Executor disk;
+    private final Filters filters;
 
-    public ListOffsetsHandler(Replicas replicas, Executor disk) {
+    public ListOffsetsHandler(Replicas replicas, Executor disk, Filters filters) {
         this.leaders = new Leaders(replicas);
         this.disk = disk;
+        this.filters = filters;
     }
 
     @Override
@@ -68,9 +73,13 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
     public CompletableFuture<ListOffsetsResponseData> handle(ListOffsetsRequestData request, Call call) {
         boolean readsRecords = request.topics().stream()
                 .flatMap(topic -> topic.partitions().stream())
-                .anyMatch(lookup -> lookup.timestamp() >= 0 || lookup.timestamp() == MAX_TIMESTAMP);
+                .anyMatch(lookup -> ViewOffsets.findsRecord(lookup.timestamp()));
+        boolean filtered = readsRecords
+                && request.topics().stream()
+                        .anyMatch(topic -> leaders.image().views().find(topic.name()) != null);
         return CompletableFuture.supplyAsync(
-                () -> answer(request, call.version()), readsRecords ? disk : Runnable::run);
+                () -> answer(request, call.version()),
+                filtered ? filters.threads() : readsRecords ? disk : Runnable::run);
     }
 
     private ListOffsetsResponseData answer(ListOffsetsRequestData request, short version) {
@@ -79,6 +88,7 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
                 request.isolationLevel() >= 0 && request.isolationLevel() <= IsolationLevel.READ_COMMITTED.id();
         boolean readCommitted = request.isolationLevel() == IsolationLevel.READ_COMMITTED.id();
         Set<PartitionRef> answered = new HashSet<>();
+        var views = new ViewOffsets(filters, readCommitted);
         var reply = new ListOffsetsResponseData();
         for (ListOffsetsTopic topic : request.topics()) {
             var answers = new ListOffsetsTopicResponse().setName(topic.name());
@@ -89,7 +99,7 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
                 }
                 ListOffsetsPartitionResponse answer = repeated.contains(partition) || !knownIsolation
                         ? failed(Errors.INVALID_REQUEST)
-                        : answer(partition, lookup, version, readCommitted);
+                        : answer(partition, lookup, version, readCommitted, views);
                 answers.partitions().add(answer.setPartitionIndex(partition.index()));
             }
             if (!answers.partitions().isEmpty()) {
@@ -114,7 +124,11 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
     }
 
     private ListOffsetsPartitionResponse answer(
-            PartitionRef partition, ListOffsetsPartition lookup, short version, boolean readCommitted) {
+            PartitionRef partition,
+            ListOffsetsPartition lookup,
+            short version,
+            boolean readCommitted,
+            ViewOffsets views) {
         long timestamp = lookup.timestamp();
         if (timestamp < 0 && version < FIRST_VERSION_WITH_LOOKUP.getOrDefault(timestamp, Integer.MAX_VALUE)) {
             return failed(Errors.UNSUPPORTED_VERSION);
@@ -129,10 +143,14 @@ public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData,
                                 : Errors.LEADER_NOT_AVAILABLE);
             }
             var answer = new ListOffsetsPartitionResponse();
-            find(leader, timestamp, readCommitted ? leader.lastStableOffset() : leader.highWatermark())
-                    .ifPresent(match -> answer.setOffset(match.offset())
-                            .setTimestamp(match.timestampMs())
-                            .setLeaderEpoch(version >= FIRST_VERSION_WITH_EPOCH ? match.leaderEpoch() : -1));
+            long limitOffset = readCommitted ? leader.lastStableOffset() : leader.highWatermark();
+            View view = leaders.viewOver(ReadableReplica.of(leader), partition);
+            Optional<TimestampMatch> found = view != null && ViewOffsets.findsRecord(timestamp)
+                    ? views.find(view, leader, timestamp, limitOffset)
+                    : find(leader, timestamp, limitOffset);
+            found.ifPresent(match -> answer.setOffset(match.offset())
+                    .setTimestamp(match.timestampMs())
+                    .setLeaderEpoch(version >= FIRST_VERSION_WITH_EPOCH ? match.leaderEpoch() : -1));
             return answer;
         } catch (Refusal refusal) {
             return failed(refusal.error());

@@ -20,6 +20,11 @@ public interface RecordSource {
     /** Whose offsets, epochs and watermarks the reader is told. */
     ReadableReplica replica();
 
+    /** Whether nothing that a reader at this offset would get has been removed. */
+    default boolean hasAllFrom(long offset) {
+        return offset >= replica().startOffset();
+    }
+
     /**
      * Reads a range that is not empty, and for a {@code read_committed} fetch ends at the stable offset.
      *

@@ -1,16 +1,24 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.View;
 import dev.headrace.replication.ReadableReplica;
+import dev.headrace.server.filter.Filters;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where each partition of one fetch gets its records. One thread has it at a time. */
 final class Sources {
     private final FetchPlan plan;
+    private final Leaders leaders;
     private final ReadAhead readAhead;
+    private final Filters filters;
     private final StoredRecords.Copies copies = new StoredRecords.Copies();
     private final @Nullable RecordSource[] opened;
+    private ViewRecords.@Nullable Shared ofViews;
 
-    Sources(FetchPlan plan, ReadAhead readAhead) {
+    Sources(FetchPlan plan, Leaders leaders, ReadAhead readAhead, Filters filters) {
+        this.leaders = leaders;
+        this.filters = filters;
         this.plan = plan;
         this.readAhead = readAhead;
         this.opened = new RecordSource[plan.targets().size()];
@@ -30,10 +38,26 @@ final class Sources {
             return null;
         }
         RecordSource source = opened[index];
-        if (source == null || !source.replica().equals(replica)) {
-            source = new StoredRecords(replica, plan, readAhead, copies);
+        View view = leaders.viewOver(replica, target.partition());
+        if (source == null
+                || !source.replica().equals(replica)
+                || (view != null && !view.id().equals(source.partition().topicId()))) {
+            source = view == null ? new StoredRecords(replica, plan, readAhead, copies) : open(view, replica);
             opened[index] = source;
         }
         return source;
+    }
+
+    private RecordSource open(View view, ReadableReplica replica) {
+        if (ofViews == null) {
+            ofViews = new ViewRecords.Shared();
+        }
+        return new ViewRecords(view, filters.open(view, replica, plan.readCommitted()), ofViews);
+    }
+
+    boolean includesView() {
+        ClusterImage image = leaders.image();
+        return plan.targets().stream()
+                .anyMatch(target -> target.partition().topic().viewIn(image) != null);
     }
 }

@@ -2,6 +2,7 @@ package dev.headrace.server.api.records;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,11 @@ record TopicRef(String name, Uuid id, boolean byId) {
 
     @Nullable
     Topic in(ClusterImage image) {
-        return byId ? image.topic(id) : image.topic(name);
+        return byId ? image.topicOrView(id) : image.topicOrView(name);
+    }
+
+    @Nullable
+    View viewIn(ClusterImage image) {
+        return byId ? image.views().find(id) : image.views().find(name);
     }
 }

@@ -6,6 +6,7 @@ import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.replication.LoneNode;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.server.filter.Filters;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -24,11 +25,15 @@ class FetchHandlerTest {
     private final FakeScheduler disk = new FakeScheduler();
     private final PartitionLeader leader = node.create("orders", Map.of());
     private final FakeGate gate = new FakeGate();
-    private FetchHandler handler = new FetchHandler(racks(), gate, disk, 1, 1 << 20);
+    private FetchHandler handler = new FetchHandler(racks(), gate, disk, filters(), 1, 1 << 20);
 
     @AfterEach
     void stop() {
         node.close();
+    }
+
+    private Filters filters() {
+        return new Filters(node.store.tagIndex(), disk);
     }
 
     private Racks racks() {
@@ -198,7 +203,7 @@ class FetchHandlerTest {
         produce("a");
         node.losePower();
         node.start();
-        handler = new FetchHandler(racks(), gate, disk, 1, 1 << 20);
+        handler = new FetchHandler(racks(), gate, disk, filters(), 1, 1 << 20);
         long readsBefore = node.disk.reads();
 
         var reply = fetch(request(1));
@@ -215,7 +220,7 @@ class FetchHandlerTest {
         List.of("a", "b", "c").forEach(letter -> produce(letter.repeat(10_000)));
         node.losePower();
         node.start();
-        handler = new FetchHandler(racks(), gate, disk, 1, 15_000);
+        handler = new FetchHandler(racks(), gate, disk, filters(), 1, 15_000);
         FetchRequestData request = request(1);
         var first = fetch(request);
         disk.runDue();

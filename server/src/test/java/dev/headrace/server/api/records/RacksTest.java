@@ -7,6 +7,7 @@ import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.Acks;
 import dev.headrace.replication.Trio;
+import dev.headrace.server.filter.Filters;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +74,7 @@ class RacksTest {
 
     private FetchHandler handlerOn(Trio.Node node) {
         var racks = new Racks(node.replicas, node.id, () -> !outOfTouch.contains(node));
-        return new FetchHandler(racks, gate, loop, 1, 1 << 20);
+        return new FetchHandler(racks, gate, loop, new Filters(node.store.tagIndex(), loop), 1, 1 << 20);
     }
 
     private CompletableFuture<FetchResponseData> fetch(FetchHandler handler, FetchRequestData request) {

@@ -10,6 +10,7 @@ import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.Acks;
 import dev.headrace.replication.LoneNode;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.server.filter.Filters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,13 @@ class ReadCommittedTest {
     }
 
     private FetchHandler newHandler() {
-        return new FetchHandler(new Racks(node.replicas, 1, () -> true), new FakeGate(), loop, 1, 1 << 20);
+        return new FetchHandler(
+                new Racks(node.replicas, 1, () -> true),
+                new FakeGate(),
+                loop,
+                new Filters(node.store.tagIndex(), loop),
+                1,
+                1 << 20);
     }
 
     /** Each record is a millisecond later than the one before it. */
@@ -101,7 +108,7 @@ class ReadCommittedTest {
                 new ListOffsetsRequestData.ListOffsetsTopic().setName("orders").setPartitions(List.of(partition));
         var request =
                 new ListOffsetsRequestData().setIsolationLevel(isolation.id()).setTopics(List.of(topic));
-        return new ListOffsetsHandler(node.replicas, Runnable::run)
+        return new ListOffsetsHandler(node.replicas, Runnable::run, new Filters(node.store.tagIndex(), loop))
                 .handle(request, Calls.of(11, loop))
                 .join()
                 .topics()
