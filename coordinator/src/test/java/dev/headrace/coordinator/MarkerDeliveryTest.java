@@ -36,7 +36,7 @@ class MarkerDeliveryTest {
         }
 
         producers.forEach((id, producer) -> {
-            var unused = s.coordinator.end(id, producer, true, true);
+            var unused = s.coordinator.end(id, producer, true, true, 0);
         });
         s.clock.runDue();
 
@@ -68,7 +68,7 @@ class MarkerDeliveryTest {
         Producer producer = s.begin(A);
         s.stalled.add(B);
 
-        var unused = s.coordinator.end("slow", slow, true, true);
+        var unused = s.coordinator.end("slow", slow, true, true, 0);
         s.granted(s.commit(producer, true));
         assertThat(s.deliveries).isOne();
         s.clock.advanceMs(MarkerReceiver.MAX_WAIT_MS);

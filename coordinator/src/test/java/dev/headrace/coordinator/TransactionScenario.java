@@ -60,6 +60,7 @@ final class TransactionScenario {
             .withTopic(topic(new Uuid(5, 5), Topic.TRANSACTIONS, 1))
             .withTopic(topic(ORDERS, "orders", 1, 2));
     TransactionCoordinator coordinator;
+    long connectionId;
     boolean networkHolds;
     boolean producerIdsFail;
     int coordinatorEpoch;
@@ -190,7 +191,7 @@ final class TransactionScenario {
 
     CompletableFuture<Errors> add(Producer producer, PartitionId... partitions) {
         return coordinator
-                .enrol(new Enrolment(ID, producer.id(), producer.epoch(), List.of(partitions), true))
+                .enrol(new Enrolment(ID, producer.id(), producer.epoch(), List.of(partitions), true), connectionId)
                 .thenApply(errors -> errors.get(partitions[0]));
     }
 
@@ -200,11 +201,11 @@ final class TransactionScenario {
     }
 
     CompletableFuture<Grant> commit(Producer producer, boolean bumps) {
-        return coordinator.end(ID, producer, true, bumps);
+        return coordinator.end(ID, producer, true, bumps, connectionId);
     }
 
     CompletableFuture<Grant> abort(Producer producer, boolean bumps) {
-        return coordinator.end(ID, producer, false, bumps);
+        return coordinator.end(ID, producer, false, bumps, connectionId);
     }
 
     TransactionState describe() {

@@ -83,6 +83,7 @@ class TransactionSimulationTest {
         private final List<Runnable> echoes = new ArrayList<>();
         private final List<Flight> strays = new ArrayList<>();
         private TransactionCoordinator deposed;
+        private long connections;
 
         Run(long seed) {
             random = new Random(seed);
@@ -190,6 +191,7 @@ class TransactionSimulationTest {
         /** It asks one thing at a time, and asks it again until it has a definite answer. */
         private final class Client {
             private final boolean bumps = random.nextBoolean();
+            private long connectionId = ++connections;
             private Producer self;
             private Attempt attempt;
             private Runnable question;
@@ -252,33 +254,43 @@ class TransactionSimulationTest {
             private Runnable writing() {
                 PartitionId id = random.nextBoolean() ? A : B;
                 var enrolment = new Enrolment(ID, self.id(), self.epoch(), List.of(id), true);
-                return () -> ask(coordinator -> coordinator.enrol(enrolment), errors -> errors.get(id), errors -> {
-                    Partition partition = partitions.get(id);
-                    if (errors.get(id) != Errors.NONE) {
-                        mustResume = true;
-                    } else if (self.epoch() < partition.producerEpoch) {
-                        mustResume = true;
-                    } else {
-                        if (attempt == null) {
-                            attempt = new Attempt();
-                            attempts.add(attempt);
-                        }
-                        partition.producerEpoch = self.epoch();
-                        partition.open.add(attempt);
-                    }
-                });
+                return () -> ask(
+                        coordinator -> coordinator.enrol(enrolment, connectionId), errors -> errors.get(id), errors -> {
+                            Partition partition = partitions.get(id);
+                            if (errors.get(id) != Errors.NONE) {
+                                mustResume = true;
+                            } else if (self.epoch() < partition.producerEpoch) {
+                                mustResume = true;
+                            } else {
+                                if (attempt == null) {
+                                    attempt = new Attempt();
+                                    attempts.add(attempt);
+                                }
+                                partition.producerEpoch = self.epoch();
+                                partition.open.add(attempt);
+                            }
+                        });
             }
 
             private Runnable ending(boolean commit) {
                 Producer ender = self;
                 attempt.commitAsked = commit;
-                return () -> ask(coordinator -> coordinator.end(ID, ender, commit, bumps), Grant::error, grant -> {
-                    mustResume = grant.error() != Errors.NONE;
-                    attempt.told = commit && !mustResume;
-                    seen.add(attempt.told ? "committed" : commit ? "commit refused" : "aborted");
-                    attempt = null;
-                    self = mustResume ? self : grant.producer();
-                });
+                if (!bumps && random.nextInt(3) == 0) {
+                    // Its first try is held up on a connection that it gives up.
+                    long abandoned = connectionId;
+                    connectionId = ++connections;
+                    echoes.add(() -> {
+                        var unused = anyCoordinator().end(ID, ender, commit, false, abandoned);
+                    });
+                }
+                return () -> ask(
+                        coordinator -> coordinator.end(ID, ender, commit, bumps, connectionId), Grant::error, grant -> {
+                            mustResume = grant.error() != Errors.NONE;
+                            attempt.told = commit && !mustResume;
+                            seen.add(attempt.told ? "committed" : commit ? "commit refused" : "aborted");
+                            attempt = null;
+                            self = mustResume ? self : grant.producer();
+                        });
             }
         }
     }

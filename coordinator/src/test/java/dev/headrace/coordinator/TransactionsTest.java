@@ -80,6 +80,21 @@ class TransactionsTest {
     }
 
     @Test
+    void aLateEndOfTheOlderProtocolLeavesTheNextTransactionAlone() {
+        Producer producer = s.begin(A);
+        s.connectionId = 1;
+        assertThat(s.now(s.commit(producer, false)).error()).isEqualTo(Errors.CONCURRENT_TRANSACTIONS);
+        s.granted(s.commit(producer, false));
+        s.now(s.add(producer, A));
+
+        var late = s.coordinator.end(ID, producer, true, false, 0);
+
+        assertThat(s.now(late).error()).isEqualTo(Errors.CONCURRENT_TRANSACTIONS);
+        assertThat(s.state()).isEqualTo("Ongoing");
+        s.granted(s.abort(producer, false));
+    }
+
+    @Test
     void onlyThePartitionsOfAnOpenTransactionAreVerified() {
         Producer producer = s.begin(A);
         assertThat(s.verify(producer, A)).isEqualTo(Errors.NONE);
@@ -96,12 +111,13 @@ class TransactionsTest {
     void aDeposedCoordinatorNeitherVerifiesNorDenies() {
         Producer producer = s.begin(A);
         TransactionCoordinator deposed = s.moveCoordinator(0);
+        s.now(s.add(producer, A));
         s.granted(s.commit(producer, false));
         Producer successor = s.begin(A);
         s.granted(s.commit(successor, false));
 
         var verified = deposed.enrol(new Enrolment(ID, producer.id(), producer.epoch(), List.of(A), false));
-        var denied = deposed.end(ID, successor, true, false);
+        var denied = deposed.end(ID, successor, true, false, 0);
         s.clock.runDue();
         deposed.resign(0);
 

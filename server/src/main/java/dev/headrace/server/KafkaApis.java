@@ -7,11 +7,13 @@ import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.QuorumStatus;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.protocol.Scheduler;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.admin.AdminHandlers;
 import dev.headrace.server.api.admin.DescribeQuorumHandler;
+import dev.headrace.server.api.groups.FindCoordinatorHandler;
 import dev.headrace.server.api.groups.GroupHandlers;
 import dev.headrace.server.api.records.DeleteRecordsHandler;
 import dev.headrace.server.api.records.DescribeLogDirsHandler;
@@ -23,22 +25,25 @@ import dev.headrace.server.api.records.ProduceHandler;
 import dev.headrace.server.api.records.Racks;
 import dev.headrace.server.api.records.ReadGate;
 import dev.headrace.server.api.records.WriteTxnMarkersHandler;
+import dev.headrace.server.api.transactions.TransactionHandlers;
+import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.filter.Expression;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
+import dev.headrace.server.metrics.TransactionMetrics;
 import dev.headrace.server.network.LoopScheduler;
 import dev.headrace.server.nodes.UnregisterBrokerHandler;
 import dev.headrace.server.report.Reporting;
+import dev.headrace.server.transactions.StateTopic;
+import dev.headrace.server.transactions.Transactions;
 import dev.headrace.storage.JournaledStore;
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
@@ -47,6 +52,9 @@ import org.apache.kafka.common.Uuid;
 final class KafkaApis {
     private static final int ASSIGNING_THREADS = Math.max(8, Workers.halfTheCores());
     private static final long STOP_SECONDS = 2;
+
+    /** A node's coordinators. */
+    record Coordination(Groups groups, Transactions transactions) {}
 
     private final Settings settings;
     private final Member cluster;
@@ -76,9 +84,11 @@ final class KafkaApis {
             Supplier<QuorumStatus> quorum,
             Metrics metrics,
             Reporting reporting,
-            Groups groups,
+            Coordination coordination,
             ReadGate gate) {
         Audit audit = reporting.audit();
+        Groups groups = coordination.groups();
+        Transactions transactions = coordination.transactions();
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
@@ -102,13 +112,13 @@ final class KafkaApis {
                 new DescribeQuorumHandler(quorum)));
         metrics.add(new GroupMetrics(groups.coordinator()));
         metrics.add(groups.workMetrics());
-        handlers.addAll(GroupHandlers.all(groups.coordinator(), replicas::image, audit));
+        handlers.addAll(GroupHandlers.all(groups.coordinator(), audit));
+        metrics.add(new TransactionMetrics(transactions.coordinator()));
+        handlers.add(new FindCoordinatorHandler(replicas::image, new StateTopic(cluster, audit)));
+        handlers.addAll(TransactionHandlers.all(transactions, replicas::image, codecs));
         handlers.addAll(AdminHandlers.all(cluster, cluster, audit, views, NodeSettings.CATALOGUE, settings));
         var produce = new ProduceHandler(
-                replicas,
-                codecs,
-                settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES),
-                noCoordinator -> CompletableFuture.completedFuture(Map.of()));
+                replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES), transactions.enroller());
         return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
     }
 
@@ -122,18 +132,29 @@ final class KafkaApis {
         return filters;
     }
 
-    Groups startGroups(Executor disk) {
-        var thread = new DefaultEventExecutor(new DefaultThreadFactory("headrace-groups"));
-        teardown.add(
-                "the coordinator's thread",
-                () -> thread.shutdownGracefully(0, STOP_SECONDS, SECONDS).get(STOP_SECONDS, SECONDS));
+    Coordination startCoordinators(NodeCalls calls, Executor disk) {
         // Several even on a small machine, so that small groups are not queued behind a few large ones.
         var assigning = new Workers("assign", ASSIGNING_THREADS);
         teardown.add("the assigning threads", assigning);
-        var groups = new Groups(replicas, new LoopScheduler(thread), disk, assigning);
+        var groups = new Groups(replicas, thread("groups"), disk, assigning);
         teardown.add("the groups", () -> groups.stop().get(STOP_SECONDS, SECONDS));
-        replicas.onLateLeader(groups::followLeaders);
+        var transactions = new Transactions(cluster, replicas, groups, calls, thread("transactions"), disk);
+        teardown.add(
+                "the transactions", () -> transactions.coordinator().close().get(STOP_SECONDS, SECONDS));
+        replicas.onLateLeader(() -> {
+            groups.followLeaders();
+            transactions.followLeaders();
+        });
         teardown.add("the groups' subscription", cluster.subscribe(groups));
-        return groups;
+        teardown.add("the transactions' subscription", cluster.subscribe(transactions));
+        return new Coordination(groups, transactions);
+    }
+
+    private Scheduler thread(String name) {
+        var thread = new DefaultEventExecutor(new DefaultThreadFactory("headrace-" + name));
+        teardown.add(
+                "the thread of the " + name,
+                () -> thread.shutdownGracefully(0, STOP_SECONDS, SECONDS).get(STOP_SECONDS, SECONDS));
+        return new LoopScheduler(thread);
     }
 }

@@ -215,11 +215,12 @@ final class Startup {
         var apis = new KafkaApis(config, member, replicas, store, membership);
         viewApi.start(member, apis.views());
         membership.add("the views' routes", viewApi::stop);
-        Groups groups = apis.startGroups(disk);
+        var calls = new NodeCalls(peers.peers(Service.CALLS));
+        KafkaApis.Coordination coordination = apis.startCoordinators(calls, disk);
+        Groups groups = coordination.groups();
         ViewKeeper groupViews = keepGroupViews(member, groups.coordinator());
-        ReadGate gate =
-                serveGroupRoutes(groups.forRoutes(member, new NodeCalls(peers.peers(Service.CALLS)), groupViews), disk);
-        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, groups, gate));
+        ReadGate gate = serveGroupRoutes(groups.forRoutes(member, calls, groupViews), disk);
+        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, coordination, gate));
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();

@@ -1,11 +1,12 @@
 package dev.headrace.coordinator.transaction;
 
+import dev.headrace.coordinator.transaction.Rule.Answer;
 import java.util.Set;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Adds partitions to the owner's transaction, or says which are in it. */
-record Addition(Enrolment enrolment) implements Rule {
+/** Adds partitions to the owner's transaction, or says which are in it. The connection is null unless the producer itself asks. */
+record Addition(Enrolment enrolment, @Nullable Long connectionId) implements Rule {
     /** It keeps a transaction's record to about 2 MB. */
     static final int MAX_PARTITIONS = 100_000;
 

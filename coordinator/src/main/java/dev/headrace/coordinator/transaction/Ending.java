@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bumps whether the producer takes a new epoch for each transaction (KIP-890)
  */
-record Ending(Producer caller, boolean commit, boolean bumps) implements Rule {
+record Ending(Producer caller, boolean commit, boolean bumps, long connectionId) implements Rule {
     @Override
     public Step decide(@Nullable Transaction current, @Nullable Producer fresh, long nowMs) {
         if (current == null) {

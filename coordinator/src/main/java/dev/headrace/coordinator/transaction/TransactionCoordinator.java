@@ -103,9 +103,11 @@ public final class TransactionCoordinator {
      * Commits or aborts. The answer comes once the decision is durable; the markers follow.
      *
      * @param bumps whether the producer takes a new epoch for each transaction (KIP-890)
+     * @param connectionId different for each connection to this process; it tells a late request of the older protocol
      */
-    public CompletableFuture<Grant> end(String transactionalId, Producer caller, boolean commit, boolean bumps) {
-        return grant(transactionalId, new Ending(caller, commit, bumps));
+    public CompletableFuture<Grant> end(
+            String transactionalId, Producer caller, boolean commit, boolean bumps, long connectionId) {
+        return grant(transactionalId, new Ending(caller, commit, bumps, connectionId));
     }
 
     /**
@@ -113,7 +115,17 @@ public final class TransactionCoordinator {
      * error of the whole request. NONE was true at some moment after this call began.
      */
     public CompletableFuture<Map<PartitionId, Errors>> enrol(Enrolment enrolment) {
-        return ask(enrolment.transactionalId(), new Addition(enrolment)).thenApply(answer -> {
+        return enrol(new Addition(enrolment, null));
+    }
+
+    /** The same for a producer that asks for itself, on a connection that may later {@link #end} the transaction. */
+    public CompletableFuture<Map<PartitionId, Errors>> enrol(Enrolment enrolment, long connectionId) {
+        return enrol(new Addition(enrolment, connectionId));
+    }
+
+    private CompletableFuture<Map<PartitionId, Errors>> enrol(Addition addition) {
+        Enrolment enrolment = addition.enrolment();
+        return ask(enrolment.transactionalId(), addition).thenApply(answer -> {
             Errors otherwise = answer.error() == Errors.NONE ? Errors.TRANSACTION_ABORTABLE : answer.error();
             var errors = new LinkedHashMap<PartitionId, Errors>();
             for (PartitionId partition : enrolment.partitions()) {

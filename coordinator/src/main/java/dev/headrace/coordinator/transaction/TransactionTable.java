@@ -44,6 +44,7 @@ final class TransactionTable implements StateMachine<TransactionRecord> {
     private final int coordinatorEpoch;
     private final Ledger ledger = new Ledger();
     private final Map<String, Alarm> deadlines = new HashMap<>();
+    private final Connections connections = new Connections();
     private final WaitingRoom waiting;
     private final IdExpiry expiry;
     private final Courier courier;
@@ -97,7 +98,16 @@ final class TransactionTable implements StateMachine<TransactionRecord> {
         if (current == null && fresh != null && !hasRoomFor(id)) {
             visitor.reply().send(Answer.refusal(Errors.POLICY_VIOLATION));
         } else if (step instanceof Rule.Finish finish) {
+            if (finish.next() != null && mayBeLate(id, visitor.rule())) {
+                visitor.reply().send(Answer.refusal(Errors.CONCURRENT_TRANSACTIONS));
+                return;
+            }
             store(id, finish.next());
+            if (visitor.rule() instanceof Addition addition
+                    && addition.connectionId() != null
+                    && !finish.answer().open().isEmpty()) {
+                connections.heardFrom(id, addition.connectionId());
+            }
             // A deposed coordinator would verify a transaction that has ended, or deny one that has committed.
             effects.confirmEpoch(new Confirmation());
             visitor.reply().send(finish.answer());
@@ -107,6 +117,10 @@ final class TransactionTable implements StateMachine<TransactionRecord> {
         } else {
             awaitProducerId(visitor);
         }
+    }
+
+    private boolean mayBeLate(String id, Rule rule) {
+        return rule instanceof Ending ending && !ending.bumps() && !connections.heardFrom(id, ending.connectionId());
     }
 
     private void awaitProducerId(Visitor visitor) {
@@ -155,6 +169,7 @@ final class TransactionTable implements StateMachine<TransactionRecord> {
         }
         if (from == Phase.OPEN) {
             Objects.requireNonNull(deadlines.remove(id)).cancel();
+            connections.transactionEnded(id);
             effects.onceAcknowledged(
                     (next.phase().commits() ? node.counts().committed : node.counts().aborted)::increment);
         }

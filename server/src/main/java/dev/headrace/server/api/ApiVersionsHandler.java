@@ -6,6 +6,8 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
+import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureKey;
+import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -17,6 +19,9 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
     private static final Pattern SOFTWARE_LABEL = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
     private static final short FIRST_VERSION_WITH_SOFTWARE = 3;
     private static final int NO_NODE = -1;
+    private static final String TRANSACTION_VERSION = "transaction.version";
+    /** The level of KIP-890. */
+    private static final short EPOCH_PER_TRANSACTION = 2;
 
     private final List<Api<?>> apis;
     private final String clusterId;
@@ -39,6 +44,7 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
         var reply = new ApiVersionsResponseData().setErrorCode(error.code());
         if (error == Errors.NONE) {
             apis.forEach(api -> reply.apiKeys().add(advertised(api)));
+            announceFeatures(reply);
         }
         return CompletableFuture.completedFuture(reply);
     }
@@ -66,6 +72,21 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
             return Errors.REBOOTSTRAP_REQUIRED;
         }
         return Errors.NONE;
+    }
+
+    /** The level never changes, so neither does its epoch. A client that ignores it uses the older protocol. */
+    private static void announceFeatures(ApiVersionsResponseData reply) {
+        reply.supportedFeatures()
+                .add(new SupportedFeatureKey()
+                        .setName(TRANSACTION_VERSION)
+                        .setMinVersion(EPOCH_PER_TRANSACTION)
+                        .setMaxVersion(EPOCH_PER_TRANSACTION));
+        reply.setFinalizedFeaturesEpoch(1)
+                .finalizedFeatures()
+                .add(new FinalizedFeatureKey()
+                        .setName(TRANSACTION_VERSION)
+                        .setMinVersionLevel(EPOCH_PER_TRANSACTION)
+                        .setMaxVersionLevel(EPOCH_PER_TRANSACTION));
     }
 
     private static ApiVersion advertised(Api<?> api) {

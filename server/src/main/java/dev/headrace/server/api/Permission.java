@@ -15,6 +15,10 @@ public sealed interface Permission {
         return new Needs(operation, ResourceType.GROUP);
     }
 
+    static Permission onTransactionalId(AclOperation operation) {
+        return new Needs(operation, ResourceType.TRANSACTIONAL_ID);
+    }
+
     static Permission onCluster(AclOperation operation) {
         return new Needs(operation, ResourceType.CLUSTER);
     }

@@ -6,6 +6,10 @@ public enum Procedure {
     HTTP(1, 30_000),
     /** Where the logs of some partitions that the node leads begin and end. */
     LOG_BOUNDS(2, 2_000),
+    /** Whether some partitions are in a transaction that the node coordinates, or that they be added to it. */
+    ENROL(8, 5_000),
+    /** Markers for partitions that the node leads. */
+    WRITE_MARKERS(9, 2_000),
     /** Who holds the partitions of the topics that a group's pause or flow rule covers. */
     ANNOUNCE_HOLDERS(16, 5_000),
     /** The groups that the node coordinates. */

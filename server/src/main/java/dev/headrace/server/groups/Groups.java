@@ -9,14 +9,11 @@ import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.records.Marker;
-import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.metrics.AssignmentMetrics;
 import dev.headrace.server.metrics.MetricSource;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -29,11 +26,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Groups implements Cluster.Listener {
     private final Replicas replicas;
-    private final Executor readers;
     private final ImageView view = new ImageView();
     private final AssignmentMetrics work;
     private final GroupCoordinator coordinator;
-    private final Map<Integer, Integer> epochByPartition = new HashMap<>();
+    private final LedPartitions led;
     private @Nullable Topic offsets;
 
     /**
@@ -43,9 +39,10 @@ public final class Groups implements Cluster.Listener {
      */
     public Groups(Replicas replicas, Scheduler scheduler, Executor readers, Executor workers) {
         this.replicas = replicas;
-        this.readers = readers;
         this.work = new AssignmentMetrics(workers);
         this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID, work);
+        this.led = new LedPartitions(
+                replicas, readers, (partition, epoch, log) -> coordinator.lead(partition, log), coordinator::resign);
     }
 
     public MetricSource workMetrics() {
@@ -74,26 +71,7 @@ public final class Groups implements Cluster.Listener {
 
     /** Also for {@link Replicas#onLateLeader}. */
     public synchronized void followLeaders() {
-        Topic topic = offsets;
-        if (topic != null) {
-            for (int index = 0; index < topic.partitions().size(); index++) {
-                follow(topic, index);
-            }
-        }
-    }
-
-    private void follow(Topic topic, int index) {
-        PartitionLeader leader = replicas.leader(topic.partitionId(index));
-        if (leader == null) {
-            if (epochByPartition.remove(index) != null) {
-                coordinator.resign(index);
-            }
-            return;
-        }
-        Integer before = epochByPartition.put(index, leader.epoch());
-        if (before == null || before != leader.epoch()) {
-            coordinator.lead(index, new LeaderLog(leader, replicas, readers));
-        }
+        led.follow(offsets);
     }
 
     /**
@@ -101,8 +79,7 @@ public final class Groups implements Cluster.Listener {
      * keeps it from slipping into a later leader epoch than the one that it is meant for.
      */
     public synchronized CompletableFuture<?> endTransaction(int partition, int leaderEpoch, Marker marker) {
-        Integer led = epochByPartition.get(partition);
-        if (led == null || led != leaderEpoch) {
+        if (!led.leads(partition, leaderEpoch)) {
             return CompletableFuture.failedFuture(
                     new Refusal(Errors.NOT_LEADER_OR_FOLLOWER, "This node does not lead the partition in that epoch."));
         }

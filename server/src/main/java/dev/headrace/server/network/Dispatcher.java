@@ -11,6 +11,7 @@ import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.PipelinedHandler;
 import io.netty.buffer.ByteBuf;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.slf4j.Logger;
@@ -18,11 +19,13 @@ import org.slf4j.LoggerFactory;
 
 /** Decodes the requests of one connection and gives each to its handler. The connection's event loop owns it. */
 final class Dispatcher {
+    private static final AtomicLong CONNECTIONS = new AtomicLong();
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
     private final ApiTable apis;
     private final Caller caller;
     private final Scheduler loop;
+    private final long connectionId = CONNECTIONS.incrementAndGet();
     private final OpenLane<?> produce;
 
     private record OpenLane<Q extends ApiMessage>(Api<Q> api, PipelinedHandler.Lane<Q> lane) {
@@ -52,7 +55,7 @@ final class Dispatcher {
     }
 
     private void route(RequestFrame frame, Exchange exchange) {
-        var call = new Call(frame.version(), frame.clientId(), caller, loop);
+        var call = new Call(frame.version(), frame.clientId(), caller, loop, connectionId);
         if (frame.key() == ApiKeys.PRODUCE) {
             startPipelined(produce, frame, call, exchange);
             return;

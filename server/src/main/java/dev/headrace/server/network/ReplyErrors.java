@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -21,7 +23,9 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData;
 import org.apache.kafka.common.message.DescribeProducersResponseData;
 import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.message.EndTxnResponseData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.HeartbeatResponseData;
@@ -33,6 +37,7 @@ import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.ListOffsetsResponseData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
@@ -46,6 +51,8 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.AbstractResponse;
+import org.apache.kafka.common.requests.AddOffsetsToTxnResponse;
+import org.apache.kafka.common.requests.AddPartitionsToTxnResponse;
 import org.apache.kafka.common.requests.AlterConfigsResponse;
 import org.apache.kafka.common.requests.AlterPartitionReassignmentsResponse;
 import org.apache.kafka.common.requests.ApiVersionsResponse;
@@ -63,7 +70,9 @@ import org.apache.kafka.common.requests.DescribeLogDirsResponse;
 import org.apache.kafka.common.requests.DescribeProducersResponse;
 import org.apache.kafka.common.requests.DescribeQuorumResponse;
 import org.apache.kafka.common.requests.DescribeTopicPartitionsResponse;
+import org.apache.kafka.common.requests.DescribeTransactionsResponse;
 import org.apache.kafka.common.requests.ElectLeadersResponse;
+import org.apache.kafka.common.requests.EndTxnResponse;
 import org.apache.kafka.common.requests.FindCoordinatorResponse;
 import org.apache.kafka.common.requests.HeartbeatResponse;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsResponse;
@@ -74,6 +83,7 @@ import org.apache.kafka.common.requests.ListConfigResourcesResponse;
 import org.apache.kafka.common.requests.ListGroupsResponse;
 import org.apache.kafka.common.requests.ListOffsetsResponse;
 import org.apache.kafka.common.requests.ListPartitionReassignmentsResponse;
+import org.apache.kafka.common.requests.ListTransactionsResponse;
 import org.apache.kafka.common.requests.MetadataResponse;
 import org.apache.kafka.common.requests.OffsetCommitResponse;
 import org.apache.kafka.common.requests.OffsetDeleteResponse;
@@ -134,6 +144,8 @@ public final class ReplyErrors {
 
     private static @Nullable AbstractResponse wrap(ApiKeys api, ApiMessage reply, short version) {
         return switch (api) {
+            case ADD_OFFSETS_TO_TXN -> new AddOffsetsToTxnResponse((AddOffsetsToTxnResponseData) reply);
+            case ADD_PARTITIONS_TO_TXN -> new AddPartitionsToTxnResponse((AddPartitionsToTxnResponseData) reply);
             case ALTER_CONFIGS -> new AlterConfigsResponse((AlterConfigsResponseData) reply);
             case ALTER_PARTITION_REASSIGNMENTS ->
                 new AlterPartitionReassignmentsResponse((AlterPartitionReassignmentsResponseData) reply);
@@ -155,7 +167,9 @@ public final class ReplyErrors {
             case DESCRIBE_QUORUM -> new DescribeQuorumResponse((DescribeQuorumResponseData) reply);
             case DESCRIBE_TOPIC_PARTITIONS ->
                 new DescribeTopicPartitionsResponse((DescribeTopicPartitionsResponseData) reply);
+            case DESCRIBE_TRANSACTIONS -> new DescribeTransactionsResponse((DescribeTransactionsResponseData) reply);
             case ELECT_LEADERS -> new ElectLeadersResponse((ElectLeadersResponseData) reply);
+            case END_TXN -> new EndTxnResponse((EndTxnResponseData) reply);
             case FIND_COORDINATOR -> new FindCoordinatorResponse((FindCoordinatorResponseData) reply);
             case HEARTBEAT -> new HeartbeatResponse((HeartbeatResponseData) reply);
             case INCREMENTAL_ALTER_CONFIGS ->
@@ -168,6 +182,7 @@ public final class ReplyErrors {
             case LIST_OFFSETS -> new ListOffsetsResponse((ListOffsetsResponseData) reply);
             case LIST_PARTITION_REASSIGNMENTS ->
                 new ListPartitionReassignmentsResponse((ListPartitionReassignmentsResponseData) reply);
+            case LIST_TRANSACTIONS -> new ListTransactionsResponse((ListTransactionsResponseData) reply);
             case METADATA -> new MetadataResponse((MetadataResponseData) reply, version);
             case OFFSET_COMMIT -> new OffsetCommitResponse((OffsetCommitResponseData) reply);
             case OFFSET_DELETE -> new OffsetDeleteResponse((OffsetDeleteResponseData) reply);

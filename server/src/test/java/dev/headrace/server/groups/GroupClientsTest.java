@@ -178,13 +178,6 @@ class GroupClientsTest {
         assertThat(admin.listGroups().all().get()).map(GroupListing::groupId).containsExactly(GROUP);
     }
 
-    @Test
-    void aTransactionalProducerIsToldWhyItCannotStart() {
-        try (var producer = node.producer(Map.of("transactional.id", "transfers"))) {
-            assertThatThrownBy(producer::initTransactions).hasMessageContaining("does not support transactions");
-        }
-    }
-
     private KafkaConsumer<String, String> subscriber(Map<String, String> overrides) {
         Map<String, Object> settings = new HashMap<>(overrides);
         settings.putAll(Map.of(

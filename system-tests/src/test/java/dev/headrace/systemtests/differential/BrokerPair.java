@@ -28,6 +28,8 @@ final class BrokerPair implements AutoCloseable {
     private static final Map<String, String> SETTINGS = Map.of(
             "offsets.topic.num.partitions",
             Integer.toString(OFFSETS_PARTITIONS),
+            "transaction.state.log.num.partitions",
+            "1",
             "group.initial.rebalance.delay.ms",
             "0");
 
@@ -42,6 +44,7 @@ final class BrokerPair implements AutoCloseable {
         var kafka = new KafkaBroker(SETTINGS, Processes.LIGHT_JVM);
         kafka.set("group.consumer.assignment.interval.ms", "0");
         kafka.set("group.consumer.assignor.offload.enable", "false");
+        kafka.set("transaction.abort.timed.out.transaction.cleanup.interval.ms", "200");
         return kafka;
     }
 
@@ -52,7 +55,7 @@ final class BrokerPair implements AutoCloseable {
         kafka = ready(kafkaBroker);
     }
 
-    /** Waits also for what Kafka sets up on first use: the group coordinators and a block of producer ids. */
+    /** Waits also for what Kafka sets up on first use: the coordinators and a block of producer ids. */
     private static Side ready(Broker broker) {
         broker.awaitReady();
         Side side = Side.of(broker);
@@ -64,6 +67,8 @@ final class BrokerPair implements AutoCloseable {
                     .forEach(group ->
                             s.await(OffsetScenarios.fetchOffsets(s, group, s.offsetsTopic(), 0), Reply::succeeded));
             s.newProducerId();
+            s.await(TransactionScenarios.findCoordinator(s, "any"), Reply::succeeded);
+            Transactor.started(s, "any");
         }
         return side;
     }

@@ -45,6 +45,8 @@ class DifferentialTest {
             ProduceScenarios.class,
             BadBatchScenarios.class,
             IdempotenceScenarios.class,
+            TransactionScenarios.class,
+            TransactionalRecordScenarios.class,
             FetchScenarios.class,
             FetchSessionScenarios.class,
             ListOffsetsScenarios.class,

@@ -92,13 +92,6 @@ final class IdempotenceScenarios {
                 "gap after its records were deleted", produce(topic, batch("j").from(across, 0, 9)));
     }
 
-    /** Alone, because Kafka answers by creating a topic that would show in other scenarios' listings. */
-    @Scenario(value = INIT_PRODUCER_ID, newestOnly = true, alone = true)
-    static void transactionalProducers(Script s) {
-        s.compare("id", initProducerId().with("transactionalId: 'tx'"));
-        s.compare("coordinator", GroupAdminScenarios.findCoordinator(s, "tx").with("keyType: 1"));
-    }
-
     @Scenario(PRODUCE)
     static void transactionalBatchWithoutAnId(Script s) {
         Topic topic = s.createTopic("t", 1);

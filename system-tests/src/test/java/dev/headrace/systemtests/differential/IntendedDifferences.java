@@ -9,8 +9,8 @@ import static org.apache.kafka.common.protocol.ApiKeys.CREATE_TOPICS;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_QUORUM;
 import static org.apache.kafka.common.protocol.ApiKeys.DESCRIBE_TOPIC_PARTITIONS;
+import static org.apache.kafka.common.protocol.ApiKeys.END_TXN;
 import static org.apache.kafka.common.protocol.ApiKeys.FETCH;
-import static org.apache.kafka.common.protocol.ApiKeys.FIND_COORDINATOR;
 import static org.apache.kafka.common.protocol.ApiKeys.INCREMENTAL_ALTER_CONFIGS;
 import static org.apache.kafka.common.protocol.ApiKeys.INIT_PRODUCER_ID;
 import static org.apache.kafka.common.protocol.ApiKeys.LIST_CONFIG_RESOURCES;
@@ -39,10 +39,21 @@ final class IntendedDifferences {
 
     static final List<IntendedDifference> ALL = List.of(
             new IntendedDifference(
-                    "ApiVersions leaves out the absent APIs and lists no feature levels.",
-                    "It lists exactly what works. Kafka's feature levels switch its own metadata formats and the absent APIs.",
+                    "ApiVersions leaves out the absent APIs and lists one feature, `transaction.version`, which is always 2.",
+                    "It lists exactly what works. Kafka's other feature levels switch its own metadata formats and the absent APIs.",
                     excuse(API_VERSIONS, ANY_VERSIONS, "apiKeys[*].*", "*", ABSENT),
-                    excuse(API_VERSIONS, ANY_VERSIONS, "(supported|finalized)Features*", "*", ABSENT)),
+                    excuse(
+                            API_VERSIONS,
+                            ANY_VERSIONS,
+                            "(supported|finalized)Features[(eligible|group|kraft|metadata|share|streams)*",
+                            "*",
+                            ABSENT),
+                    excuse(
+                            API_VERSIONS,
+                            ANY_VERSIONS,
+                            "supportedFeatures[transaction.version].*",
+                            "(0|" + ABSENT + ")",
+                            "(2|transaction.version)")),
             new IntendedDifference(
                     "DescribeQuorum gives each voter's directory id.",
                     "A voter is its data directory. Kafka gives none when `controller.quorum.voters` fixes its voters.",
@@ -53,20 +64,47 @@ final class IntendedDifferences {
                             "AAAAAAAAAAAAAAAAAAAAAA",
                             "*")),
             new IntendedDifference(
-                    "A producer with a `transactional.id` is refused by FindCoordinator and InitProducerId.",
-                    "There are no transactions. The error codes are ones that clients report at once and do not retry.",
-                    excuse(
-                            FIND_COORDINATOR,
-                            "Idempotence.transactionalProducers: coordinator",
-                            "*.errorCode",
-                            "COORDINATOR_NOT_AVAILABLE",
-                            "INVALID_REQUEST"),
+                    "InitProducerId for an id with an open transaction waits for its abort, and succeeds.",
+                    "Kafka answers `CONCURRENT_TRANSACTIONS`, and the client backs off and asks again.",
                     excuse(
                             INIT_PRODUCER_ID,
-                            "Idempotence.transactionalProducers: id",
+                            "Transaction.takingOverAnOpenTransaction: at once",
+                            "(errorCode|producerId|producerEpoch)",
+                            "(CONCURRENT_TRANSACTIONS|-1)",
+                            "(NONE|<producer 1>|2)")),
+            new IntendedDifference(
+                    "An EndTxn below version 5, on a connection that the open transaction has not used, gets `CONCURRENT_TRANSACTIONS` once.",
+                    "It [may be a late one](transactions.md#the-two-protocols), with which Kafka ends the producer's next transaction.",
+                    excuse(
+                            END_TXN,
+                            "Transaction.endingOnAnotherConnection: first try",
                             "errorCode",
-                            "NOT_COORDINATOR",
-                            "TRANSACTIONAL_ID_AUTHORIZATION_FAILED")),
+                            "NONE",
+                            "CONCURRENT_TRANSACTIONS")),
+            new IntendedDifference(
+                    "A repeated commit succeeds also after another producer has taken the id.",
+                    "An error means that a transaction did not commit. Kafka answers `PRODUCER_FENCED`, though it did.",
+                    excuse(
+                            END_TXN,
+                            "Transaction.endingAfterBeingReplaced: commit repeated",
+                            "errorCode",
+                            "PRODUCER_FENCED",
+                            "NONE"),
+                    excuse(
+                            END_TXN,
+                            "Transaction.endingAfterBeingReplaced: commit repeated",
+                            "producer(Id|Epoch)",
+                            "-1",
+                            "(<producer 1>|32767)")),
+            new IntendedDifference(
+                    "A commit of an aborted transaction gets `PRODUCER_FENCED` from EndTxn version 5 too.",
+                    "That is how applications know a transaction that ran out of time. Kafka answers so up to version 4, and then `INVALID_TXN_STATE`.",
+                    excuse(
+                            END_TXN,
+                            "Transaction.(runningOutOfTime: commit|ending: abort contradicted)",
+                            "errorCode",
+                            "INVALID_TXN_STATE",
+                            "PRODUCER_FENCED")),
             new IntendedDifference(
                     "Only topics, brokers and groups have settings, and groups only those of [server-assigned groups](settings.md#group-settings). Loggers and client metrics get `INVALID_REQUEST` and are not listed.",
                     "What those settings control is absent, and a setting is never accepted and ignored.",

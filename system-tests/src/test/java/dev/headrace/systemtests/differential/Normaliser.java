@@ -37,11 +37,13 @@ final class Normaliser {
             "partitionIndex",
             "partition",
             "index",
+            "transactionalId",
             "groupId",
             "memberId",
             "resourceName",
             "apiKey",
-            "key");
+            "key",
+            "currentTxnStartOffset");
 
     private static final Set<String> ORDERED = Set.of("synonyms", "records", "headers");
 
@@ -82,7 +84,7 @@ final class Normaliser {
                 walk(path + name + ".", value, ordered, out);
             } else if (value.isArray() && value.path(0).isObject()) {
                 walkList(path + name, value, ordered || ORDERED.contains(name), out);
-            } else if (name.equals("partitionSize") && path.contains("[__consumer_offsets]")) {
+            } else if (name.equals("partitionSize") && path.contains("[__")) {
                 // It holds clock times and random ids, and other scenarios are writing to it.
                 out.put(path + name, value.asLong() >= 0 ? "<size>" : value.asText());
             } else if (!(value.isArray() && value.isEmpty())) {
@@ -110,7 +112,7 @@ final class Normaliser {
                 : value.isArray() ? value.toString() : value.asText();
         long number = value.asLong();
         return switch (name) {
-            case "errorCode", "topicConfigErrorCode" ->
+            case "errorCode", "partitionErrorCode", "topicConfigErrorCode" ->
                 Errors.forCode((short) number).name();
             case "errorMessage", "batchIndexErrorMessage", "documentation" ->
                 value.isNull() || text.isEmpty() ? NO_TEXT : SOME_TEXT;
@@ -127,8 +129,13 @@ final class Normaliser {
                         : text;
             case "producerId" -> number < 0 ? text : numbered(producerIds, "producer", number);
             case "sessionId" -> number == 0 ? text : numbered(sessionIds, "session", number);
-            case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastFetchTimestamp", "lastCaughtUpTimestamp" ->
-                time(number);
+            case "timestamp",
+                    "maxTimestamp",
+                    "logAppendTimeMs",
+                    "lastFetchTimestamp",
+                    "lastCaughtUpTimestamp",
+                    "lastTimestamp",
+                    "transactionStartTimeMs" -> time(number);
             case "clusterId" -> text.equals(side.clusterId()) ? "<cluster>" : text;
             case "port" ->
                 parent.path("name").asText().equals("CONTROLLER") && number > 0

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -41,7 +42,10 @@ record Reply(ObjectNode json) {
 
     /** Whether there was a reply, with no error at any level. */
     boolean succeeded() {
-        return !json.has(OUTCOME) && json.findValues("errorCode").stream().allMatch(code -> code.asInt() == 0);
+        return !json.has(OUTCOME)
+                && Stream.of("errorCode", "partitionErrorCode")
+                        .flatMap(name -> json.findValues(name).stream())
+                        .allMatch(code -> code.asInt() == 0);
     }
 
     String text(String pointer) {

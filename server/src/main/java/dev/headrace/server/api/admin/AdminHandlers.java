@@ -5,7 +5,6 @@ import dev.headrace.cluster.RemoteLogs;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.cluster.controller.LeastLoadedPlacement;
-import dev.headrace.cluster.controller.ProducerIds;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.cluster.settings.Catalogue;
@@ -41,7 +40,6 @@ public final class AdminHandlers {
                 new DescribeTopicPartitionsHandler(cluster),
                 new ElectLeadersHandler(cluster, new LeaderAdmin(logs), audit),
                 new AlterPartitionReassignmentsHandler(audit),
-                new ListPartitionReassignmentsHandler(cluster),
-                new InitProducerIdHandler(new ProducerIds(cluster)));
+                new ListPartitionReassignmentsHandler(cluster));
     }
 }

@@ -9,6 +9,8 @@ import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.groups.Coordinators;
+import dev.headrace.server.transactions.StateTopic;
+import dev.headrace.server.transactions.Transactions;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.kafka.common.acl.AclOperation;
@@ -18,13 +20,16 @@ import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
+import org.jspecify.annotations.Nullable;
 
-/** FindCoordinator: the leader of the group's partition of the offsets topic. */
-final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
+/** FindCoordinator: the leader of the internal partition that holds the group or the transactional id. */
+public final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
     private final Supplier<ClusterImage> images;
+    private final StateTopic transactionStates;
 
-    FindCoordinatorHandler(Supplier<ClusterImage> images) {
+    public FindCoordinatorHandler(Supplier<ClusterImage> images, StateTopic transactionStates) {
         this.images = images;
+        this.transactionStates = transactionStates;
     }
 
     @Override
@@ -39,7 +44,13 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
 
     @Override
     public CompletableFuture<FindCoordinatorResponseData> handle(FindCoordinatorRequestData request, Call call) {
+        if (request.keyType() == CoordinatorType.TRANSACTION.id()) {
+            return transactionStates.ensure().thenApply(tried -> answer(request, call));
+        }
+        return CompletableFuture.completedFuture(answer(request, call));
+    }
 
+    private FindCoordinatorResponseData answer(FindCoordinatorRequestData request, Call call) {
         ClusterImage image = images.get();
         var reply = new FindCoordinatorResponseData();
         if (call.version() >= 4) {
@@ -54,38 +65,37 @@ final class FindCoordinatorHandler implements Handler<FindCoordinatorRequestData
                     .setHost(found.host())
                     .setPort(found.port());
         }
-        return CompletableFuture.completedFuture(reply);
+        return reply;
     }
 
     private static Coordinator find(byte keyType, String key, ClusterImage image, Call call) {
         if (keyType == CoordinatorType.GROUP.id()) {
-            return findGroup(key, image, call.caller().listener());
+            return found(key, Coordinators.coordinatorOf(key, image), Topic.OFFSETS, call);
         }
         if (keyType == CoordinatorType.TRANSACTION.id()) {
-            // The code must make the client stop and show the message. librdkafka, which sends old versions, stops
-            // only for a failed authorization; the Java client hides the message of that one code.
-            Errors error = call.version() >= 3 ? Errors.INVALID_REQUEST : Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
-            return refused(
-                    key, error, "Headrace does not support transactions. Remove transactional.id from the producer.");
+            return found(key, Transactions.coordinatorOf(key, image), Topic.TRANSACTIONS, call);
         }
         if (keyType == CoordinatorType.SHARE.id()) {
             return refused(
                     key, Errors.INVALID_REQUEST, "Headrace does not support share groups. Use a consumer group.");
         }
-        return refused(key, Errors.INVALID_REQUEST, "The key type " + keyType + " is unknown. Use 0 for a group.");
+        return refused(
+                key,
+                Errors.INVALID_REQUEST,
+                "The key type " + keyType + " is unknown. Use 0 for a group or 1 for a transactional id.");
     }
 
-    private static Coordinator findGroup(String groupId, ClusterImage image, String listener) {
-        ClusterNode node = Coordinators.coordinatorOf(groupId, image);
-        Endpoint endpoint = node == null ? null : node.clientEndpoint(listener);
+    private static Coordinator found(String key, @Nullable ClusterNode node, String topic, Call call) {
+        Endpoint endpoint =
+                node == null ? null : node.clientEndpoint(call.caller().listener());
         if (node == null || endpoint == null) {
             return refused(
-                    groupId,
+                    key,
                     Errors.COORDINATOR_NOT_AVAILABLE,
-                    "No node with this listener leads the group's partition of " + Topic.OFFSETS + ". Try again.");
+                    "No node with this listener leads the key's partition of " + topic + ". Try again.");
         }
         return new Coordinator()
-                .setKey(groupId)
+                .setKey(key)
                 .setNodeId(node.id())
                 .setHost(endpoint.host())
                 .setPort(endpoint.port());

@@ -1,21 +1,18 @@
 package dev.headrace.server.api.groups;
 
-import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import java.util.List;
-import java.util.function.Supplier;
 
 /** The handlers of this package. */
 public final class GroupHandlers {
     private GroupHandlers() {}
 
-    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Supplier<ClusterImage> images, Audit audit) {
+    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Audit audit) {
         return List.of(
-                new FindCoordinatorHandler(images),
                 new JoinGroupHandler(coordinator),
                 new SyncGroupHandler(coordinator),
                 new HeartbeatHandler(coordinator),

@@ -72,7 +72,7 @@ class DeadNodeTest {
                 .orElseThrow();
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), "default");
         return replyType.cast(
-                handler.handle(request, new Call(handler.api().maxVersion(), "test", caller, new FakeScheduler()))
+                handler.handle(request, new Call(handler.api().maxVersion(), "test", caller, new FakeScheduler(), 0))
                         .join());
     }
 

@@ -31,8 +31,6 @@ import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
-import org.apache.kafka.common.message.InitProducerIdRequestData;
-import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -61,7 +59,7 @@ class RawRequestsTest {
                 .findFirst()
                 .orElseThrow();
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), listener);
-        ApiMessage reply = handler.handle(request, new Call((short) version, "test", caller, new FakeScheduler()))
+        ApiMessage reply = handler.handle(request, new Call((short) version, "test", caller, new FakeScheduler(), 0))
                 .join();
         assertThatCode(() -> MessageUtil.toByteBufferAccessor(reply, (short) version))
                 .doesNotThrowAnyException();
@@ -77,7 +75,7 @@ class RawRequestsTest {
 
     @Test
     void everyStableVersionIsServed() {
-        assertThat(handlers).hasSize(14).allSatisfy(handler -> {
+        assertThat(handlers).hasSize(13).allSatisfy(handler -> {
             assertThat(handler.api().minVersion()).isEqualTo(handler.api().key().oldestVersion());
             assertThat(handler.api().maxVersion()).isEqualTo(handler.api().key().latestVersion(false));
         });
@@ -149,16 +147,6 @@ class RawRequestsTest {
                 .map(result -> Errors.forCode(result.errorCode()))
                 .containsExactly(Errors.INVALID_REQUEST);
         assertThat(cluster.image().topics()).extracting(Topic::name).containsExactly(Topic.OFFSETS, "once");
-    }
-
-    @Test
-    void aTransactionalIdIsRefusedForGoodAndUsesNoProducerId() {
-        var refused =
-                send(new InitProducerIdRequestData().setTransactionalId("t"), 5, InitProducerIdResponseData.class);
-        var plain = send(new InitProducerIdRequestData().setTransactionalId(null), 5, InitProducerIdResponseData.class);
-
-        assertThat(refused.errorCode()).isEqualTo(Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED.code());
-        assertThat(plain.producerId()).isZero();
     }
 
     @Test
