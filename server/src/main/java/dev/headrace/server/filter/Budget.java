@@ -1,5 +1,6 @@
 package dev.headrace.server.filter;
 
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,32 +16,33 @@ public final class Budget {
 
     private static final int FETCHES_IN_A_LOOKUP = 16;
 
+    private final LongSupplier nanoClock;
     private final @Nullable Budget whole;
     private long bytesLeft;
     private long nanosLeft;
 
-    Budget(long bytes, long nanos) {
-        this(null, bytes, nanos);
-    }
-
-    private Budget(@Nullable Budget whole, long bytes, long nanos) {
+    private Budget(LongSupplier nanoClock, @Nullable Budget whole, long bytes, long nanos) {
+        this.nanoClock = nanoClock;
         this.whole = whole;
         this.bytesLeft = bytes;
         this.nanosLeft = nanos;
     }
 
-    public static Budget ofFetch() {
-        return new Budget(FETCH_BYTES, FETCH_NANOS);
+    static Budget ofFetch(LongSupplier nanoClock) {
+        return new Budget(nanoClock, null, FETCH_BYTES, FETCH_NANOS);
     }
 
-    /** For all the offsets that one request looks for. */
-    public static Budget ofLookup() {
-        return new Budget(FETCHES_IN_A_LOOKUP * FETCH_BYTES, FETCHES_IN_A_LOOKUP * FETCH_NANOS);
+    static Budget ofLookup(LongSupplier nanoClock) {
+        return new Budget(nanoClock, null, FETCHES_IN_A_LOOKUP * FETCH_BYTES, FETCHES_IN_A_LOOKUP * FETCH_NANOS);
     }
 
     /** What one partition of a fetch may take from it. */
     public Budget share() {
-        return new Budget(this, FETCH_BYTES / SHARES, FETCH_NANOS / SHARES);
+        return new Budget(nanoClock, this, FETCH_BYTES / SHARES, FETCH_NANOS / SHARES);
+    }
+
+    long nowNanos() {
+        return nanoClock.getAsLong();
     }
 
     void spendBytes(long bytes) {

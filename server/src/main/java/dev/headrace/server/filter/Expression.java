@@ -39,7 +39,7 @@ public final class Expression implements RecordFilter {
 
     @Override
     public Verdict test(RecordCursor record, int partition, Budget budget) {
-        long startNanos = System.nanoTime();
+        long startNanos = budget.nowNanos();
         try {
             Object result = program.trace(new Variables(record, partition, shape.fields()), new CostMeter(shape));
             return result instanceof Boolean matches ? (matches ? Verdict.MATCH : Verdict.MISMATCH) : Verdict.FAILURE;
@@ -48,7 +48,7 @@ public final class Expression implements RecordFilter {
         } catch (TooCostly stopped) {
             return Verdict.TOO_COSTLY;
         } finally {
-            budget.spendNanos(System.nanoTime() - startNanos);
+            budget.spendNanos(budget.nowNanos() - startNanos);
         }
     }
 }

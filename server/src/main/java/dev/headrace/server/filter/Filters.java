@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +23,28 @@ import org.jspecify.annotations.Nullable;
 public final class Filters implements Cluster.Listener, MetricSource {
     private final TagIndex index;
     private final Executor threads;
+    private final LongSupplier nanoClock;
     private final FilterCounts counts = new FilterCounts();
     private final Map<Uuid, ActiveView> active = new ConcurrentHashMap<>();
     private volatile @Nullable ViewTable views;
 
     public Filters(TagIndex index, Executor threads) {
+        this(index, threads, System::nanoTime);
+    }
+
+    public Filters(TagIndex index, Executor threads, LongSupplier nanoClock) {
         this.index = index;
         this.threads = threads;
+        this.nanoClock = nanoClock;
+    }
+
+    public Budget budgetOfFetch() {
+        return Budget.ofFetch(nanoClock);
+    }
+
+    /** For all the offsets that one request looks for. */
+    public Budget budgetOfLookup() {
+        return Budget.ofLookup(nanoClock);
     }
 
     /** Where views are read, so that readers of topics do not queue behind filters. */

@@ -45,7 +45,7 @@ class ExpressionTest {
                             MemoryRecords.withRecords(Compression.NONE, record).buffer()),
                     0);
             cursor.next();
-            return Expression.compile(expression).test(cursor, 4, Budget.ofFetch());
+            return Expression.compile(expression).test(cursor, 4, Budget.ofFetch(() -> 0));
         }
     }
 

@@ -50,7 +50,7 @@ final class Sources {
 
     private RecordSource open(View view, ReadableReplica replica) {
         if (ofViews == null) {
-            ofViews = new ViewRecords.Shared();
+            ofViews = new ViewRecords.Shared(filters.budgetOfFetch());
         }
         return new ViewRecords(view, filters.open(view, replica, plan.readCommitted()), ofViews);
     }

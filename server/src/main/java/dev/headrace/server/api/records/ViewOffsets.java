@@ -20,11 +20,12 @@ import org.apache.kafka.common.protocol.Errors;
 final class ViewOffsets {
     private final Filters filters;
     private final boolean readCommitted;
-    private final Budget budget = Budget.ofLookup();
+    private final Budget budget;
 
     ViewOffsets(Filters filters, boolean readCommitted) {
         this.filters = filters;
         this.readCommitted = readCommitted;
+        this.budget = filters.budgetOfLookup();
     }
 
     static boolean findsRecord(long timestamp) {

@@ -27,8 +27,12 @@ final class ViewRecords implements RecordSource {
 
     /** What the views of one fetch have between them. */
     static final class Shared {
-        private final Budget budget = Budget.ofFetch();
+        private final Budget budget;
         private int heldBytes;
+
+        Shared(Budget budget) {
+            this.budget = budget;
+        }
     }
 
     ViewRecords(View view, ViewPartition partition, Shared shared) {

@@ -207,6 +207,20 @@ class ViewFetchTest {
     }
 
     @Test
+    void aSlowExpressionEndsAFetchInsideABatchAndTheNextGoesOnFromThere() {
+        log.createView("all", new ViewFilter.Where("key == 'k'"));
+        log.evaluationNanos = 20_000_000;
+        put(ZSTD, 5, 10, n -> "us");
+
+        PartitionData first =
+                log.fetch(request("all", 0, AMPLE).setMinBytes(AMPLE).setMaxWaitMs(WAIT_MS));
+
+        assertThat(offsetsIn(first)).as("50 ms and the record that passes them").containsExactly(0L, 1L, 2L);
+        assertThat(offsetsIn(log.fetch(request("all", nextOffset(first), AMPLE))))
+                .containsExactly(3L, 4L);
+    }
+
+    @Test
     void aViewThatIsDeletedUnderAWaitingReaderGivesItNothingMore() {
         var reply = log.start(patient(0));
         var cluster = log.node.cluster;

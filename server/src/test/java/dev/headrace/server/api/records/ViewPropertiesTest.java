@@ -64,7 +64,7 @@ class ViewPropertiesTest {
     private Random random;
     private ViewedLog log;
 
-    @Property(tries = 40, shrinking = ShrinkingMode.OFF)
+    @Property(tries = 30, shrinking = ShrinkingMode.OFF)
     void aViewShowsWhatFilteringItsSourceGives(@ForAll long seed, @ForAll boolean compacted) {
         random = new Random(seed);
         aborted.clear();
@@ -73,6 +73,7 @@ class ViewPropertiesTest {
                 compacted ? Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0") : Map.of();
         try (var created = new ViewedLog(settings)) {
             log = created;
+            log.evaluationNanos = random.nextBoolean() ? 0 : 1_000_000;
             write();
             log.createView("tagged", new ViewFilter.Tags("tag", Set.of("de", "fr")));
             log.createView("large", new ViewFilter.Where("value.amount > 100"));

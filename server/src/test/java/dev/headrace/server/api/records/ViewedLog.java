@@ -47,7 +47,11 @@ final class ViewedLog implements AutoCloseable {
     final FakeScheduler filterThreads = new FakeScheduler();
     final PartitionLeader leader;
 
-    private final Filters filters = new Filters(node.store.tagIndex(), filterThreads);
+    /** How long an expression seems to take on one record. */
+    long evaluationNanos;
+
+    private long nowNanos;
+    private final Filters filters = new Filters(node.store.tagIndex(), filterThreads, this::readClock);
     private final FetchHandler fetches =
             new FetchHandler(new Racks(node.replicas, 1, () -> true), new FakeGate(), disk, filters, 1, 50 << 20);
     private final Map<Long, Integer> sequences = new HashMap<>();
@@ -57,6 +61,11 @@ final class ViewedLog implements AutoCloseable {
         all.putAll(settings);
         leader = node.create(SOURCE, all);
         node.cluster.subscribe(filters);
+    }
+
+    private long readClock() {
+        nowNanos += evaluationNanos;
+        return nowNanos;
     }
 
     View createView(String name, ViewFilter filter) {
