@@ -56,6 +56,29 @@ class ViewTest {
     }
 
     @Test
+    void theTopicCommandsReadAViewAndRefuseToChangeIt() {
+        node.cli("topic create sales").succeeds();
+        node.cli("topic produce sales")
+                .input("{\"amount\": 500}\n{\"amount\": 5}\nnot JSON\n")
+                .succeeds();
+        node.cli("view create big --source sales --where", "value.amount > 100").succeeds();
+
+        assertThat(node.cli("topic consume big --from earliest").succeeds()).isEqualTo("{\"amount\": 500}\n");
+        assertThat(node.cli("topic list").succeeds()).containsPattern("big +1 +1");
+        assertThat(node.cli("topic describe big").succeeds())
+                .containsPattern("view.source +sales")
+                .contains("value.amount > 100");
+        assertThat(node.cli("topic produce big").input("x\n").fails(1)).contains("use its source, 'sales'");
+        assertThat(node.cli("topic alter big --set retention.ms=1 --yes").fails(1))
+                .contains("is a view");
+        assertThat(node.cli("topic alter big --partitions 2 --yes").fails(1)).contains("is a view");
+
+        assertThat(node.cli("topic delete sales --dry-run").fails(1)).contains("has views: big");
+        assertThat(node.cli("topic delete sales big --yes").succeeds().lines())
+                .containsExactly("Deleted view 'big' (1 partition).", "Deleted topic 'sales' (1 partition).");
+    }
+
+    @Test
     void aGroupsPolicyNamesTheTagsThatItMayChooseFrom() {
         assertThat(node.cli("group policy shipping --tags fr,de").succeeds()).contains("tags among 'de', 'fr'");
         assertThat(node.cli("group policy shipping --min-members 2").succeeds()).contains("tags among 'de', 'fr'");

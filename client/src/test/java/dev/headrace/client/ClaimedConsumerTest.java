@@ -1,5 +1,6 @@
 package dev.headrace.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,8 +19,11 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -202,6 +207,78 @@ class ClaimedConsumerTest {
     }
 
     @Test
+    void aMemberWithTagsIsSentOnlyTheirRecordsUnderTheTopicsName() throws Exception {
+        sendTagged("de", "us", "fr", "us");
+        App app = join(reading.withTags(name, List.of("de", "fr")), Map.of());
+        assertThatThrownBy(() -> join(reading, Map.of()))
+                .isInstanceOf(JoinRefusedException.class)
+                .hasMessageContaining("de, fr");
+        app.consumer.claim(first);
+        app.awaitValues("de", "fr");
+        assertThat(app.origins).containsOnly(first);
+        app.consumer.commit();
+        assertThat(committed(app).orElseThrow()).isBetween(6L, 7L);
+
+        // A member that ignores the pause order is held back by the leader, which is asked for the view.
+        steer("pause", Map.of("topics", List.of(name)));
+        String view = admin.listTopics(new ListTopicsOptions().listInternal(true)).names().get().stream()
+                .filter(topic -> topic.startsWith("__group_view-"))
+                .findAny()
+                .orElseThrow();
+        try (var heedless = cluster.consumer(Map.of("client.id", app.id(), "fetch.max.wait.ms", 10))) {
+            var ofView = new TopicPartition(view, 0);
+            heedless.assign(List.of(ofView));
+            heedless.seek(ofView, 0);
+            await().atMost(TestCluster.PATIENCE).pollInSameThread().until(() -> {
+                assertThat(heedless.poll(POLL)).isEmpty();
+                return fetchesOf(heedless) > 3;
+            });
+            steer("resume", Map.of());
+            await().atMost(TestCluster.PATIENCE)
+                    .pollInSameThread()
+                    .until(() -> !heedless.poll(POLL).isEmpty());
+        }
+
+        int leader = admin.describeTopics(List.of(name))
+                .allTopicNames()
+                .get()
+                .get(name)
+                .partitions()
+                .get(0)
+                .leader()
+                .id();
+        admin.alterPartitionReassignments(
+                        Map.of(first, Optional.of(new NewPartitionReassignment(List.of(leader % 3 + 1)))))
+                .all()
+                .get();
+        await().atMost(TestCluster.PATIENCE)
+                .until(() -> admin.listPartitionReassignments(Set.of(first))
+                        .reassignments()
+                        .get()
+                        .isEmpty());
+        sendTagged("us", "de");
+        app.awaitValues("de");
+        steer("seek", Map.of("to", "offset", "offset", 4));
+        app.awaitValues("fr", "de");
+    }
+
+    /** Each record's value is its tag. */
+    private void sendTagged(String... tags) throws Exception {
+        for (String tag : tags) {
+            var record = new ProducerRecord<String, String>(name, first.partition(), null, tag);
+            record.headers().add("tag", tag.getBytes(UTF_8));
+            producer.send(record).get();
+        }
+    }
+
+    private static double fetchesOf(KafkaConsumer<?, ?> consumer) {
+        return consumer.metrics().entrySet().stream()
+                .filter(metric -> metric.getKey().name().equals("fetch-total"))
+                .mapToDouble(metric -> (Double) metric.getValue().metricValue())
+                .sum();
+    }
+
+    @Test
     void aDeletedTopicIsReportedLost() throws Exception {
         App app = join(reading, Map.of());
         app.consumer.claim(first);
@@ -282,6 +359,7 @@ class ClaimedConsumerTest {
     private static final class App extends Transcript {
         final ClaimedConsumer<String, String> consumer;
         final List<String> values = new ArrayList<>();
+        final Set<TopicPartition> origins = new HashSet<>();
 
         App(ClaimedConsumer<String, String> consumer) {
             this.consumer = consumer;
@@ -296,7 +374,10 @@ class ClaimedConsumerTest {
                     .pollInSameThread()
                     .pollInterval(Duration.ofMillis(1))
                     .until(() -> {
-                        consumer.poll(POLL).forEach(record -> values.add(record.value()));
+                        consumer.poll(POLL).forEach(record -> {
+                            values.add(record.value());
+                            origins.add(new TopicPartition(record.topic(), record.partition()));
+                        });
                         return done.getAsBoolean();
                     });
         }

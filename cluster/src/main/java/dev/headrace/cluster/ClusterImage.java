@@ -194,12 +194,6 @@ public final class ClusterImage {
         return view == null ? null : view.over(sourceOf(view));
     }
 
-    /** What a group that reads this topic or view subscribed to: the source of a group's own view, and otherwise itself. */
-    public Topic subscribedAs(Topic read) {
-        View view = read.internal() ? views().find(read.id()) : null;
-        return view == null ? read : sourceOf(view);
-    }
-
     /** The partition that stores this one's records: its source's if it is a view's, and otherwise itself. */
     public PartitionId storedIn(PartitionId id) {
         View view = views().find(id.topicId());

@@ -9,8 +9,12 @@ import dev.headrace.cli.terminal.Count;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.views.ViewCalls.Described;
+import dev.headrace.server.views.ViewCalls.Listing;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicCollection;
@@ -39,15 +43,19 @@ final class DeleteTopics extends RemoteCommand {
     @Override
     protected void run(Connection connection) {
         guard.checkCluster(connection);
-        List<TopicDescription> topics =
-                names.stream().distinct().map(connection::topic).toList();
-        for (TopicDescription topic : topics) {
-            if (topic.isInternal()) {
-                throw Failure.of("Topic " + Text.quote(topic.name()) + " holds the cluster's own state. Leave it out.");
-            }
-        }
-        String all = topics.stream().map(DeleteTopics::summary).collect(Collectors.joining(" and "));
-        guard.confirm(terminal, connection, "delete " + all + " with every record");
+        List<Described> views =
+                connection.api().get("/views", Listing.class).value().views();
+        Set<String> viewNames = views.stream().map(Described::name).collect(Collectors.toSet());
+        // A source can go only once its views have.
+        List<TopicDescription> topics = names.stream()
+                .distinct()
+                .sorted(Comparator.comparing(name -> !viewNames.contains(name)))
+                .map(connection::topic)
+                .toList();
+        topics.forEach(topic -> checkDeletable(topic, views));
+        String all = topics.stream().map(topic -> summary(topic, viewNames)).collect(Collectors.joining(" and "));
+        guard.confirm(
+                terminal, connection, "delete " + all + (viewNames.containsAll(names) ? "" : " with every record"));
         for (TopicDescription topic : topics) {
             if (!guard.isDryRun()) {
                 // By id, so that a topic made under the same name while the user was thinking is safe.
@@ -62,12 +70,28 @@ final class DeleteTopics extends RemoteCommand {
                             topic.topicId().toString(),
                             topic.partitions().size(),
                             guard.isDryRun()),
-                    (guard.isDryRun() ? "Would delete " : "Deleted ") + summary(topic) + ".");
+                    (guard.isDryRun() ? "Would delete " : "Deleted ") + summary(topic, viewNames) + ".");
         }
     }
 
-    private static String summary(TopicDescription topic) {
-        return "topic " + Text.quote(topic.name()) + " ("
+    /** The cluster would refuse too, but only after the earlier topics are gone, and not in a dry run. */
+    private void checkDeletable(TopicDescription topic, List<Described> views) {
+        String name = Text.quote(topic.name());
+        if (topic.isInternal()) {
+            throw Failure.of("Topic " + name + " holds the cluster's own state. Leave it out.");
+        }
+        String remaining = views.stream()
+                .filter(view -> view.source().equals(topic.name()) && !names.contains(view.name()))
+                .map(view -> view.group() == null ? view.name() : "that of group " + Text.quote(view.group()))
+                .collect(Collectors.joining(", "));
+        if (!remaining.isEmpty()) {
+            throw Failure.of("Topic " + name + " has views: " + remaining
+                    + ". Name them too, or delete them first; a group's view goes when the group is deleted.");
+        }
+    }
+
+    private static String summary(TopicDescription topic, Set<String> viewNames) {
+        return (viewNames.contains(topic.name()) ? "view " : "topic ") + Text.quote(topic.name()) + " ("
                 + Count.of(topic.partitions().size(), "partition") + ")";
     }
 }

@@ -1,6 +1,7 @@
 package dev.headrace.systemtests.interop;
 
 import static dev.headrace.systemtests.fixtures.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -77,13 +79,36 @@ class ClientLibraryPageTest {
 
     @Test
     void theJavaExampleRunsWithKafkaClients4AndReadsNothingAfterBeingFrozenAndReplaced() throws Exception {
-        checkJava(locationOf(KafkaProducer.class) + File.pathSeparator + locationOf(LoggerFactory.class));
+        checkJava(
+                locationOf(KafkaProducer.class) + File.pathSeparator + locationOf(LoggerFactory.class),
+                example("java", "Billing.java"));
         checkThatAFrozenExampleWakesToNothing();
     }
 
     @Test
     void theJavaExampleRunsWithKafkaClients3() throws Exception {
-        checkJava(Checkout.root().resolve("system-tests/target/kafka-clients-3") + "/*");
+        checkJava(kafkaClients3(), example("java", "Billing.java"));
+    }
+
+    /** Its records are renamed, for which the two releases have different constructors. */
+    @Test
+    void theJavaExampleRunsWithTagsAndKafkaClients3() throws Exception {
+        String topics = "JoinOptions.topics(\"orders\")";
+        Path source = Path.of(example("java", "Billing.java"));
+        assertThat(source).content().contains(topics);
+        Files.writeString(
+                source,
+                Files.readString(source).replace(topics, topics + ".withTags(\"orders\", java.util.List.of(\"de\"))"));
+
+        checkJava(kafkaClients3(), source.toString());
+        assertThat(admin.listTopics(new ListTopicsOptions().listInternal(true))
+                        .names()
+                        .get())
+                .anyMatch(name -> name.startsWith("__group_view-"));
+    }
+
+    private static String kafkaClients3() {
+        return Checkout.root().resolve("system-tests/target/kafka-clients-3") + "/*";
     }
 
     @Test
@@ -94,12 +119,12 @@ class ClientLibraryPageTest {
     }
 
     /** The class path has only what the page says is needed. */
-    private void checkJava(String kafka) throws Exception {
+    private void checkJava(String kafka, String source) throws Exception {
         String classPath = String.join(
                 File.pathSeparator, locationOf(ClaimedConsumer.class), locationOf(JsonFactory.class), kafka);
         List<String> command = new ArrayList<>(List.of(Checkout.java().toString()));
         command.addAll(Processes.LIGHT_JVM);
-        command.addAll(List.of("-cp", classPath, example("java", "Billing.java"), broker.bootstrap(), "0", "2"));
+        command.addAll(List.of("-cp", classPath, source, broker.bootstrap(), "0", "2"));
         check(command);
     }
 
@@ -142,7 +167,9 @@ class ClientLibraryPageTest {
         Map<String, Object> settings = Map.of("bootstrap.servers", broker.bootstrap());
         try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
             for (String value : values) {
-                producer.send(new ProducerRecord<>(ORDERS.topic(), value)).get();
+                var record = new ProducerRecord<String, String>(ORDERS.topic(), value);
+                record.headers().add("tag", "de".getBytes(UTF_8));
+                producer.send(record).get();
             }
         }
     }

@@ -7,7 +7,7 @@ import dev.headrace.server.api.Call;
 /**
  * One reader at one place in one partition.
  *
- * @param partition as the reader knows it, which for a view is not the replica's own id
+ * @param partition as the reader subscribed to it: a view's own, unless the view stands for a claimed group's tags
  * @param topic likewise
  * @param limitOffset how far it could read now: the high watermark, or for {@code read_committed} the stable offset
  */

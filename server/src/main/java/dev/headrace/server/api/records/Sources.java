@@ -41,7 +41,7 @@ final class Sources {
         View view = leaders.viewOver(replica, target.partition());
         if (source == null
                 || !source.replica().equals(replica)
-                || (view != null && !view.id().equals(source.partition().topicId()))) {
+                || (view != null && !(source instanceof ViewRecords open && open.shows(view)))) {
             source = view == null ? new StoredRecords(replica, plan, readAhead, copies) : open(view, replica);
             opened[index] = source;
         }

@@ -42,14 +42,21 @@ final class ViewRecords implements RecordSource {
         this.budget = shared.budget.share();
     }
 
+    boolean shows(View other) {
+        return view.id().equals(other.id());
+    }
+
+    /** A claimed group with tags holds its source's partitions, and is paused and limited in those. */
     @Override
     public PartitionId partition() {
-        return new PartitionId(view.id(), replica().id().index());
+        return view.groupId() != null
+                ? replica().id()
+                : new PartitionId(view.id(), replica().id().index());
     }
 
     @Override
     public String topic() {
-        return view.name();
+        return view.groupId() != null ? replica().policy().topicName() : view.name();
     }
 
     @Override
