@@ -20,7 +20,7 @@ import dev.headrace.coordinator.runtime.CoordinatorLog;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
 import dev.headrace.coordinator.runtime.Reply;
-import dev.headrace.coordinator.transaction.Enrolment;
+import dev.headrace.coordinator.transaction.Enroller;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
@@ -28,7 +28,6 @@ import dev.headrace.protocol.records.Marker;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -204,18 +203,16 @@ public final class GroupCoordinator implements GroupRouter {
                 .thenApply(commit::reply);
     }
 
-    /** Holds offsets until their transaction ends. The function asks a transaction's coordinator, on whichever node, and answers in a bounded time */
+    /** Holds offsets until their transaction ends. */
     public CompletableFuture<TxnOffsetCommitResponseData> commitInTransaction(
-            TxnOffsetCommitRequestData request,
-            short version,
-            Function<Enrolment, CompletableFuture<Map<PartitionId, Errors>>> enrol) {
+            TxnOffsetCommitRequestData request, short version, Enroller enroller) {
         var commit = new TxnOffsetCommit(request, version, cluster);
         ClusterView.KnownTopic topic = cluster.topic(Topic.OFFSETS);
         if (!commit.offsets().concernsGroup() || request.groupId().isEmpty() || topic == null) {
             return completedFuture(commit.reply(topic == null ? Errors.NOT_COORDINATOR : Errors.INVALID_GROUP_ID));
         }
         var home = new PartitionId(topic.id(), partitionFor(request.groupId(), topic.partitionCount()));
-        Supplier<CompletableFuture<Errors>> ask = () -> enrol.apply(commit.enrolment(home))
+        Supplier<CompletableFuture<Errors>> ask = () -> enroller.enrol(commit.enrolment(home))
                 .thenApply(errors -> errors.getOrDefault(home, Errors.COORDINATOR_NOT_AVAILABLE));
         return orElse(
                         runtime.<Errors>callAndHold(home.index(), (table, reply) -> table.commit(commit, ask, reply)),

@@ -5,6 +5,7 @@ import dev.headrace.coordinator.classic.ClassicProtocol;
 import dev.headrace.coordinator.classic.Join;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.Committer;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.WireText;
@@ -98,7 +99,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
             offsets.apply(pending);
         } else if (record instanceof LastMarker marker) {
             transactions.apply(marker);
-        } else {
+        } else if (!(record instanceof Confirmation)) {
             applyPart((GroupRecord.Part) record);
         }
     }
@@ -286,6 +287,10 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         Group group = find(request.groupId());
         if (group != null) {
             group.admitFetch(request);
+        }
+        if (requireStable) {
+            // A deposed coordinator knows of no later transaction, and would have its input processed again.
+            Confirmation.require(this);
         }
         return new OffsetFetch(request.groupId(), requireStable, offsets, cluster).reply(request, version);
     }

@@ -128,6 +128,19 @@ class TransactionalOffsetsTest {
     }
 
     @Test
+    void aDeposedCoordinatorCallsNoOffsetStable() {
+        commitPlainly(10);
+        log.elect(0);
+
+        var reply = group.coordinator.fetchOffsets(new OffsetFetchRequestGroup().setGroupId(GROUP), true, (short) 9);
+        group.scheduler.runDue();
+        assertThat(reply).isNotDone();
+
+        group.coordinator.resign(0);
+        assertThat(group.answer(reply).errorCode()).isEqualTo(Errors.NOT_COORDINATOR.code());
+    }
+
+    @Test
     void lateAndRepeatedMarkersLeaveTheNextTransactionOpen() {
         send(request(1, 4, 20), 5);
         mark(new Marker(1, (short) 5, true, 2, true));

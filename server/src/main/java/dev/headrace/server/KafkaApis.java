@@ -112,7 +112,7 @@ final class KafkaApis {
                 new DescribeQuorumHandler(quorum)));
         metrics.add(new GroupMetrics(groups.coordinator()));
         metrics.add(groups.workMetrics());
-        handlers.addAll(GroupHandlers.all(groups.coordinator(), audit));
+        handlers.addAll(GroupHandlers.all(groups.coordinator(), transactions.enroller(), audit));
         metrics.add(new TransactionMetrics(transactions.coordinator()));
         handlers.add(new FindCoordinatorHandler(replicas::image, new StateTopic(cluster, audit)));
         handlers.addAll(TransactionHandlers.all(transactions, replicas::image, codecs));

@@ -71,6 +71,7 @@ class AuditedApisTest {
             ApiKeys.CONSUMER_GROUP_DESCRIBE,
             ApiKeys.LEAVE_GROUP,
             ApiKeys.OFFSET_COMMIT,
+            ApiKeys.TXN_OFFSET_COMMIT,
             ApiKeys.OFFSET_FETCH,
             ApiKeys.OFFSET_FOR_LEADER_EPOCH);
 

@@ -1,11 +1,11 @@
 package dev.headrace.coordinator.claimed;
 
-import dev.headrace.coordinator.claimed.ClaimedRecord.Confirmation;
 import dev.headrace.coordinator.claimed.ClaimedRecord.OfClaim;
 import dev.headrace.coordinator.claimed.ClaimedRecord.OfMember;
 import dev.headrace.coordinator.claimed.ClaimedRecord.OfPause;
 import dev.headrace.coordinator.claimed.ClaimedRecord.OfStart;
 import dev.headrace.coordinator.claimed.ClaimedRecord.OfTerms;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.FieldReader;
 import dev.headrace.coordinator.records.FieldWriter;

@@ -1,6 +1,7 @@
 package dev.headrace.coordinator.claimed;
 
 import dev.headrace.coordinator.group.Committer;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRules;
@@ -95,7 +96,7 @@ public final class ClaimedGroup implements Group {
         start.bring(memberId, startOffsets);
         orders.pauseAsRuled(host.cluster().rulesOf(roster.groupId()));
         heartbeats.renew(memberId);
-        ClaimedRecord.Confirmation.require(host);
+        Confirmation.require(host);
     }
 
     void remove(String memberId, String why) {

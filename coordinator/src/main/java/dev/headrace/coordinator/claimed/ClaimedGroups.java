@@ -12,6 +12,7 @@ import dev.headrace.coordinator.claimed.Requests.Commit;
 import dev.headrace.coordinator.claimed.Requests.Heartbeat;
 import dev.headrace.coordinator.claimed.Requests.Registration;
 import dev.headrace.coordinator.group.ClusterView;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRouter;
@@ -190,7 +191,7 @@ public final class ClaimedGroups {
             try {
                 decision.accept(host, reply);
             } catch (Refusal refusal) {
-                ClaimedRecord.Confirmation.require(host);
+                Confirmation.require(host);
                 throw refusal;
             }
         });

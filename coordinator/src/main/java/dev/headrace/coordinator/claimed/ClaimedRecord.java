@@ -1,6 +1,5 @@
 package dev.headrace.coordinator.claimed;
 
-import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.protocol.PartitionId;
@@ -31,22 +30,4 @@ sealed interface ClaimedRecord extends GroupRecord.Part {
 
     /** The latest pause order. */
     record OfPause(String groupId, Order.@Nullable Pause value) implements ClaimedRecord {}
-
-    /** Written only to be acknowledged. It is a tombstone and belongs to no group, so compaction leaves nothing of it. */
-    record Confirmation() implements ClaimedRecord {
-        /** This decision's replies leave only if this node still is the coordinator. */
-        static void require(GroupHost host) {
-            host.effects().confirmEpoch(new Confirmation());
-        }
-
-        @Override
-        public String groupId() {
-            return "";
-        }
-
-        @Override
-        public @Nullable Object value() {
-            return null;
-        }
-    }
 }

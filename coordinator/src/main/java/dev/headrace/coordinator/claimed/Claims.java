@@ -3,6 +3,7 @@ package dev.headrace.coordinator.claimed;
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Requests.ClaimRequest;
 import dev.headrace.coordinator.claimed.Requests.Commit;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.records.CommittedOffset;
@@ -32,7 +33,7 @@ final class Claims {
         Claim held = roster.claims().get(partition);
         if (held != null && held.session() == member.session()) {
             // A deposed coordinator would not know that the claim has since been released and granted to another.
-            ClaimedRecord.Confirmation.require(host);
+            Confirmation.require(host);
             // The request's offset is not applied again: a late copy must not undo what has been committed since.
             return new Granted(held.token(), position(named, partition, log), member.session());
         }

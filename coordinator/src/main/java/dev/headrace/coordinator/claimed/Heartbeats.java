@@ -7,6 +7,7 @@ import dev.headrace.coordinator.claimed.Answers.PartitionChanges;
 import dev.headrace.coordinator.claimed.Answers.RuleList;
 import dev.headrace.coordinator.claimed.Requests.Heartbeat;
 import dev.headrace.coordinator.group.ClusterView.KnownNode;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.Sessions;
 import dev.headrace.coordinator.records.ClientIdentity;
@@ -93,7 +94,7 @@ final class Heartbeats {
         }
     }
 
-    /** The reply that tells of it needs a {@link ClaimedRecord.Confirmation}. */
+    /** The reply that tells of it needs a {@link Confirmation}. */
     void renew(String memberId) {
         Member member = roster.existing(memberId);
         checkObeys(presenceOf(memberId), member);
@@ -193,7 +194,7 @@ final class Heartbeats {
         if (flowRules != null) {
             presence.toldFlowRulesVersion = flowRules.version();
         }
-        ClaimedRecord.Confirmation.require(host);
+        Confirmation.require(host);
         beat.reply().send(Optional.of(new News(member.session(), changes, nodesFor(beat), flowRules, open)));
     }
 

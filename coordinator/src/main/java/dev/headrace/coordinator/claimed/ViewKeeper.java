@@ -3,6 +3,7 @@ package dev.headrace.coordinator.claimed;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRouter;
 import dev.headrace.protocol.Refusal;
@@ -91,7 +92,7 @@ public final class ViewKeeper {
         List<Uuid> unused = seen.stream().filter(id -> !used.contains(id)).toList();
         if (!unused.isEmpty()) {
             // A deposed coordinator would take its successor's views for leftovers.
-            ClaimedRecord.Confirmation.require(host);
+            Confirmation.require(host);
         }
         return unused;
     }

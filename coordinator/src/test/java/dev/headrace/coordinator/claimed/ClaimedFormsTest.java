@@ -3,6 +3,7 @@ package dev.headrace.coordinator.claimed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.coordinator.GroupKinds;
+import dev.headrace.coordinator.group.Confirmation;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.protocol.PartitionId;
@@ -55,7 +56,7 @@ class ClaimedFormsTest {
                 new ClaimedRecord.OfPause("g", new Order.Pause(1, List.of("t"))),
                 "4824 0000000167",
                 "0000 0000000000000001 00000001 0000000174");
-        assertStored(new ClaimedRecord.Confirmation(), "4825 00000000", null);
+        assertStored(new Confirmation(), "4825 00000000", null);
     }
 
     private static void assertStored(GroupRecord record, String key, String value) {

@@ -3,6 +3,7 @@ package dev.headrace.server.api.groups;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.records.ClientIdentity;
+import dev.headrace.coordinator.transaction.Enroller;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.List;
 public final class GroupHandlers {
     private GroupHandlers() {}
 
-    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Audit audit) {
+    public static List<Handler<?, ?>> all(GroupCoordinator coordinator, Enroller enroller, Audit audit) {
         return List.of(
                 new JoinGroupHandler(coordinator),
                 new SyncGroupHandler(coordinator),
@@ -20,6 +21,7 @@ public final class GroupHandlers {
                 new ConsumerGroupHeartbeatHandler(coordinator.consumerGroups()),
                 new ConsumerGroupDescribeHandler(coordinator.consumerGroups()),
                 new OffsetCommitHandler(coordinator),
+                new TxnOffsetCommitHandler(coordinator, enroller),
                 new OffsetFetchHandler(coordinator),
                 new OffsetDeleteHandler(coordinator, audit),
                 new ListGroupsHandler(coordinator),
