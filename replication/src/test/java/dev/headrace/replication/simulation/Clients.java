@@ -47,7 +47,7 @@ final class Clients {
 
     /** A producer whose first batches arrive while the partition's leader may be just getting ready. */
     void addNewcomer(Ledger ledger) {
-        if (!stopped) {
+        if (!stopped && TopicKind.ORDINARY.contains(ledger.kind)) {
             var producer = new Producer(world, this, ledger);
             newcomers.add(producer);
             producer.produce(1);
@@ -76,7 +76,7 @@ final class Clients {
                 && newcomers.stream().allMatch(Producer::isIdle);
     }
 
-    private void every(int meanMs, Runnable action) {
+    void every(int meanMs, Runnable action) {
         world.afterMs(world.between(1, 2 * meanMs), () -> {
             if (!stopped) {
                 action.run();

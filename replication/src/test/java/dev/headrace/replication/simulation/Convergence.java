@@ -43,7 +43,7 @@ final class Convergence {
         await();
     }
 
-    private void await() {
+    void await() {
         if (!world.runUntil(() -> obstacle() == null, LIMIT_MS)) {
             world.fail("The cluster does not converge: %s", obstacle());
             world.throwIfViolated();

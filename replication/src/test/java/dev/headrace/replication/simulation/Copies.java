@@ -113,7 +113,8 @@ final class Copies {
 
     /** A leader that is moved away has given its successors everything, whatever it has acknowledged and how. */
     void checkPassedOn(Ledger ledger, int leader, ChangeInSync.Change change) {
-        if (state().partitionEpoch() != change.partitionEpoch()) {
+        // A coordinator answers only for what is acknowledged, so its leader need not wait.
+        if (state().partitionEpoch() != change.partitionEpoch() || ledger.kind.internalName() != null) {
             return;
         }
         for (int node : change.inSync()) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * The one true history of a partition: what any leader's high watermark has passed. It is built from the appends that
@@ -49,6 +50,7 @@ final class Ledger {
     private final Map<Integer, PartitionLeader> leaders = new HashMap<>();
     private final Map<Integer, Long> highWatermarks = new HashMap<>();
     private final Map<Integer, Long> deletedBelowByEpoch = new HashMap<>();
+    private Consumer<Stored> onCommitted = stored -> {};
     private long deletionAskedBelow;
     private int lossEpoch = -1;
 
@@ -57,6 +59,11 @@ final class Ledger {
         this.id = id;
         this.kind = kind;
         this.copies = copies;
+    }
+
+    /** The listener is told of each batch that enters the history, in order. */
+    void onCommitted(Consumer<Stored> listener) {
+        onCommitted = listener;
     }
 
     /** By offset. */
@@ -183,6 +190,7 @@ final class Ledger {
             noteSequence(sent);
             batches.add(new Committed(stored, leader.epoch()));
             records.addAll(sent.records());
+            onCommitted.accept(stored);
         }
         if (records.size() > known) {
             copies.checkAcknowledged(this, batches.get(batches.size() - 1).stored());

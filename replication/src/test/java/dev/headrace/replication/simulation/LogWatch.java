@@ -33,6 +33,8 @@ final class LogWatch extends AppenderBase<ILoggingEvent> implements AutoCloseabl
             world.reach(Moment.TRUNCATION);
         } else if (template.startsWith("Refilling partition")) {
             world.reach(Moment.REFILL);
+        } else if (template.startsWith("Aborting the transaction")) {
+            world.reach(Moment.TRANSACTION_TIMED_OUT);
         }
         Throwable cause = event.getThrowableProxy() instanceof ThrowableProxy proxy ? proxy.getThrowable() : null;
         if (template.contains("malformed") || (cause != null && !(cause instanceof IOException))) {

@@ -47,8 +47,8 @@ final class Machine {
         this.disk = new SimulatedDisk(world.random.nextLong());
     }
 
-    static ClusterNode founder(int node) {
-        return new ClusterNode(node, 0, new Uuid(7, node), null, addressesOn("node" + node), FormatLevels.SUPPORTED);
+    static ClusterNode founder(int node, String rack) {
+        return new ClusterNode(node, 0, new Uuid(7, node), rack, addressesOn("node" + node), FormatLevels.SUPPORTED);
     }
 
     static NodeAddresses addressesOn(String host) {

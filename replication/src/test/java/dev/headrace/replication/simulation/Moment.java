@@ -62,7 +62,22 @@ enum Moment {
     OVERTAKING_REFUSED(false),
     END_NOT_YET_KNOWN(false),
     TOMBSTONE_SEEN_REMOVED(false),
-    EVERY_COPY_LOST(false);
+    EVERY_COPY_LOST(false),
+    // Only runs with transactions reach the rest.
+    REQUEST_REPEATED(false),
+    COMMIT_WITH_A_NEW_EPOCH(false),
+    COMMIT_IN_THE_OLDER_PROTOCOL(false),
+    COMMIT_REFUSED(false),
+    PRODUCER_FENCED(false),
+    TRANSACTION_TIMED_OUT(false),
+    MARKERS_SENT(true),
+    MARKER_OVERTAKEN(false),
+    BATCH_NOT_VERIFIED(false),
+    OFFSET_UNSTABLE(false),
+    READER_HELD_BACK(false),
+    ABORTED_RECORD_SKIPPED(false),
+    ABORTED_RECORD_SEEN_REMOVED(false),
+    BOOKS_AUDITED(false);
 
     final boolean attractsFaults;
 

@@ -83,7 +83,7 @@ final class Reading {
     }
 
     private void see(Record record) {
-        var found = new Sent.Pair(TestLogs.text(record.key()), TestLogs.text(record.value()));
+        var found = Sent.Pair.of(record);
         List<Sent.Pair> history = ledger.records();
         if (nextOffset >= history.size()) {
             ledger.fail("node %d shows %s at offset %d, which is not acknowledged", node, found, nextOffset);
@@ -101,7 +101,9 @@ final class Reading {
 
     private void skipTo(long offset) {
         List<Sent.Pair> history = ledger.records();
-        for (; nextOffset < Math.min(offset, history.size()); nextOffset++) {
+        // What may be missing there depends on the transactions, and is for CommittedReading to judge.
+        boolean judged = ledger.kind != TopicKind.COMPACTED_ACCOUNTS;
+        for (; judged && nextOffset < Math.min(offset, history.size()); nextOffset++) {
             Sent.Pair missing = history.get((int) nextOffset);
             boolean replaced = history.subList((int) nextOffset + 1, history.size()).stream()
                     .anyMatch(later -> later.key().equals(missing.key()));

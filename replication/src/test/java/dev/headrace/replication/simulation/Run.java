@@ -11,6 +11,7 @@ import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.peer.Peers;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.ReadableReplica;
 import dev.headrace.replication.Replicas;
 import dev.headrace.storage.DiskSpace;
 import dev.headrace.storage.JournaledStore;
@@ -49,6 +50,8 @@ final class Run {
     private final Set<PartitionId> opened = new HashSet<>();
     private Replicas replicas;
     private Cluster.Subscription subscription;
+    private Branch branch;
+    private Cluster.Subscription branchSubscription;
     private long incarnation = Member.UNCLEAN;
     private boolean stopping;
     private boolean closed;
@@ -90,6 +93,10 @@ final class Run {
         replicas = new Replicas(
                 new Overheard(), new Observed(), replicationPeers, threads.lane(20_000), this::storageFailed);
         subscription = member.subscribe(replicas);
+        if (site.bank().get() != null) {
+            branch = new Branch(world, site.bank().get(), this, replicas);
+            branchSubscription = member.subscribe(branch);
+        }
         member.serve(replicas);
     }
 
@@ -144,6 +151,16 @@ final class Run {
 
     PartitionLeader leader(PartitionId id) {
         return replicas.leader(id);
+    }
+
+    /** Null unless a consumer may read the partition here. */
+    ReadableReplica readable(PartitionId id) {
+        PartitionLeader leader = replicas.leader(id);
+        return leader == null ? replicas.follower(id) : ReadableReplica.of(leader);
+    }
+
+    Branch branch() {
+        return branch;
     }
 
     /** Runs a client's request, after those that came before it. */
@@ -213,6 +230,10 @@ final class Run {
     private CompletableFuture<Void> close() {
         if (!closed) {
             closed = true;
+            if (branch != null) {
+                branchSubscription.close();
+                branch.close();
+            }
             if (replicas != null) {
                 subscription.close();
                 replicas.stop();

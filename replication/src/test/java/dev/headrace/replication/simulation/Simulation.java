@@ -22,22 +22,30 @@ final class Simulation {
     /** Two runs of a seed have the same. */
     record Outcome(long digest, Map<Moment, Long> reached) {}
 
+    /** What the clients do. */
+    enum Workload {
+        RECORDS,
+        TRANSFERS
+    }
+
     private final World world;
     private final Buffers buffers = new Buffers();
     private final Site site;
     private final Clients clients;
     private final Reshaping reshaping;
 
-    private Simulation(World world) {
+    /** Null unless the workload is transfers. */
+    private final Bank bank;
+
+    private Simulation(World world, Workload workload) {
         this.world = world;
         var network = new Network(world, buffers);
-        List<TopicKind> kinds = new ArrayList<>();
-        for (int count = world.between(1, 3); count > 0; count--) {
-            kinds.add(world.pick(List.of(TopicKind.values())));
-        }
-        ClusterImage formed = form(world.chance(0.7) ? 3 : world.pick(List.of(1, 4, 5)), kinds);
+        List<TopicKind> kinds = workload == Workload.TRANSFERS ? Bank.kinds(world) : ordinaryKinds();
+        // Only a follower in a rack lets consumers read.
+        String rack = workload == Workload.TRANSFERS ? "rack" : null;
+        ClusterImage formed = form(world.chance(0.7) ? 3 : world.pick(List.of(1, 4, 5)), kinds, rack);
         var metadata = new MetadataGroup(world, network, formed, this::committed);
-        site = new Site(world, network, metadata, new ArrayList<>(), new ArrayList<>());
+        site = new Site(world, network, metadata, new ArrayList<>(), new ArrayList<>(), this::bank);
         formed.nodes().forEach(node -> site.machines().add(new Machine(node, site)));
         for (int i = 0; i < kinds.size(); i++) {
             var id = new PartitionId(topicId(i), 0);
@@ -46,18 +54,33 @@ final class Simulation {
         }
         reshaping = new Reshaping(site);
         clients = new Clients(world, network, buffers, site.machines());
+        bank = workload == Workload.TRANSFERS ? new Bank(site, clients, buffers) : null;
+    }
+
+    private Bank bank() {
+        return bank;
+    }
+
+    private List<TopicKind> ordinaryKinds() {
+        List<TopicKind> kinds = new ArrayList<>();
+        for (int count = world.between(1, 3); count > 0; count--) {
+            kinds.add(world.pick(TopicKind.ORDINARY));
+        }
+        return kinds;
     }
 
     /**
      * @param trace may be null
      * @throws AssertionError if a guarantee is broken; its message says how to replay the seed
      */
-    static Outcome run(long seed, PrintStream trace) {
+    static Outcome run(Workload workload, long seed, PrintStream trace) {
         var world = new World(seed, trace);
         try (var unused = new LogWatch(world)) {
-            new Simulation(world).run();
+            new Simulation(world, workload).run();
         } catch (RuntimeException | AssertionError e) {
-            String replay = "scripts/simulate --seed " + seed + System.getProperty("simulation.replay", "");
+            String replay =
+                    "scripts/simulate --seed " + seed + (workload == Workload.TRANSFERS ? " --transactions" : "")
+                            + System.getProperty("simulation.replay", "");
             Object cause = e instanceof AssertionError ? e.getMessage() : e;
             throw new AssertionError("Seed " + seed + " failed. " + cause + "\nReplay: " + replay, e);
         }
@@ -67,7 +90,11 @@ final class Simulation {
     private void run() {
         try {
             site.machines().forEach(machine -> machine.startAfter(world.between(0, 200)));
-            site.ledgers().forEach(clients::start);
+            if (bank == null) {
+                site.ledgers().forEach(clients::start);
+            } else {
+                bank.start();
+            }
             world.runFor(1_000);
             var operator = new Operator(site);
             var faults = new Faults(site, clients, operator);
@@ -78,7 +105,16 @@ final class Simulation {
             world.note("faults stop");
             world.runFor(2_000);
             clients.stop();
-            new Convergence(site, clients, operator).check();
+            var convergence = new Convergence(site, clients, operator);
+            if (bank == null) {
+                convergence.check();
+            } else {
+                bank.stop();
+                convergence.await();
+                bank.settle();
+                convergence.check();
+                bank.audit();
+            }
         } finally {
             site.machines().forEach(machine -> machine.kill(0));
         }
@@ -90,7 +126,7 @@ final class Simulation {
         return new Uuid(0, 100 + index);
     }
 
-    private ClusterImage form(int size, List<TopicKind> kinds) {
+    private ClusterImage form(int size, List<TopicKind> kinds, String rack) {
         List<Integer> nodes = IntStream.rangeClosed(1, size).boxed().toList();
         List<NewTopic> topics = new ArrayList<>();
         for (TopicKind kind : kinds) {
@@ -103,8 +139,14 @@ final class Simulation {
                 settings.put("min.insync.replicas", Integer.toString(world.between(1, factor)));
             }
             int index = topics.size();
+            String internalName = kind.internalName();
             topics.add(new NewTopic(
-                    topicId(index), "topic" + index, false, size == 1, settings, List.of(replicas.subList(0, factor))));
+                    topicId(index),
+                    internalName == null ? "topic" + index : internalName,
+                    internalName != null,
+                    size == 1,
+                    settings,
+                    List.of(replicas.subList(0, factor))));
         }
         Map<String, String> settings = new TreeMap<>();
         settings.put("replica.lag.time.max.ms", Integer.toString(world.spread(700, 4_000)));
@@ -119,7 +161,7 @@ final class Simulation {
                 "simulated",
                 1,
                 settings,
-                nodes.stream().map(Machine::founder).toList(),
+                nodes.stream().map(node -> Machine.founder(node, rack)).toList(),
                 topics);
         world.note("%s %s", settings, topics);
         return form.applyTo(ClusterImage.EMPTY).image();

@@ -35,12 +35,13 @@ public final class Sweep {
         out.printf("digest %016x%n", digest);
     }
 
-    /** Takes the first seed, the number of seeds, the number of failures to stop at, and whether to trace. */
+    /** Takes the first seed, the number of seeds, the number of failures to stop at, whether to trace, and the workload. */
     public static void main(String[] arguments) {
         long from = Long.parseLong(arguments[0]);
         long count = Long.parseLong(arguments[1]);
         long maxFailures = Long.parseLong(arguments[2]);
         boolean traces = Boolean.parseBoolean(arguments[3]);
+        var workload = Simulation.Workload.valueOf(arguments[4]);
         ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.WARN);
         long startNanos = System.nanoTime();
         var sweep = new Sweep();
@@ -48,7 +49,7 @@ public final class Sweep {
         long failed = 0;
         for (; ran < count && failed < maxFailures; ran++) {
             try {
-                sweep.add(Simulation.run(from + ran, traces ? System.out : null));
+                sweep.add(Simulation.run(workload, from + ran, traces ? System.out : null));
             } catch (AssertionError e) {
                 failed++;
                 System.out.println(e.getMessage());
