@@ -22,6 +22,11 @@ public final class Batches {
                 Compression.NONE, producerId, (short) epoch, sequence, records(values)));
     }
 
+    public static ByteBuf transactional(long producerId, int epoch, int sequence, String... values) {
+        return buffer(MemoryRecords.withTransactionalRecords(
+                Compression.NONE, producerId, (short) epoch, sequence, records(values)));
+    }
+
     public static SimpleRecord record(long timestampMs, String key, String value) {
         return new SimpleRecord(timestampMs, bytes(key), bytes(value));
     }

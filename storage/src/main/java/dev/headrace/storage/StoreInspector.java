@@ -130,6 +130,7 @@ public final class StoreInspector implements Closeable {
             for (Segment segment : log.state().segments) {
                 if (!isKnownCorrupt(segment.path())) {
                     verifySegment(log, segment);
+verifyAborts(log, segment);
                 }
                 segments++;
             }
@@ -178,6 +179,24 @@ public final class StoreInspector implements Closeable {
                         intact.count() == 0 ? 0 : IndexFile.positionOf(intact.count()),
                         intact.mark().offset(),
                         "the index is missing or damaged from here on, and is rebuilt when it is next needed"));
+            }
+        }
+    }
+
+    private void verifyAborts(LogRecovery log, Segment segment) throws IOException {
+        SegmentAborts.Filed filed = segment.aborts().filed();
+        if (filed == null) {
+            return;
+        }
+        Path path = recovery.layout().aborts(log.state().id, segment.id());
+        try (var file = new ReplayedFile(recovery.disk(), path, recovery.journal(), List.of())) {
+            if (AbortsFile.read(file, filed) == null) {
+                recovery.report(new Finding(
+                        Finding.Kind.REPAIRABLE,
+                        path,
+                        0,
+                        segment.start().offset(),
+                        "the list of aborted transactions is missing or damaged, and is rebuilt when it is next needed"));
             }
         }
     }

@@ -2,6 +2,11 @@ package dev.headrace.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.apache.kafka.common.record.internal.RecordBatch;
+import dev.headrace.protocol.records.Marker;
+import java.util.HashSet;
+import java.util.Comparator;
+import java.util.PriorityQueue;
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.PartitionId;
@@ -90,6 +95,50 @@ public final class TestLogs {
             }
         }
         return all;
+    }
+
+    /** Reads to the last stable offset, and drops aborted records the way that Kafka's consumer does. */
+    public static List<Read> readCommitted(Log log, int sliceBytes) throws IOException {
+        var all = new ArrayList<Read>();
+        long end = log.transactions().stableOffset(Math.min(log.committedOffset(), log.writtenOffset()));
+        for (long offset = log.startOffset(); offset < end; ) {
+            ReadRange range = new ReadRange(offset, end, sliceBytes, true).withAborted();
+            LogSlice recent = log.readRecent(range);
+            try (LogSlice slice = recent != null ? recent : log.read(range)) {
+                if (slice.sizeBytes() == 0) {
+                    break;
+                }
+                addCommitted(slice, offset, all);
+                offset = slice.endOffset();
+            }
+        }
+        return all;
+    }
+
+    private static void addCommitted(LogSlice slice, long offset, List<Read> all) throws IOException {
+        var ahead = new PriorityQueue<>(Comparator.comparingLong(AbortedTransaction::firstOffset));
+        ahead.addAll(slice.aborted());
+        var aborting = new HashSet<Long>();
+        for (RecordBatch batch : copy(slice).batches()) {
+            while (!ahead.isEmpty() && ahead.element().firstOffset() <= batch.lastOffset()) {
+                aborting.add(ahead.remove().producerId());
+            }
+            if (batch.isControlBatch()) {
+                if (!Marker.read(batch).commit()) {
+                    aborting.remove(batch.producerId());
+                }
+            } else if (!batch.isTransactional() || !aborting.contains(batch.producerId())) {
+                for (Record record : batch) {
+                    if (record.offset() >= offset) {
+                        all.add(new Read(record.offset(), record.timestamp(), text(record.key()), text(record.value())));
+                    }
+                }
+            }
+        }
+    }
+
+    public static List<String> committedValues(Log log) throws IOException {
+        return readCommitted(log, 64 * 1024).stream().map(Read::value).toList();
     }
 
     public static List<String> values(Log log) throws IOException {

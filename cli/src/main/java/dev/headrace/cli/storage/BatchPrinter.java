@@ -2,6 +2,7 @@ package dev.headrace.cli.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.headrace.protocol.records.Marker;
 import dev.headrace.cli.terminal.Bytes;
 import dev.headrace.cli.terminal.Json;
 import dev.headrace.cli.terminal.Terminal;
@@ -34,8 +35,11 @@ record BatchPrinter(
     @Override
     public boolean accept(RecordBatch batch, Path file, long position) throws IOException {
         var records = new ArrayList<Record>();
+        Marker marker = null;
         try {
-            if (fromOffset <= batch.lastOffset()) {
+            if (batch.isControlBatch()) {
+marker = Marker.read(batch);
+} else if (fromOffset <= batch.lastOffset()) {
                 batch.forEach(records::add);
                 records.removeIf(record -> record.offset() < fromOffset);
             }
@@ -44,14 +48,14 @@ record BatchPrinter(
                     file + " at byte " + position + ": the records cannot be decoded: " + e.getMessage(), e);
         }
         if (json) {
-            printJson(batch, records, file, position);
+            printJson(batch, marker, records, file, position);
         } else {
-            printText(batch, records, file, position);
+            printText(batch, marker, records, file, position);
         }
         return true;
     }
 
-    private void printJson(RecordBatch batch, List<Record> records, Path file, long position) {
+    private void printJson(RecordBatch batch, @Nullable Marker marker, List<Record> records, Path file, long position) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("topic", topic);
         fields.put("id", id.topicId().toString());
@@ -62,6 +66,9 @@ record BatchPrinter(
         fields.put("producerId", batch.producerId());
         fields.put("producerEpoch", batch.producerEpoch());
         fields.put("firstSequence", batch.baseSequence());
+        fields.put("transactional", batch.isTransactional());
+        fields.put("marker", marker == null ? null : outcomeOf(marker));
+        fields.put("coordinatorEpoch", marker == null ? null : marker.coordinatorEpoch());
         fields.put("compression", batch.compressionType().name);
         fields.put("file", file.toString());
         fields.put("position", position);
@@ -78,12 +85,15 @@ record BatchPrinter(
         return fields;
     }
 
-    private void printText(RecordBatch batch, List<Record> records, Path file, long position) {
+    private void printText(RecordBatch batch, @Nullable Marker marker, List<Record> records, Path file, long position) {
         terminal.println("batch partition=" + id.index() + " offsets=" + batch.baseOffset() + ".." + batch.lastOffset()
                 + " epoch=" + batch.partitionLeaderEpoch() + " producer=" + batch.producerId() + " sequence="
                 + batch.baseSequence() + " compression=" + batch.compressionType().name + " bytes="
                 + batch.sizeInBytes()
-                + " file=" + file.getFileName() + " position=" + position);
+                + " file=" + file.getFileName() + " position=" + position + (batch.isTransactional() ? " transactional producerEpoch=" + batch.producerEpoch() : ""));
+        if (marker != null) {
+            terminal.println("  offset=" + batch.baseOffset() + " time=" + Instant.ofEpochMilli(batch.maxTimestamp()) + " marker=" + outcomeOf(marker) + " coordinatorEpoch=" + marker.coordinatorEpoch());
+        }
         for (Record record : records) {
             var line = new StringBuilder(
                     "  offset=" + record.offset() + " time=" + Instant.ofEpochMilli(record.timestamp()) + " key="
@@ -96,6 +106,10 @@ record BatchPrinter(
             }
             terminal.println(line.toString());
         }
+    }
+
+    private static String outcomeOf(Marker marker) {
+        return marker.commit() ? "commit" : "abort";
     }
 
     private static String quote(byte @Nullable [] bytes) {

@@ -33,54 +33,6 @@ class ProduceHandlerTest {
     });
     private PipelinedHandler.Lane<ProduceRequestData> connection = handler.openLane();
 
-    private static final class Progress implements PipelinedHandler.Ticket {
-        private final ByteBuf frame;
-        private Runnable timeout;
-        private boolean admitted;
-        private boolean settled;
-        private Object outcome;
-
-        Progress(ByteBuf frame) {
-            this.frame = frame;
-        }
-
-        @Override
-        public void onTimeout(long timeoutMs, Runnable action) {
-            timeout = action;
-        }
-
-        @Override
-        public void admit() {
-            admitted = true;
-            frame.release();
-        }
-
-        @Override
-        public void reply(ApiMessage reply) {
-            outcome = outcome == null ? reply : outcome;
-        }
-
-        @Override
-        public void finishSilently() {
-            outcome = "silence";
-        }
-
-        @Override
-        public void hangUp(String reason) {
-            outcome = "closed: " + reason;
-        }
-
-        @Override
-        public void settle() {
-            settled = true;
-        }
-
-        Errors error() {
-            var topic = ((ProduceResponseData) outcome).responses().iterator().next();
-            return Errors.forCode(topic.partitionResponses().get(0).errorCode());
-        }
-    }
-
     @AfterEach
     void stop() {
         node.close();
@@ -98,11 +50,7 @@ class ProduceHandlerTest {
     }
 
     private Progress send(ProduceRequestData request) {
-        ByteBuf sent = Requests.frame(request, 12, 1).skipBytes(Integer.BYTES);
-        var frame = new RequestFrame(ByteBufAllocator.DEFAULT.directBuffer().writeBytes(sent));
-        var progress = new Progress(frame.bytes());
-        connection.start((ProduceRequestData) frame.readBody(), frame, Calls.of(12, node.writer), progress);
-        return progress;
+        return Progress.of(connection, request, 12, node.writer);
     }
 
     private Progress sendSequence(int epoch, int sequence) {
