@@ -7,7 +7,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ProducerState;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +61,43 @@ class StorageTest {
         assertThat(storage("dump nothing").fails(1)).contains("no topic 'nothing'");
         assertThat(new Cli("storage verify --data-dir", directory.resolve("none")).fails(1))
                 .contains("--data-dir");
+    }
+
+    @Test
+    void aDumpShowsACommitAndAnOperatorsAbort() throws Exception {
+        var partition = new TopicPartition("orders", 1);
+        try (var node = new StartedNode(directory);
+                Admin admin = Admin.create(node.clientConfig())) {
+            var config = new HashMap<>(node.clientConfig());
+            config.put("transactional.id", "transfers");
+            try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+                producer.initTransactions();
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>("orders", 1, "k", "paid")).get();
+                producer.commitTransaction();
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>("orders", 1, "k", "hung")).get();
+                ProducerState hung = admin
+                        .describeProducers(List.of(partition))
+                        .partitionResult(partition)
+                        .get()
+                        .activeProducers()
+                        .stream()
+                        .filter(state -> state.currentTransactionStartOffset().equals(OptionalLong.of(3)))
+                        .findFirst()
+                        .orElseThrow();
+                admin.abortTransaction(new AbortTransactionSpec(
+                                partition,
+                                hung.producerId(),
+                                (short) hung.producerEpoch(),
+                                hung.coordinatorEpoch().orElseThrow()))
+                        .all()
+                        .get();
+            }
+        }
+
+        assertThat(storage("dump orders --partition 1 --from 1").succeeds())
+                .containsSubsequence("transactional", "value='paid'", "marker=commit", "value='hung'", "marker=abort");
     }
 
     @Test

@@ -9,11 +9,14 @@ import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.records.Marker;
 import dev.headrace.storage.ProducerSummary;
 import dev.headrace.storage.TestLogs;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -131,7 +134,9 @@ class FencingTest {
     @Test
     void aPartitionTakesOnlySoManyOpenTransactions() {
         for (int id = 0; id < Fencing.MAX_OPEN_TRANSACTIONS; id++) {
-            leader.append(Batches.transactional(100 + id, 0, 0, "v"), Acks.ALL_SYNCED, false, leader.guard());
+            var batch = MemoryRecords.withTransactionalRecords(
+                    Compression.NONE, 100 + id, (short) 0, 0, Batches.records("v"));
+            leader.append(Unpooled.wrappedBuffer(batch.buffer()), Acks.ALL_SYNCED, false, leader.guard());
         }
 
         assertThat(errorOf(() -> produce(0, 0, "more", leader.guard()))).isEqualTo(Errors.THROTTLING_QUOTA_EXCEEDED);

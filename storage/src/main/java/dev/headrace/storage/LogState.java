@@ -204,6 +204,8 @@ final class LogState {
             state.segments.add(Segment.readFrom(source, layout));
         }
         state.histories.readFrom(source);
+        // The histories were taken a moment before the rest.
+        state.histories.transactions().settle(state.committedOffset);
         return state;
     }
 }

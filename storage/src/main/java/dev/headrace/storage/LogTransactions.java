@@ -124,7 +124,7 @@ public final class LogTransactions {
             long stableOffset = state.stableOffset(state.committedOffset);
             truncations = state.truncations;
             due = state.segments.stream()
-                    .filter(segment -> segment.aborts().countInMemory() >= SegmentAborts.MIN_TO_FILE)
+                    .filter(segment -> segment.aborts().isWorthFiling(state.committedOffset))
                     .filter(segment -> segment.isSealed() && segment.end().offset() <= stableOffset)
                     .toList();
         }

@@ -23,11 +23,20 @@ final class SegmentAborts {
     private List<AbortedTransaction> inMemory = new ArrayList<>(0);
     private @Nullable Filed filed;
 
+    /**
+     * A filed list is complete. A transaction can still span its segment if the log learnt of it from its leader, but then
+     * has no batch in it.
+     */
     synchronized void add(AbortedTransaction transaction) {
-        if (filed != null) {
-            throw new IllegalStateException(transaction + " reaches into a segment that was stable");
+        if (filed == null) {
+            inMemory.add(transaction);
         }
-        inMemory.add(transaction);
+    }
+
+    /** Whether the list is long, and has only markers that are acknowledged. */
+    synchronized boolean isWorthFiling(long committedOffset) {
+        return inMemory.size() >= MIN_TO_FILE
+                && inMemory.get(inMemory.size() - 1).markerOffset() < committedOffset;
     }
 
     synchronized int countInMemory() {

@@ -130,7 +130,7 @@ public final class StoreInspector implements Closeable {
             for (Segment segment : log.state().segments) {
                 if (!isKnownCorrupt(segment.path())) {
                     verifySegment(log, segment);
-verifyAborts(log, segment);
+                    verifyAborts(log, segment);
                 }
                 segments++;
             }
@@ -191,12 +191,13 @@ verifyAborts(log, segment);
         Path path = recovery.layout().aborts(log.state().id, segment.id());
         try (var file = new ReplayedFile(recovery.disk(), path, recovery.journal(), List.of())) {
             if (AbortsFile.read(file, filed) == null) {
-                recovery.report(new Finding(
-                        Finding.Kind.REPAIRABLE,
-                        path,
-                        0,
-                        segment.start().offset(),
-                        "the list of aborted transactions is missing or damaged, and is rebuilt when it is next needed"));
+                recovery.report(
+                        new Finding(
+                                Finding.Kind.REPAIRABLE,
+                                path,
+                                0,
+                                segment.start().offset(),
+                                "the list of aborted transactions is missing or damaged, and is rebuilt when it is next needed"));
             }
         }
     }

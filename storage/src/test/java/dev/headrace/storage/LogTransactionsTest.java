@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.records.Marker;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,8 +31,9 @@ class LogTransactionsTest {
         var record = Batches.record(node.clock.wallClockMs(), key, value);
         TestLogs.append(
                 log,
-                Batches.buffer(MemoryRecords.withTransactionalRecords(
-                        Compression.NONE, producerId, (short) 0, (int) log.endOffset(), record)),
+                Unpooled.wrappedBuffer(MemoryRecords.withTransactionalRecords(
+                                Compression.NONE, producerId, (short) 0, (int) log.endOffset(), record)
+                        .buffer()),
                 0);
     }
 
@@ -110,7 +112,9 @@ class LogTransactionsTest {
         acknowledgeAndWait(6_000);
 
         assertThat(log.producer(7)).isNotNull();
-        assertThat(log.transactions().producers()).extracting(ProducerSummary::producerId).containsExactly(7L);
+        assertThat(log.transactions().producers())
+                .extracting(ProducerSummary::producerId)
+                .containsExactly(7L);
     }
 
     @Test
@@ -118,7 +122,8 @@ class LogTransactionsTest {
         log = node.log(0, TestLogs.FSYNC);
         write(0, "k", "open");
         for (int id = 1; id <= Producers.MAX_PRODUCERS; id++) {
-            TestLogs.append(log, Batches.idempotent(id, 0, 0, "v"), 0);
+            var batch = MemoryRecords.withIdempotentRecords(Compression.NONE, id, (short) 0, 0, Batches.records("v"));
+            TestLogs.append(log, Unpooled.wrappedBuffer(batch.buffer()), 0);
         }
 
         assertThat(log.producer(0)).isNotNull();
@@ -225,6 +230,32 @@ class LogTransactionsTest {
 
         node.complete(log.advanceStart(log.endOffset() - 1));
         assertThat(node.files(0, ".aborted")).isEmpty();
+    }
+
+    @Test
+    void aCopyThatLearnsLateOfATransactionAcrossAFiledSegmentTakesItsAbort() throws IOException {
+        Log leader = node.log(1, TestLogs.FSYNC);
+        Log copy = node.log(0, TestLogs.settings(true, 12_000));
+        log = leader;
+        write(1, "k", "deleted before the copy began");
+        node.complete(copy.advanceStart(1));
+        for (Log each : List.of(leader, copy)) {
+            log = each;
+            for (int i = 0; i < 2 * SegmentAborts.MIN_TO_FILE; i++) {
+                write(7, "k", "aborted");
+                abort(7);
+            }
+            acknowledgeAndWait(1_000);
+        }
+        assertThat(node.files(0, ".aborted")).isNotEmpty();
+        node.complete(copy.adoptHistories(leader.histories()));
+
+        write(1, "k", "aborted");
+        abort(1);
+        writePlain("k", "last");
+        acknowledgeAndWait(0);
+
+        assertThat(TestLogs.committedValues(copy)).containsExactly("last");
     }
 
     @Test

@@ -2,24 +2,24 @@ package dev.headrace.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.kafka.common.record.internal.RecordBatch;
-import dev.headrace.protocol.records.Marker;
-import java.util.HashSet;
-import java.util.Comparator;
-import java.util.PriorityQueue;
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.protocol.records.Marker;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.PriorityQueue;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /** Writes and reads logs the way a partition's leader would. */
@@ -130,7 +130,8 @@ public final class TestLogs {
             } else if (!batch.isTransactional() || !aborting.contains(batch.producerId())) {
                 for (Record record : batch) {
                     if (record.offset() >= offset) {
-                        all.add(new Read(record.offset(), record.timestamp(), text(record.key()), text(record.value())));
+                        all.add(new Read(
+                                record.offset(), record.timestamp(), text(record.key()), text(record.value())));
                     }
                 }
             }

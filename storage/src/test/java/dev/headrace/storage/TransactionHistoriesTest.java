@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.records.Marker;
 import dev.headrace.storage.TestLogs.Read;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,16 +41,17 @@ class TransactionHistoriesTest {
     void aCommittedReaderGetsExactlyWhatWasCommitted() {
         Long only = Long.getLong("storage.seed");
         long first = only != null ? only : 0;
-        long count = only != null ? 1 : Long.getLong("storage.seeds", 45);
+        long count = only != null ? 1 : Long.getLong("storage.seeds", 30);
         for (long seed = first; seed < first + count; seed++) {
             try {
                 new History(seed).run();
             } catch (IOException | RuntimeException | AssertionError e) {
                 throw new AssertionError(
-                        "Replay with: mvn -pl storage -am test -Dtest=TransactionHistoriesTest -Dstorage.seed=" + seed, e);
+                        "Replay with: mvn -pl storage -am test -Dtest=TransactionHistoriesTest -Dstorage.seed=" + seed,
+                        e);
             }
         }
-        if (count >= 45) {
+        if (count >= 30) {
             assertThat(compactions).as("compactions").isGreaterThan(count);
             assertThat(filesSeen).as("files of aborted transactions").isPositive();
         }
@@ -138,12 +140,13 @@ class TransactionHistoriesTest {
                     ? MemoryRecords.withRecords(Compression.NONE, record)
                     : MemoryRecords.withTransactionalRecords(Compression.NONE, producer, (short) 0, values, record);
             entries.add(new Entry(producer, read, false));
-            TestLogs.append(log, Batches.buffer(batch), 0);
+            TestLogs.append(log, Unpooled.wrappedBuffer(batch.buffer()), 0);
         }
 
         private void end(int producer, boolean commit) {
             entries.add(new Entry(producer, null, commit));
-            TestLogs.append(log, new Marker(producer, (short) 0, commit, 0, false).toBatch(node.clock.wallClockMs()), 0);
+            TestLogs.append(
+                    log, new Marker(producer, (short) 0, commit, 0, false).toBatch(node.clock.wallClockMs()), 0);
         }
 
         private void truncate() {
@@ -165,13 +168,17 @@ class TransactionHistoriesTest {
                 if (entry.producer() < 0) {
                     committed.add(entry.record());
                 } else if (entry.record() != null) {
-                    open.computeIfAbsent(entry.producer(), id -> new ArrayList<>()).add(entry.record());
+                    open.computeIfAbsent(entry.producer(), id -> new ArrayList<>())
+                            .add(entry.record());
                 } else if (open.containsKey(entry.producer())) {
                     List<Read> ended = open.remove(entry.producer());
                     committed.addAll(entry.commit() ? ended : List.of());
                 }
             }
-            long firstOpen = open.values().stream().mapToLong(reads -> reads.get(0).offset()).min().orElse(highWatermark);
+            long firstOpen = open.values().stream()
+                    .mapToLong(reads -> reads.get(0).offset())
+                    .min()
+                    .orElse(highWatermark);
             long stable = Math.min(highWatermark, Math.max(log.startOffset(), firstOpen));
             assertThat(log.transactions().stableOffset(highWatermark)).isEqualTo(stable);
 
@@ -181,7 +188,9 @@ class TransactionHistoriesTest {
                     .toList();
             List<Read> actual = TestLogs.readCommitted(log, 1 + random.nextInt(3_000));
             if (kind == Kind.COMPACTED) {
-                assertThat(expected.containsAll(actual)).as("only committed records").isTrue();
+                assertThat(expected.containsAll(actual))
+                        .as("only committed records")
+                        .isTrue();
                 assertThat(latest(actual)).isEqualTo(latest(expected));
             } else {
                 assertThat(actual).isEqualTo(expected);

@@ -2,12 +2,12 @@ package dev.headrace.cli.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.headrace.protocol.records.Marker;
 import dev.headrace.cli.terminal.Bytes;
 import dev.headrace.cli.terminal.Json;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Text;
+import dev.headrace.protocol.records.Marker;
 import dev.headrace.storage.StoreInspector;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,8 +38,8 @@ record BatchPrinter(
         Marker marker = null;
         try {
             if (batch.isControlBatch()) {
-marker = Marker.read(batch);
-} else if (fromOffset <= batch.lastOffset()) {
+                marker = Marker.read(batch);
+            } else if (fromOffset <= batch.lastOffset()) {
                 batch.forEach(records::add);
                 records.removeIf(record -> record.offset() < fromOffset);
             }
@@ -90,9 +90,11 @@ marker = Marker.read(batch);
                 + " epoch=" + batch.partitionLeaderEpoch() + " producer=" + batch.producerId() + " sequence="
                 + batch.baseSequence() + " compression=" + batch.compressionType().name + " bytes="
                 + batch.sizeInBytes()
-                + " file=" + file.getFileName() + " position=" + position + (batch.isTransactional() ? " transactional producerEpoch=" + batch.producerEpoch() : ""));
+                + " file=" + file.getFileName() + " position=" + position
+                + (batch.isTransactional() ? " transactional producerEpoch=" + batch.producerEpoch() : ""));
         if (marker != null) {
-            terminal.println("  offset=" + batch.baseOffset() + " time=" + Instant.ofEpochMilli(batch.maxTimestamp()) + " marker=" + outcomeOf(marker) + " coordinatorEpoch=" + marker.coordinatorEpoch());
+            terminal.println("  offset=" + batch.baseOffset() + " time=" + Instant.ofEpochMilli(batch.maxTimestamp())
+                    + " marker=" + outcomeOf(marker) + " coordinatorEpoch=" + marker.coordinatorEpoch());
         }
         for (Record record : records) {
             var line = new StringBuilder(

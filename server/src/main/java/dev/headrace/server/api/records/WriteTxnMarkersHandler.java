@@ -12,7 +12,9 @@ import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
@@ -66,10 +68,14 @@ public final class WriteTxnMarkersHandler implements Handler<WriteTxnMarkersRequ
         for (WritableTxnMarker marker : request.markers()) {
             var ofMarker = new WritableTxnMarkerResult().setProducerId(marker.producerId());
             reply.markers().add(ofMarker);
+            Set<PartitionRef> seen = new HashSet<>();
             for (WritableTxnMarkerTopic topic : marker.topics()) {
                 var ofTopic = new WritableTxnMarkerTopicResult().setName(topic.name());
                 ofMarker.topics().add(ofTopic);
                 for (int index : topic.partitionIndexes()) {
+                    if (!seen.add(PartitionRef.named(topic.name(), index))) {
+                        continue;
+                    }
                     var result = new WritableTxnMarkerPartitionResult().setPartitionIndex(index);
                     ofTopic.partitions().add(result);
                     String detail = "partition " + index + ", producer " + marker.producerId() + ", epoch "

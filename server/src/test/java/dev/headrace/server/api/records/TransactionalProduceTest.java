@@ -55,7 +55,8 @@ class TransactionalProduceTest {
     }
 
     private static ProduceRequestData request(String topic, int sequence) {
-        var records = MemoryRecords.withTransactionalRecords(Compression.NONE, 7, (short) 0, sequence, Batches.records("v"));
+        var records =
+                MemoryRecords.withTransactionalRecords(Compression.NONE, 7, (short) 0, sequence, Batches.records("v"));
         return Requests.produce(topic, 0, -1, records).setTransactionalId("transfers");
     }
 
@@ -86,7 +87,8 @@ class TransactionalProduceTest {
     void oneQuestionCoversAllPartitionsOfARequest() {
         PartitionLeader other = node.create("other", Map.of());
         ProduceRequestData request = request("orders", 0);
-        request.topicData().add(request("other", 0).topicData().iterator().next().duplicate());
+        request.topicData()
+                .add(request("other", 0).topicData().iterator().next().duplicate());
         send(request, 12);
 
         assertThat(answer(Errors.NONE).partitions()).containsExactly(leader.id(), other.id());
