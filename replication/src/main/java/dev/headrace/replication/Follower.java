@@ -97,8 +97,12 @@ final class Follower {
         }
     }
 
-    void tick(long endOffset) {
-        lag.tick(storedOffset(), endOffset);
+    long progress(PartitionLeader leader) {
+        return leader.progressOf(storedOffset(), ack().syncedOffset());
+    }
+
+    void tick(PartitionLeader leader, long endOffset) {
+        lag.tick(progress(leader), endOffset);
         pauseTicks = Math.max(0, pauseTicks - 1);
     }
 

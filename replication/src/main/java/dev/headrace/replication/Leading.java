@@ -299,12 +299,16 @@ final class Leading implements Ticker.Busy {
                 : leader.log().writtenOffset();
     }
 
+    private long ownProgress() {
+        return leader.progressOf(ownStoredOffset(), leader.log().syncedOffset());
+    }
+
     private boolean isWaiting() {
         long endOffset = leader.endOffset();
-        boolean waiting = proposal != null || farewell.isUnderWay() || ownStoredOffset() < endOffset;
+        boolean waiting = proposal != null || farewell.isUnderWay() || ownProgress() < endOffset;
         for (Follower follower : followers) {
             boolean counts = isAwaited(follower) || isAlive(follower.nodeId());
-            waiting |= follower.isPaused() || (counts && follower.storedOffset() < endOffset);
+            waiting |= follower.isPaused() || (counts && follower.progress(leader) < endOffset);
         }
         return waiting;
     }
@@ -315,10 +319,10 @@ final class Leading implements Ticker.Busy {
             return false;
         }
         long endOffset = leader.endOffset();
-        ownLag.tick(ownStoredOffset(), endOffset);
+        ownLag.tick(ownProgress(), endOffset);
         farewell.tick();
         for (Follower follower : followers) {
-            follower.tick(endOffset);
+            follower.tick(leader, endOffset);
             if (!isAlive(follower.nodeId()) && !isAwaited(follower)) {
                 follower.lag().reset();
             }

@@ -366,6 +366,11 @@ public final class PartitionLeader {
         }
     }
 
+    /** See {@link Watermarks#progressOf}. */
+    long progressOf(long storedOffset, long syncedOffset) {
+        return marks.progressOf(storedOffset, syncedOffset);
+    }
+
     void followersAt(Replicated followersProgress) {
         marks.followersAt(followersProgress);
     }

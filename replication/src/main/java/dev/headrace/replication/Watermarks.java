@@ -24,6 +24,7 @@ final class Watermarks {
     private long syncedOffset;
     private volatile Replicated followers;
     private volatile long highWatermark;
+    private volatile long syncWantedOffset;
     private volatile @Nullable Refusal ended;
 
     Watermarks(Log log, boolean syncs, Replicated followers) {
@@ -106,12 +107,24 @@ final class Watermarks {
             if (endOffset > reached(acks)) {
                 outcome = acks == Acks.LEADER ? ended : obstacle();
                 if (outcome == null) {
+                    if (acks == Acks.ALL_SYNCED) {
+                        syncWantedOffset = Math.max(syncWantedOffset, endOffset);
+                    }
                     waiters(acks).add(endOffset, onOutcome);
                     return;
                 }
             }
         }
         onOutcome.accept(outcome);
+    }
+
+    /**
+     * How far a copy has got, for judging its lag. One that has written a transaction's batch and does not sync it holds
+     * that up, even where the topic's durability asks for no sync.
+     */
+    long progressOf(long copyStoredOffset, long copySyncedOffset) {
+        long wanted = syncWantedOffset;
+        return copyStoredOffset >= wanted && copySyncedOffset < wanted ? copySyncedOffset : copyStoredOffset;
     }
 
     private long reached(Acks acks) {

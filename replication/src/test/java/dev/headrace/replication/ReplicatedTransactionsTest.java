@@ -64,6 +64,19 @@ class ReplicatedTransactionsTest {
     }
 
     @Test
+    void onAPageCacheTopicAFollowerThatWritesAMarkerAndNeverSyncsItLeavesTheSet() {
+        trio.cluster.alterTopic("orders", Map.of("durability", "page-cache"));
+        produce(a, 7, 0, "v");
+        c.stalled = true;
+        CompletableFuture<Void> written = end(a, 7, true);
+
+        trio.advanceMs(2 * Trio.LAG_MS);
+
+        assertThat(trio.state().inSync()).containsExactlyInAnyOrder(a.id, b.id);
+        assertThat(written).isCompleted();
+    }
+
+    @Test
     void aNewLeaderHasTheOpenTransactionAndTheOldOneLosesItsUnreplicatedAbort() throws IOException {
         produce(a, 7, 0, "v");
         trio.wires.cut(a.id, b.id);

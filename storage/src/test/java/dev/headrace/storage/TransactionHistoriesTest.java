@@ -70,7 +70,7 @@ class TransactionHistoriesTest {
         History(long seed) {
             random = new Random(new SplittableRandom(seed).nextLong());
             node = new SimulatedStore(random.nextLong());
-            kind = Kind.values()[(int) (seed % 3)];
+            kind = List.of(Kind.values()).get((int) (seed % 3));
             node.options = new StoreOptions(256 << 10, 1 << 20, 500, 0, 10, random.nextBoolean() ? 256 : 1 << 16);
             LogSettings base = TestLogs.settings(random.nextBoolean(), random.nextBoolean() ? 600 : 20_000);
             settings = kind == Kind.COMPACTED
