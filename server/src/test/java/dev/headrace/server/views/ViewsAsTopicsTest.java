@@ -156,6 +156,27 @@ class ViewsAsTopicsTest {
     }
 
     @Test
+    void itHasNeitherTransactionsNorProducersNorReplicasOfItsOwn() throws Exception {
+        try (var producer = node.producer(Map.of("transactional.id", view))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            assertThatThrownBy(producer.send(new ProducerRecord<>(view, 0, "k", "refused"))::get)
+                    .hasRootCauseInstanceOf(PolicyViolationException.class);
+        }
+        assertThatThrownBy(admin.describeProducers(List.of(first)).all()::get)
+                .hasCauseInstanceOf(PolicyViolationException.class);
+        assertThat(admin.describeLogDirs(List.of(1))
+                        .allDescriptions()
+                        .get()
+                        .get(1)
+                        .values())
+                .singleElement()
+                .satisfies(directory -> assertThat(directory.replicaInfos())
+                        .containsKey(new TopicPartition(source, 0))
+                        .doesNotContainKey(first));
+    }
+
+    @Test
     void offsetsAreTheViewsOwnSurviveARestartAndGoWithIt() throws Exception {
         var ofSource = new TopicPartition(source, 0);
         admin.alterConsumerGroupOffsets(
