@@ -1,5 +1,6 @@
 package dev.headrace.systemtests.differential;
 
+import org.apache.kafka.common.protocol.ApiKeys;
 import static dev.headrace.systemtests.differential.ProduceScenarios.produce;
 import static dev.headrace.systemtests.differential.TestBatch.batch;
 import static java.util.stream.Collectors.groupingBy;
@@ -158,15 +159,19 @@ class DifferentialTest {
         needsTheWholeSuite();
         var page = new CompatibilityPage(Files.readString(Checkout.root().resolve("docs/compatibility.md")));
         var served = brokers.headrace().advertised();
+        Set<ApiKeys> different = IntendedDifferences.ALL.stream()
+                .flatMap(intended -> intended.excuses().stream())
+                .map(IntendedDifference.Excuse::api)
+                .collect(toSet());
 
         assertThat(page.rows("Served APIs"))
                 .containsExactlyInAnyOrderElementsOf(served.entrySet().stream()
-                        .map(api -> List.of(api.getKey().name, api.getValue().toString()))
+                        .map(api -> List.of(api.getKey().name, api.getValue().toString(), different.contains(api.getKey()) ? "different" : "served"))
                         .toList());
         assertThat(page.rows("Absent APIs").stream()
                         .flatMap(row -> Stream.of(row.get(1).split(", ", -1))))
-                .containsExactlyInAnyOrderElementsOf(brokers.kafka().advertised().keySet().stream()
-                        .filter(api -> !served.containsKey(api))
+                .containsExactlyInAnyOrderElementsOf(Stream.of(ApiKeys.values())
+                        .filter(api -> api.hasValidVersion() && !served.containsKey(api))
                         .map(api -> api.name)
                         .toList());
         assertThat(page.rows("Intended differences"))

@@ -1,5 +1,6 @@
 package dev.headrace.systemtests.differential;
 
+import static org.apache.kafka.common.protocol.ApiKeys.WRITE_TXN_MARKERS;
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
@@ -105,6 +106,7 @@ final class IntendedDifferences {
                             "errorCode",
                             "INVALID_TXN_STATE",
                             "PRODUCER_FENCED")),
+            new IntendedDifference("WriteTxnMarkers only aborts, and only for a producer and epoch that the partition has.", "It is there for an operator with a hung transaction. Coordinators send their markers over the peer port.", excuse(WRITE_TXN_MARKERS, "TransactionalRecord.abortingByHand: (unknown producer|later epoch|commit)", "*.errorCode", "NONE", "INVALID_(TXN_STATE|PRODUCER_EPOCH|REQUEST)")),
             new IntendedDifference(
                     "Only topics, brokers and groups have settings, and groups only those of [server-assigned groups](settings.md#group-settings). Loggers and client metrics get `INVALID_REQUEST` and are not listed.",
                     "What those settings control is absent, and a setting is never accepted and ignored.",

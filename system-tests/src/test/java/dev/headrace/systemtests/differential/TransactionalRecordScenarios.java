@@ -91,9 +91,14 @@ final class TransactionalRecordScenarios {
     }
 
     private static Request abortMarker(Transactor producer, int epoch, Topic topic, int partition) {
+        return marker(false, producer, epoch, topic, partition);
+    }
+
+    private static Request marker(boolean commit, Transactor producer, int epoch, Topic topic, int partition) {
         return request(
                 WRITE_TXN_MARKERS,
-                "markers: [{producerId: ?, producerEpoch: ?, coordinatorEpoch: 0, topics: [{name: ?, partitionIndexes: [?]}]}]",
+                "markers: [{transactionResult: ?, producerId: ?, producerEpoch: ?, coordinatorEpoch: 0, topics: [{name: ?, partitionIndexes: [?]}]}]",
+                commit,
                 producer.producerId(),
                 epoch,
                 topic.name(),
@@ -111,6 +116,9 @@ final class TransactionalRecordScenarios {
         s.compare("old epoch", abortMarker(producer, 0, topic, 0));
         s.compare("aborted", abortMarker(producer, 1, topic, 0));
         s.compare("log", fetchCommitted(topic, 0));
+        s.compare("unknown producer", abortMarker(producer.shifted(STRANGER, 0), 0, topic, 0));
+        s.compare("later epoch", abortMarker(producer, 2, topic, 0));
+        s.compare("commit", marker(true, producer, 2, topic, 0));
     }
 
     @Scenario(TXN_OFFSET_COMMIT)
