@@ -1,5 +1,6 @@
 package dev.headrace.server;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Java client's transactions on three nodes, so that most enrolments and markers travel between two of them. */
+@Tag("cluster")
 class TransactionClientsTest {
     private static final int PARTITIONS = 3;
 
