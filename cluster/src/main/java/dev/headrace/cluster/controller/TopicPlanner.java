@@ -70,7 +70,9 @@ final class TopicPlanner {
     }
 
     NewTopic planTopic(TopicRequest request, ClusterImage image, Placement.Placer placer) {
-        TopicNames.checkNotReserved(request.name());
+        if (image.topic(request.name()) == null) {
+            TopicNames.checkNotReserved(request.name());
+        }
         TopicNames.check(request.name());
         CreateTopics.checkNameIsFree(image, request.name()).require();
         Map<String, String> overrides = SettingEdit.applyAll(

@@ -1,6 +1,5 @@
 package dev.headrace.systemtests.differential;
 
-import org.apache.kafka.common.protocol.ApiKeys;
 import static dev.headrace.systemtests.differential.ProduceScenarios.produce;
 import static dev.headrace.systemtests.differential.TestBatch.batch;
 import static java.util.stream.Collectors.groupingBy;
@@ -23,6 +22,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -166,7 +166,10 @@ class DifferentialTest {
 
         assertThat(page.rows("Served APIs"))
                 .containsExactlyInAnyOrderElementsOf(served.entrySet().stream()
-                        .map(api -> List.of(api.getKey().name, api.getValue().toString(), different.contains(api.getKey()) ? "different" : "served"))
+                        .map(api -> List.of(
+                                api.getKey().name,
+                                api.getValue().toString(),
+                                different.contains(api.getKey()) ? "different" : "served"))
                         .toList());
         assertThat(page.rows("Absent APIs").stream()
                         .flatMap(row -> Stream.of(row.get(1).split(", ", -1))))

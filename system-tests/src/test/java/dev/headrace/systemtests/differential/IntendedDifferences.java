@@ -1,6 +1,5 @@
 package dev.headrace.systemtests.differential;
 
-import static org.apache.kafka.common.protocol.ApiKeys.WRITE_TXN_MARKERS;
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
@@ -19,6 +18,7 @@ import static org.apache.kafka.common.protocol.ApiKeys.LIST_OFFSETS;
 import static org.apache.kafka.common.protocol.ApiKeys.METADATA;
 import static org.apache.kafka.common.protocol.ApiKeys.OFFSET_COMMIT;
 import static org.apache.kafka.common.protocol.ApiKeys.PRODUCE;
+import static org.apache.kafka.common.protocol.ApiKeys.WRITE_TXN_MARKERS;
 
 import java.util.List;
 
@@ -106,7 +106,21 @@ final class IntendedDifferences {
                             "errorCode",
                             "INVALID_TXN_STATE",
                             "PRODUCER_FENCED")),
-            new IntendedDifference("WriteTxnMarkers only aborts, and only for a producer and epoch that the partition has.", "It is there for an operator with a hung transaction. Coordinators send their markers over the peer port.", excuse(WRITE_TXN_MARKERS, "TransactionalRecord.abortingByHand: (unknown producer|later epoch|commit)", "*.errorCode", "NONE", "INVALID_(TXN_STATE|PRODUCER_EPOCH|REQUEST)")),
+            new IntendedDifference(
+                    "WriteTxnMarkers only aborts, and only for a producer and epoch that the partition has. The marker bears the coordinator epoch of the producer's last one, or -1.",
+                    "It is there for an operator with a hung transaction, who must not fence its coordinator. Coordinators send their markers over the peer port.",
+                    excuse(
+                            WRITE_TXN_MARKERS,
+                            "TransactionalRecord.abortingByHand: (unknown producer|later epoch|commit)",
+                            "*.errorCode",
+                            "NONE",
+                            "INVALID_(TXN_STATE|PRODUCER_EPOCH|REQUEST)"),
+                    excuse(
+                            FETCH,
+                            "TransactionalRecord.abortingByHand: log",
+                            "*.batches[1].records[0].value",
+                            "\0".repeat(6),
+                            "\0\0" + "ÿ".repeat(4))),
             new IntendedDifference(
                     "Only topics, brokers and groups have settings, and groups only those of [server-assigned groups](settings.md#group-settings). Loggers and client metrics get `INVALID_REQUEST` and are not listed.",
                     "What those settings control is absent, and a setting is never accepted and ignored.",

@@ -108,6 +108,12 @@ final class Enrolling {
         return word.guard();
     }
 
+    /** Whether the coordinator has answered for the batch, and not with its consent. */
+    boolean wasDenied(ProducedBatch batch) {
+        Word word = words.get(batch);
+        return word != null && word.answer().getNow(Map.of()).get(word.partition()) != Errors.NONE;
+    }
+
     /** Drops a word that a marker has made void. Returns whether to try the batch again. */
     boolean retries(ProducedBatch batch) {
         words.remove(batch);

@@ -175,7 +175,12 @@ final class Production {
             if (transaction != null && refusal instanceof Unenrolled && transaction.retries(batch)) {
                 return Turn.AGAIN;
             }
-            refuse(batch, withinFaultLimit(transaction == null ? refusal : transaction.translate(refusal)), leader);
+            // As in Kafka, a coordinator's refusal says nothing of the log.
+            boolean denied = transaction != null && transaction.wasDenied(batch);
+            refuse(
+                    batch,
+                    withinFaultLimit(transaction == null ? refusal : transaction.translate(refusal)),
+                    denied ? null : leader);
         }
         return Turn.DONE;
     }
