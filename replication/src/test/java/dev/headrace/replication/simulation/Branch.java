@@ -169,7 +169,9 @@ final class Branch implements Cluster.Listener, MarkerSink {
             Errors error = errors.get(book.ledger.id);
             world.reachIf(error == Errors.TRANSACTION_ABORTABLE, Moment.BATCH_NOT_VERIFIED);
             if (error == Errors.NONE) {
-                run.request(append);
+                // The longer this takes, the likelier that the transaction has ended by then.
+                world.afterMs(
+                        !bank.isClosing() && world.chance(0.1) ? world.spread(10, 500) : 0, () -> run.request(append));
             } else {
                 answer.complete(error);
             }

@@ -5,6 +5,7 @@ import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.storage.EpochHistory.EpochStart;
 import dev.headrace.storage.Log;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Which machines really hold a partition's records, against which of them the committed metadata relies on. */
@@ -96,14 +98,20 @@ final class Copies {
         replicas.forEach(this::harm);
     }
 
-    /** A copy that was cut short by an accepted loss knows no epoch for the records that had expired before it began. */
+    /**
+     * A copy that was cut short by an accepted loss knows no epoch for the records that had expired before it began, and
+     * has an epoch start late if compaction had taken its first records.
+     */
     boolean isIn(Ledger.Stored batch, Log log) {
         if (batch.isIn(log)) {
             return true;
         }
+        Predicate<EpochStart> later = start -> start.startOffset() >= batch.endOffset();
+        List<EpochStart> starts = log.epochs().starts();
         return lossAccepted
                 && log.endOffset() >= batch.endOffset()
-                && log.epochs().starts().stream().allMatch(start -> start.startOffset() >= batch.endOffset());
+                && (starts.stream().allMatch(later)
+                        || starts.stream().filter(later).anyMatch(start -> start.epoch() == batch.epoch()));
     }
 
     /** The same for a leader, which must also show none of the batch's offsets. */
