@@ -43,6 +43,7 @@
     <ratis.version>3.3.0</ratis.version>
     <!-- scripts/interop installs those clients, scripts/cluster-tests has time for clusters, and each clears this. -->
     <excluded.tags>installed-clients,cluster</excluded.tags>
+    <test.jvms>2</test.jvms>
     <!-- The last release that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
@@ -269,6 +270,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <!-- Many tests wait for time-outs and elections, so a second JVM fills the gaps. -->
+            <forkCount>${test.jvms}</forkCount>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>

@@ -4,10 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
 
 import dev.headrace.cluster.Endpoint;
+import dev.headrace.protocol.TestPorts;
 import java.io.IOException;
-import java.net.DatagramSocket;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -23,7 +21,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -49,7 +46,6 @@ public final class TestCluster implements AutoCloseable {
 
     private final Path root;
     private final Map<String, String> settings;
-    private final List<DatagramSocket> claims = new ArrayList<>();
     private final List<Ports> ports = new ArrayList<>();
     private final int seeds;
     /** For each node that is no seed, the one that it joins through. */
@@ -64,7 +60,7 @@ public final class TestCluster implements AutoCloseable {
         this.settings = settings;
         this.seeds = size;
         for (int i = 0; i < size; i++) {
-            ports.add(new Ports(reservePort(), reservePort(), reservePort(), null));
+            ports.add(new Ports(TestPorts.reserve(), TestPorts.reserve(), TestPorts.reserve(), null));
         }
     }
 
@@ -80,21 +76,6 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
-    /** Below the range that the kernel gives to connections. A UDP socket of the same number keeps other tests off. */
-    private int reservePort() {
-        for (int attempt = 0; attempt < 1000; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
-            try {
-                claims.add(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
-                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-                return port;
-            } catch (IOException taken) {
-                // Another number will do.
-            }
-        }
-        throw new AssertionError("No free port");
-    }
-
     /** Starts a new node that joins through the first one that runs, and returns its number once it is ready. */
     public int add() {
         int id = reserve(runs.keySet().stream().min(Integer::compare).orElseThrow());
@@ -104,7 +85,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** Makes room for a node that joins through the given one, and returns its number. It starts nothing. */
     public int reserve(int through) {
-        ports.add(new Ports(reservePort(), reservePort(), reservePort(), null));
+        ports.add(new Ports(TestPorts.reserve(), TestPorts.reserve(), TestPorts.reserve(), null));
         sponsors.put(ports.size(), through);
         return ports.size();
     }
@@ -288,6 +269,5 @@ public final class TestCluster implements AutoCloseable {
     @Override
     public void close() {
         stop(IntStream.rangeClosed(1, ports.size()).toArray());
-        claims.forEach(DatagramSocket::close);
     }
 }

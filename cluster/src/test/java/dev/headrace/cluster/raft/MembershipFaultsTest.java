@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headrace.cluster.command.AllocateProducerIds;
+import dev.headrace.protocol.TestPorts;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -72,7 +73,7 @@ class MembershipFaultsTest {
         restart(Set.of(1, 2, 3));
         group.awaitSeats(3, 0);
 
-        int fourth = group.admit(group.freePort());
+        int fourth = group.admit(TestPorts.reserve());
         group.start(fourth);
         patiently().until(() -> group.log(fourth).appliedIndex() >= 0);
         restart(Set.of(fourth));
@@ -96,8 +97,8 @@ class MembershipFaultsTest {
     void nodesThatDoNotAnswerKeepNobodyOutAndCutNobodyOff() throws IOException {
         // With one voter there is no election, which would set everything right.
         group.join(1);
-        int absent = group.admit(group.freePort());
-        int next = group.admit(group.freePort());
+        int absent = group.admit(TestPorts.reserve());
+        int next = group.admit(TestPorts.reserve());
         group.start(next);
         group.awaitChangeOn(Set.of(next));
         group.awaitChangeOn(Set.of(2));

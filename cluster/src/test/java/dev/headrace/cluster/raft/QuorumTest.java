@@ -9,6 +9,7 @@ import dev.headrace.cluster.command.AllocateProducerIds;
 import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.forming.Founding;
 import dev.headrace.protocol.Refusal;
+import dev.headrace.protocol.TestPorts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,7 +40,7 @@ class QuorumTest {
     void form() throws IOException {
         List<ClusterNode> founders = new ArrayList<>();
         for (int id = 1; id <= 3; id++) {
-            ports.put(id, RealGroup.freePort(ports));
+            ports.put(id, TestPorts.reserve());
             try (var directory = DataDirectory.open(path(id))) {
                 founders.add(RunningNode.founder(id, directory.identity().directoryId(), ports.get(id)));
             }

@@ -20,10 +20,9 @@ import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.forming.Founding;
 import dev.headrace.cluster.forming.Ticket;
+import dev.headrace.protocol.TestPorts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +33,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.awaitility.core.ConditionFactory;
@@ -49,7 +47,7 @@ final class RealGroup implements AutoCloseable {
     /** Starts node 1. */
     RealGroup(Path root) throws IOException {
         this.root = root;
-        ports.put(1, freePort());
+        ports.put(1, TestPorts.reserve());
         try (var directory = DataDirectory.open(path(1))) {
             Uuid id = directory.identity().directoryId();
             founding = RunningNode.founding(List.of(RunningNode.founder(1, id, ports.get(1))));
@@ -107,7 +105,7 @@ final class RealGroup implements AutoCloseable {
     void join(int count) throws IOException {
         List<Integer> ids = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            ids.add(admit(freePort()));
+            ids.add(admit(TestPorts.reserve()));
             start(ids.get(i));
         }
         for (int id : ids) {
@@ -192,7 +190,7 @@ final class RealGroup implements AutoCloseable {
 
     /** The node is stopped, and nobody is told. */
     void move(int id) {
-        ports.put(id, freePort());
+        ports.put(id, TestPorts.reserve());
     }
 
     /** What a starting node does over the peer port. */
@@ -231,22 +229,5 @@ final class RealGroup implements AutoCloseable {
 
     Path path(int id) {
         return root.resolve("node-" + id);
-    }
-
-    int freePort() {
-        return freePort(ports);
-    }
-
-    /** Below the range that the kernel gives to connections, so that none takes it while its node is down. */
-    static int freePort(Map<Integer, Integer> taken) {
-        return patiently()
-                .ignoreExceptions()
-                .until(
-                        () -> {
-                            int port = ThreadLocalRandom.current().nextInt(12_000, 19_000);
-                            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-                            return port;
-                        },
-                        port -> !taken.containsValue(port));
     }
 }
