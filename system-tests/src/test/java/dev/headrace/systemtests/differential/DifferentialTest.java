@@ -184,6 +184,13 @@ class DifferentialTest {
     }
 
     @Test
+    void theManualSaysWhatBecomesOfEachOfKafkasTopicSettings() throws Exception {
+        assumeTrue(!BrokerPair.KAFKA_TWICE, "judges Headrace");
+        var page = new CompatibilityPage(Files.readString(Checkout.root().resolve("docs/compatibility.md")));
+        TopicSettingsTable.check(page, brokers.kafka(), brokers.headrace());
+    }
+
+    @Test
     void aDifferenceIsNoticed() {
         var values = new ArrayList<>(List.of("for Kafka", "for Headrace"));
         var partitions = new ArrayList<>(List.of(1, 2));
