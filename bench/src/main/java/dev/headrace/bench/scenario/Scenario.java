@@ -28,6 +28,7 @@ public interface Scenario {
                 ClusterProduce.againstFlush(),
                 ClusterProduce.withDefaults(),
                 new ClusterLatency(),
+                new Transactions(),
                 // A restarted node is cold again, so the kills come last.
                 ClusterFailover.afterPause(),
                 ClusterFailover.afterKill());
