@@ -31,11 +31,13 @@ final class ChaosRun implements AutoCloseable {
 
     private final Cluster<HeadraceBroker> cluster;
     private final History history = new History(Topics.OF_EACH_KIND, PARTITIONS);
+    private final long seed;
     private final Nemesis nemesis;
     private final Consumer<String> diary;
 
     ChaosRun(Cluster<HeadraceBroker> cluster, long seed, Consumer<String> diary) {
         this.cluster = cluster;
+        this.seed = seed;
         this.diary = diary;
         nemesis = new Nemesis(cluster, seed, history, diary);
     }
@@ -45,6 +47,9 @@ final class ChaosRun implements AutoCloseable {
         cluster.start();
         Health.awaitWhole(cluster);
         Topics.create(cluster.bootstrap(), history, REPLICAS);
+        try (Admin admin = admin()) {
+            admin.createTopics(Accounts.topics()).all().get();
+        }
         nemesis.awaitRecovery();
         diary.accept("started");
         Ledger ledger = suffer(time);
@@ -67,7 +72,8 @@ final class ChaosRun implements AutoCloseable {
         String bootstrap = cluster.bootstrap();
         try (var first = new Writers(bootstrap, Writers.PERSISTENT, history, 1, WRITER_PAUSE);
                 var second = new Writers(bootstrap, Writers.PERSISTENT, history, 2, WRITER_PAUSE);
-                var administrator = new Administrator(bootstrap)) {
+                var administrator = new Administrator(bootstrap);
+                var bank = new Bank(bootstrap, seed, history.anomalies(), diary)) {
             var steady = new Reader(bootstrap, history);
             long startNanos = System.nanoTime();
             do {
@@ -81,6 +87,7 @@ final class ChaosRun implements AutoCloseable {
                 steady.awaitCommits(1);
                 visitor.close();
                 administrator.awaitSuccess();
+                bank.awaitProgress();
                 Remains.checkLogLines(cluster.logLines(), history.anomalies());
                 history.anomalies().requireNone();
                 diary.accept("recovered, with " + cluster.nodes().size() + " nodes");
@@ -89,6 +96,7 @@ final class ChaosRun implements AutoCloseable {
             first.finish();
             second.finish();
             checkGroupOffsets();
+            diary.accept("read " + bank.finish());
             return administrator.finish();
         }
     }

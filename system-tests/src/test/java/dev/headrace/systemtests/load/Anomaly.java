@@ -12,6 +12,12 @@ public enum Anomaly {
     /** A deleted key or topic is back. */
     UNDELETED,
     COMMIT_WENT_BACK,
+    /** A record or offset of an open or aborted transaction was shown as committed. */
+    UNCOMMITTED_READ,
+    /** Transfers have made or destroyed money. */
+    UNBALANCED,
+    /** A last stable offset has stopped moving. */
+    STUCK,
     /** A client gave up, though no fault lasts as long as it retries. */
     REQUEST_FAILED,
     /** A node logged an error, ended by itself, stopped with an error, or left damaged files. */
