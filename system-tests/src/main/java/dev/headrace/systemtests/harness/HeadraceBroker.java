@@ -22,6 +22,7 @@ public final class HeadraceBroker extends BrokerProcess {
     private final List<String> jvmFlags;
     private final List<String> options = new ArrayList<>();
     private List<String> wrapper = List.of();
+    private boolean inOwnRack;
 
     /** Reserves ports and a directory, and launches nothing. The flags go to {@code JAVA_OPTS}. */
     public HeadraceBroker(Map<String, String> settings, List<String> jvmFlags) {
@@ -45,6 +46,7 @@ public final class HeadraceBroker extends BrokerProcess {
     /** A node with this one's settings and flags that joins through it. It is not launched yet. */
     public HeadraceBroker newJoiner() {
         var joiner = new HeadraceBroker(settings, jvmFlags);
+        joiner.inOwnRack = inOwnRack;
         joiner.joinThrough(List.of(this));
         return joiner;
     }
@@ -104,6 +106,15 @@ public final class HeadraceBroker extends BrokerProcess {
         options.addAll(List.of(arguments));
     }
 
+    /** From the next launch on, it is the only node in its {@link #rack}, and so are those that it makes joiners of. */
+    public void useOwnRack() {
+        inOwnRack = true;
+    }
+
+    public String rack() {
+        return "rack-" + address().getPort();
+    }
+
     /** Where other nodes reach this one. */
     public String peerAddress() {
         return Ports.LOOPBACK + ":" + peerPort;
@@ -132,6 +143,9 @@ public final class HeadraceBroker extends BrokerProcess {
         arguments.addAll(List.of("--peer-port", Integer.toString(peerPort)));
         arguments.addAll(List.of("--raft-port", Integer.toString(raftPort)));
         settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
+        if (inOwnRack) {
+            arguments.addAll(List.of("--rack", rack()));
+        }
         arguments.addAll(options);
         ProcessBuilder builder = launcher(jvmFlags, arguments);
         builder.command().addAll(0, wrapper);

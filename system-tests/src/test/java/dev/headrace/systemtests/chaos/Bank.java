@@ -1,5 +1,7 @@
 package dev.headrace.systemtests.chaos;
 
+import dev.headrace.systemtests.harness.HeadraceBroker;
+import dev.headrace.systemtests.harness.Cluster;
 import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.load.Anomalies;
 import java.time.Duration;
@@ -15,7 +17,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
-/** The transactional workload: tellers move money between accounts while an inspector reads them. */
+/** The transactional workload: tellers move money between accounts while inspectors read them. */
 final class Bank implements AutoCloseable {
     private static final int TELLERS = 3;
     private static final Duration PAUSE = Duration.ofMillis(100);
@@ -25,33 +27,38 @@ final class Bank implements AutoCloseable {
     private final Books books;
     private final Admin admin;
     private final List<Teller> tellers;
-    private final Inspector inspector;
+    private final List<Inspector> inspectors;
 
     /** The {@link Accounts#topics} must exist. */
-    Bank(String bootstrap, long seed, Anomalies anomalies, Consumer<String> diary) {
+    Bank(Cluster<HeadraceBroker> cluster, long seed, Anomalies anomalies, Consumer<String> diary) {
         this.anomalies = anomalies;
         clientSettings =
-                Map.of("bootstrap.servers", bootstrap, "reconnect.backoff.max.ms", 100, "retry.backoff.max.ms", 100);
+                Map.of("bootstrap.servers", cluster.bootstrap(), "reconnect.backoff.max.ms", 100, "retry.backoff.max.ms", 100);
         books = new Books(anomalies);
         admin = Admin.create(clientSettings);
         tellers = IntStream.rangeClosed(1, TELLERS)
                 .mapToObj(id -> new Teller(clientSettings, id, seed, books, diary))
                 .toList();
-        inspector = new Inspector(clientSettings, "the reader during the faults", books);
+        Map<String, Object> inRack = new HashMap<>(clientSettings);
+        // The first node never leaves.
+        inRack.put("client.rack", cluster.nodes().get(0).rack());
+        inspectors = List.of(
+                new Inspector(clientSettings, "the reader of the leaders", books),
+                new Inspector(inRack, "the reader in a rack", books));
     }
 
     /** On a whole cluster: every transaction that is open now must end, and new ones commit and be read. */
     void awaitProgress() throws ExecutionException, InterruptedException {
         awaitStable();
         tellers.forEach(Teller::awaitCommit);
-        inspector.awaitRecords();
+        inspectors.forEach(Inspector::awaitRecords);
     }
 
     /** On a whole cluster: stops the tellers, and checks what was read during the faults and what can be read now. */
     Books finish() throws ExecutionException, InterruptedException {
         tellers.forEach(Teller::finish);
         Map<TopicPartition, Long> ends = awaitStable();
-        inspector.finish(ends);
+        inspectors.forEach(inspector -> inspector.finish(ends));
         try (var late = new Inspector(clientSettings, "the reader after the faults", books)) {
             late.finish(ends);
         }
@@ -90,7 +97,7 @@ final class Bank implements AutoCloseable {
     @Override
     public void close() {
         tellers.forEach(Teller::close);
-        inspector.close();
+        inspectors.forEach(Inspector::close);
         admin.close(Duration.ZERO);
     }
 }

@@ -44,6 +44,7 @@ final class ChaosRun implements AutoCloseable {
 
     /** Throws at the first sign of an anomaly. */
     void run(Duration time) throws Exception {
+        cluster.nodes().forEach(HeadraceBroker::useOwnRack);
         cluster.start();
         Health.awaitWhole(cluster);
         Topics.create(cluster.bootstrap(), history, REPLICAS);
@@ -73,7 +74,7 @@ final class ChaosRun implements AutoCloseable {
         try (var first = new Writers(bootstrap, Writers.PERSISTENT, history, 1, WRITER_PAUSE);
                 var second = new Writers(bootstrap, Writers.PERSISTENT, history, 2, WRITER_PAUSE);
                 var administrator = new Administrator(bootstrap);
-                var bank = new Bank(bootstrap, seed, history.anomalies(), diary)) {
+                var bank = new Bank(cluster, seed, history.anomalies(), diary)) {
             var steady = new Reader(bootstrap, history);
             long startNanos = System.nanoTime();
             do {

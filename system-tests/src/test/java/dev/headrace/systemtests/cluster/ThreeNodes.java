@@ -26,10 +26,21 @@ final class ThreeNodes implements BeforeEachCallback, AfterEachCallback {
     private Cluster<HeadraceBroker> cluster;
     private Admin admin;
     private List<MetadataResponseBroker> brokers;
+    private boolean inRacks;
+
+    /** Each node is in a rack of its own. */
+    static ThreeNodes inRacks() {
+        var nodes = new ThreeNodes();
+        nodes.inRacks = true;
+        return nodes;
+    }
 
     @Override
     public void beforeEach(ExtensionContext context) {
         cluster = Cluster.ofHeadrace(3, Topics.BUSY_STORAGE, HeadraceBroker.TEST_JVM);
+        if (inRacks) {
+            cluster.nodes().forEach(HeadraceBroker::useOwnRack);
+        }
         cluster.start();
         Health.awaitWhole(cluster);
         brokers = List.copyOf(Health.viewOf(node(0)).brokers());
