@@ -104,8 +104,8 @@ public final class Transactors implements AutoCloseable {
                 for (int i = 0; i < RECORDS_EACH; i++) {
                     int partition = (key[0] * RECORDS_EACH + sent) % Topic.PARTITIONS;
                     // A send that fails also fails the commit.
-                    var unused =
-                            producer.send(new ProducerRecord<>(topic.name(), partition, key, payloads.numbered(sent++)));
+                    var unused = producer.send(
+                            new ProducerRecord<>(topic.name(), partition, key, payloads.numbered(sent++)));
                 }
                 producer.commitTransaction();
                 count++;

@@ -36,7 +36,8 @@ final class Transactions implements Scenario {
         Map<Contender, Transactors> loads = new EnumMap<>(Contender.class);
         Function<Contender, Transactors> on = contender -> Objects.requireNonNull(loads.get(contender));
         try {
-            rig.contenders().forEach(contender -> loads.put(contender, new Transactors(rig.started(contender), producers)));
+            rig.contenders()
+                    .forEach(contender -> loads.put(contender, new Transactors(rig.started(contender), producers)));
             rig.warmFromCold(contender ->
                     on.apply(contender).run(producers, time.multipliedBy(3)).perSecond());
             Results<Rate> together = measure(rig, on, producers, time);

@@ -1,7 +1,7 @@
 package dev.headrace.systemtests.chaos;
 
-import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Cluster;
+import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.load.Anomalies;
 import java.time.Duration;
@@ -32,8 +32,8 @@ final class Bank implements AutoCloseable {
     /** The {@link Accounts#topics} must exist. */
     Bank(Cluster<HeadraceBroker> cluster, long seed, Anomalies anomalies, Consumer<String> diary) {
         this.anomalies = anomalies;
-        clientSettings =
-                Map.of("bootstrap.servers", cluster.bootstrap(), "reconnect.backoff.max.ms", 100, "retry.backoff.max.ms", 100);
+        clientSettings = Map.of(
+                "bootstrap.servers", cluster.bootstrap(), "reconnect.backoff.max.ms", 100, "retry.backoff.max.ms", 100);
         books = new Books(anomalies);
         admin = Admin.create(clientSettings);
         tellers = IntStream.rangeClosed(1, TELLERS)

@@ -107,7 +107,8 @@ final class Books {
         ends.forEach((partition, end) -> {
             long stable = stableOffsets.getOrDefault(partition, -1L);
             if (stable < end) {
-                anomalies.add(Anomaly.STUCK, "the stable offset of " + partition + " stays at " + stable + " of " + end);
+                anomalies.add(
+                        Anomaly.STUCK, "the stable offset of " + partition + " stays at " + stable + " of " + end);
             }
         });
     }

@@ -73,7 +73,8 @@ class BooksTest {
     void halfATransferChangesTheTotal() {
         List<Posting> whole = COMMITTED.postings();
         books.checkAll(
-                "a reader", List.of(whole.get(0), whole.get(1), LATEST.postings().get(0)));
+                "a reader",
+                List.of(whole.get(0), whole.get(1), LATEST.postings().get(0)));
         assertThat(anomalies.kinds()).containsExactly(Anomaly.UNBALANCED);
     }
 

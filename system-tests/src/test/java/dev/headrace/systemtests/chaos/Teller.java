@@ -160,9 +160,8 @@ final class Teller implements AutoCloseable {
         }
         if (latest != null) {
             // The consumer asks for a stable offset, and so waits for a transaction that has one pending.
-            OffsetAndMetadata bookmark = bookmarks
-                    .committed(Set.of(BOOKMARKED), Processes.PATIENCE)
-                    .get(BOOKMARKED);
+            OffsetAndMetadata bookmark =
+                    bookmarks.committed(Set.of(BOOKMARKED), Processes.PATIENCE).get(BOOKMARKED);
             books.settle(latest, bookmark == null ? 0 : bookmark.offset());
         }
         return fresh;

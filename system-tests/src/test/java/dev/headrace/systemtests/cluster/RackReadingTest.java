@@ -96,7 +96,8 @@ class RackReadingTest {
             post("/groups/" + TOPIC + "/resume", "{}");
             member.readsNewRecordsFrom(near);
 
-            leader.ask("flow", "set", "slow", "--group", TOPIC, "--limit", "10MB/s").requireSuccess();
+            leader.ask("flow", "set", "slow", "--group", TOPIC, "--limit", "10MB/s")
+                    .requireSuccess();
             member.readsNewRecordsFrom(leader);
             leader.ask("flow", "disable", "slow").requireSuccess();
             member.readsNewRecordsFrom(near);

@@ -36,7 +36,8 @@ final class TopicSettingsTable {
             Map<String, ConfigEntry> ofHeadrace = defaults(headrace);
             assertThat(rows.stream().map(TopicSettingsTable::nameIn))
                     .as("the settings in the table")
-                    .containsExactlyElementsOf(ofKafka.keySet().stream().sorted().toList());
+                    .containsExactlyElementsOf(
+                            ofKafka.keySet().stream().sorted().toList());
             assertThat(ofHeadrace).containsKeys(ofKafka.keySet().toArray(String[]::new));
             for (List<String> row : rows) {
                 ConfigEntry ours = ofHeadrace.get(nameIn(row));
@@ -65,7 +66,8 @@ final class TopicSettingsTable {
     }
 
     private static Admin adminOf(Side side) {
-        return Admin.create(Map.<String, Object>of("bootstrap.servers", side.broker().bootstrap()));
+        return Admin.create(
+                Map.<String, Object>of("bootstrap.servers", side.broker().bootstrap()));
     }
 
     private static Map<String, ConfigEntry> defaults(Admin admin) throws Exception {
