@@ -133,7 +133,11 @@ public final class Matches {
         return sizeBytes == 0 ? MemoryRecords.EMPTY : MemoryRecords.readableRecords(batches.nioBuffer(0, sizeBytes));
     }
 
-    /** Clients check their position against its epoch after a change of leader, so that must be the log's (KIP-320). */
+    /**
+     * Clients check their position against its epoch after a change of leader, so that must be the log's (KIP-320). It is a
+     * control batch, since librdkafka takes any other reply without records as a sign that its fetches are too small: it
+     * doubles them, and at 1 GiB reports an error.
+     */
     private ByteBuffer emptyBatchAt(long offset) {
         ByteBuffer batch = ByteBuffer.allocate(Batch.HEADER_BYTES);
         DefaultRecordBatch.writeEmptyHeader(
@@ -147,8 +151,8 @@ public final class Matches {
                 partition.replica().epochAt(offset),
                 TimestampType.CREATE_TIME,
                 RecordBatch.NO_TIMESTAMP,
-                false,
-                false);
+                /* isTransactional= */ false,
+                /* isControlRecord= */ true);
         return batch.clear();
     }
 }

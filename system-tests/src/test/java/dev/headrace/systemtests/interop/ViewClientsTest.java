@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -35,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Every client reads a view at once, each in a group of its own and at the isolation level that it comes with. */
+/** All clients read at once, each a view of its own and at the isolation level that it comes with. */
 @Tag("installed-clients")
 @DisabledIfSystemProperty(named = "broker", matches = "kafka")
 class ViewClientsTest {
@@ -67,6 +66,7 @@ class ViewClientsTest {
     void plainSourceByExpression() throws Exception {
         create("plain", Map.of());
         try (var source = new ViewedTopic(cluster.bootstrap(), "plain", false)) {
+            source.writeGapOfTwelveFetches();
             writeAroundALongGap(source);
             readThroughALeaderChange("plain", source, ViewedTopic.BY_EXPRESSION);
         }
@@ -112,18 +112,24 @@ class ViewClientsTest {
 
     private void readThroughALeaderChange(String name, ViewedTopic source, Map<String, String> filter)
             throws Exception {
-        String view = name + "-view";
         var configs = new HashMap<>(filter);
         configs.put("view.source", name);
-        admin.createTopics(List.of(new NewTopic(view, Optional.empty(), Optional.empty()).configs(configs)))
+        List<Client> clients = new ArrayList<>(JavaClientsTest.clients());
+        clients.addAll(InstalledClientsTest.clients());
+        // In a shared view, one reader would spare the others the gaps.
+        admin.createTopics(clients.stream()
+                        .map(client ->
+                                new NewTopic(name + "-" + client, Optional.empty(), Optional.empty()).configs(configs))
+                        .toList())
                 .all()
                 .get();
+        Health.awaitWhole(cluster);
         List<Reader> readers = new ArrayList<>();
-        Stream.concat(JavaClientsTest.clients().stream(), InstalledClientsTest.clients().stream())
-                .forEach(client -> readers.add(new Reader(
-                        client.toString(),
-                        programs.consumer(client, view, view + "-" + client),
-                        READ_COMMITTED.contains(client))));
+        for (Client client : clients) {
+            String view = name + "-" + client;
+            readers.add(new Reader(
+                    client.toString(), programs.consumer(client, view, view), READ_COMMITTED.contains(client)));
+        }
         awaitEverything(readers, source);
 
         changeLeader(name);

@@ -76,6 +76,15 @@ final class ViewedTopic implements AutoCloseable {
         var unused = producers.get(CompressionType.NONE).send(record("overwritten", "{\"amount\":0}", "us"));
     }
 
+    /** Each of them ends without a match. librdkafka can take the eleventh such reply for an error. */
+    void writeGapOfTwelveFetches() throws Exception {
+        String value = " ".repeat(900_000) + "{\"amount\":5}";
+        for (int i = 0; i < 12 * 5; i++) {
+            var unused = producers.get(CompressionType.ZSTD).send(record("large", value, "us"));
+        }
+        write(CompressionType.ZSTD, 1, i -> false);
+    }
+
     void write(CompressionType codec, int count, IntPredicate matches) throws Exception {
         write(codec, count, matches, false);
     }

@@ -209,7 +209,7 @@ class ViewPropertiesTest {
 
     private static void checkShape(PartitionData result, List<MutableRecordBatch> batches, int maxBytes) {
         assertThat(result.abortedTransactions()).isNullOrEmpty();
-        assertThat(batches).noneMatch(MutableRecordBatch::isControlBatch);
+        assertThat(batches).allMatch(batch -> batch.isControlBatch() == (batch.countOrNull() == 0));
         assertThat(batches.subList(0, batches.size() - 1)).allMatch(batch -> batch.countOrNull() > 0);
         if (batches.size() > 1) {
             assertThat(result.records().sizeInBytes()).isLessThanOrEqualTo(maxBytes);
