@@ -45,7 +45,9 @@ def relay(request: Message, consumer: Consumer, producer: Producer, failed: set[
 
 
 def main(servers: str) -> None:
-    producer = Producer({"bootstrap.servers": servers, "transactional.id": "relay"})
+    # Once the group's coordinator is gone from Metadata, send_offsets_to_transaction looks for the next only when some
+    # connection changes state (https://github.com/confluentinc/librdkafka/issues/5511). Closing idle ones sees to that.
+    producer = Producer({"bootstrap.servers": servers, "transactional.id": "relay", "connections.max.idle.ms": 3000})
     retrying(lambda: producer.init_transactions(TIMEOUT_S))
     reading = {"group.id": "relay", "auto.offset.reset": "earliest", "enable.auto.commit": False}
     consumer = Consumer({"bootstrap.servers": servers, "fetch.wait.max.ms": 50, **reading})
