@@ -113,6 +113,11 @@ public final class ClaimedConsumer<K, V> implements AutoCloseable {
         return joined().group();
     }
 
+    /** The flow rules that cover this member, the most specific first, as of the last heartbeat. It makes no call. */
+    public List<FlowRule> flowRules() {
+        return joined().heartbeats().flowRules();
+    }
+
     /** Asks for every partition of the group, with its holder, committed offset and end. */
     public List<PartitionProgress> progress() {
         return joined().progress();

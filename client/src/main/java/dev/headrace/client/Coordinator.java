@@ -18,6 +18,9 @@ interface Coordinator {
 
     News heartbeat(Heartbeat heartbeat, long timeoutMs);
 
+    /** As of the last heartbeat. It makes no call. */
+    List<FlowRule> flowRules();
+
     void leave(long timeoutMs);
 
     Grant claim(TopicPartition partition, OptionalLong offset, long timeoutMs);

@@ -1,5 +1,6 @@
 package dev.headrace.client;
 
+import java.util.List;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,11 @@ final class Heartbeats {
             }
             clock.sleepMs(pauseMs);
         }
+    }
+
+    /** Any thread may ask. */
+    List<FlowRule> flowRules() {
+        return coordinator.flowRules();
     }
 
     /** Runs until the thread is interrupted. */

@@ -23,6 +23,8 @@ final class HttpCoordinator implements Coordinator {
     private final String groupPath;
     private final String memberPath;
     private volatile @Nullable String nodesVersion;
+    private volatile @Nullable String flowRulesVersion;
+    private volatile List<FlowRule> flowRules = List.of();
 
     HttpCoordinator(Nodes nodes, Settings settings) {
         this.nodes = nodes;
@@ -76,7 +78,9 @@ final class HttpCoordinator implements Coordinator {
         body.put("waitMs", heartbeat.waitMs());
         Optional.ofNullable(heartbeat.partitionsVersion()).ifPresent(held -> body.put("partitionsVersion", held));
         Optional.ofNullable(nodesVersion).ifPresent(held -> body.put("nodesVersion", held));
+        Optional.ofNullable(flowRulesVersion).ifPresent(held -> body.put("flowRulesVersion", held));
         Json reply = nodes.call("POST", memberPath + "/heartbeat", body, timeoutMs);
+        reply.optionalObject("flowRules").ifPresent(this::learnFlowRules);
         if (reply.has("nodes")) {
             learn(reply.object("nodes"));
         }
@@ -85,6 +89,17 @@ final class HttpCoordinator implements Coordinator {
                 reply.list("orders", Json.class).stream()
                         .flatMap(HttpCoordinator::order)
                         .toList());
+    }
+
+    @Override
+    public List<FlowRule> flowRules() {
+        return flowRules;
+    }
+
+    private void learnFlowRules(Json covering) {
+        flowRules =
+                covering.list("rules", Json.class).stream().map(FlowRule::of).toList();
+        flowRulesVersion = covering.text("version");
     }
 
     private void learn(Json live) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +116,10 @@ final class Json {
 
     Json object(String name) {
         return as(Json.class, fields.get(name), name);
+    }
+
+    Optional<Json> optionalObject(String name) {
+        return has(name) ? Optional.of(object(name)) : Optional.empty();
     }
 
     <T> List<T> list(String name, Class<T> type) {

@@ -122,6 +122,11 @@ final class FakeCoordinator implements Coordinator, Clock {
     }
 
     @Override
+    public List<FlowRule> flowRules() {
+        return List.of();
+    }
+
+    @Override
     public void leave(long timeoutMs) {
         call("leave", timeoutMs, () -> {
             endSession();

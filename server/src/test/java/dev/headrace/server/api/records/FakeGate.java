@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Withholds whole topics from everybody. */
-public final class FakeGate implements ReadGate {
+final class FakeGate implements ReadGate {
     final Set<Runnable> watchers = new HashSet<>();
     final List<Integer> sentBytes = new ArrayList<>();
     Allowance otherwise = Allowance.FREE;

@@ -2,12 +2,15 @@ package dev.headrace.server.api.records;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.cluster.flow.FlowRule;
+import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.Acks;
 import dev.headrace.replication.Trio;
 import dev.headrace.server.filter.Filters;
+import dev.headrace.server.flow.FlowGate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +36,7 @@ class RacksTest {
     private final FakeScheduler loop = new FakeScheduler();
     private final FakeGate gate = new FakeGate();
     private final Set<Trio.Node> outOfTouch = new HashSet<>();
+    private ReadGate inUse = gate;
     private String rack = rackOf(near);
 
     @BeforeEach
@@ -74,7 +78,7 @@ class RacksTest {
 
     private FetchHandler handlerOn(Trio.Node node) {
         var racks = new Racks(node.replicas, node.id, () -> !outOfTouch.contains(node));
-        return new FetchHandler(racks, gate, loop, new Filters(node.store.tagIndex(), loop), 1, 1 << 20);
+        return new FetchHandler(racks, inUse, loop, new Filters(node.store.tagIndex(), loop), 1, 1 << 20);
     }
 
     private CompletableFuture<FetchResponseData> fetch(FetchHandler handler, FetchRequestData request) {
@@ -284,5 +288,17 @@ class RacksTest {
         FetchRequestData next = request(1).setTopics(List.of());
 
         assertReferred(fetch(handler, next.setSessionId(session).setSessionEpoch(1)), near);
+    }
+
+    @Test
+    void aReaderThatAFlowRuleLimitsCannotEscapeToAFollowerAndMayReturnWhenItHasCaughtUp() {
+        var behind = new FlowRule.Conditions(0L, null, null);
+        var rules = new FlowRules(List.of(new FlowRule(
+                "slow", true, FlowRule.Scope.CLUSTER, behind, new FlowRule.Effects(1L, null, null, false))));
+        inUse = new FlowGate(gate, () -> rules, (partition, reader) -> List.of(), loop);
+
+        assertReferred(fetch(near, 0), leader);
+        assertServed(fetch(leader, 0), 1);
+        assertReferred(fetch(leader, 1), near);
     }
 }
