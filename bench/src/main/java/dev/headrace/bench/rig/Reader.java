@@ -45,7 +45,7 @@ final class Reader implements ConsumerRebalanceListener {
         running = CompletableFuture.runAsync(this::read, Reader::startDaemon);
     }
 
-    private static void startDaemon(Runnable task) {
+    static void startDaemon(Runnable task) {
         var thread = new Thread(task, "reader");
         thread.setDaemon(true);
         thread.start();

@@ -52,6 +52,10 @@ public final class Topic implements AutoCloseable {
         return name;
     }
 
+    List<TopicPartition> partitions() {
+        return partitions;
+    }
+
     /** Sends until either limit is reached. Timed from the first send to the last acknowledgement. */
     public Transfer produce(Duration time, long maxBytes) {
         var failure = new AtomicReference<Exception>();

@@ -20,6 +20,7 @@ public interface Scenario {
                 new Views(),
                 new FirstRecord(),
                 new LoadedMemory(),
+                new Backfill(),
                 new GroupJoin(),
                 new GroupCommits(),
                 new GroupAssignment(),

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A Headrace node, started as a user starts one: by the checkout's {@code ./headrace start}. */
 public final class HeadraceBroker extends BrokerProcess {
@@ -84,11 +85,15 @@ public final class HeadraceBroker extends BrokerProcess {
 
     /** Throws {@link UncheckedIOException} if the node does not answer. */
     public Http.Reply get(String path) {
-        return Http.call(this, path, null);
+        return send("GET", path, null);
     }
 
     public Http.Reply post(String path, String json) {
-        return Http.call(this, path, json);
+        return send("POST", path, json);
+    }
+
+    public Http.Reply send(String method, String path, @Nullable String json) {
+        return Http.call(this, method, path, json);
     }
 
     /** Whether this launch has heard of the node's removal and emptied its directory. */

@@ -22,11 +22,11 @@ public final class Http {
 
     private Http() {}
 
-    /** A POST if there is a body, and else a GET. */
-    static Reply call(Broker node, String path, @Nullable String json) {
+    static Reply call(Broker node, String method, String path, @Nullable String json) {
         try {
             var http = (HttpURLConnection)
                     URI.create("http://" + node.bootstrap() + path).toURL().openConnection(Proxy.NO_PROXY);
+            http.setRequestMethod(method);
             http.setRequestProperty("Connection", "close");
             http.setConnectTimeout(TIMEOUT_MS);
             http.setReadTimeout(TIMEOUT_MS);
