@@ -267,6 +267,7 @@ final class Leading implements Ticker.Busy {
         ClusterNode node = around.node(follower.nodeId());
         return stream != null
                 && stream.isLiveAndWhole()
+                && stream.ack().syncedOffset() >= leader.promisedSyncedOffset()
                 && node.isAlive()
                 && node.incarnation() == stream.incarnation()
                 && stream.storedOffset() >= leader.highWatermark()

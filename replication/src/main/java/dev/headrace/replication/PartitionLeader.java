@@ -371,6 +371,11 @@ public final class PartitionLeader {
         return marks.progressOf(storedOffset, syncedOffset);
     }
 
+    /** See {@link Watermarks#promisedSyncedOffset}. */
+    long promisedSyncedOffset() {
+        return marks.promisedSyncedOffset();
+    }
+
     void followersAt(Replicated followersProgress) {
         marks.followersAt(followersProgress);
     }

@@ -127,6 +127,11 @@ final class Watermarks {
         return copyStoredOffset >= wanted && copySyncedOffset < wanted ? copySyncedOffset : copyStoredOffset;
     }
 
+    /** All that has been confirmed as synced lies below it, and so must be synced on a replica that joins. */
+    synchronized long promisedSyncedOffset() {
+        return Math.min(syncWantedOffset, syncedOffset);
+    }
+
     private long reached(Acks acks) {
         return switch (acks) {
             case LEADER -> storedOffset;

@@ -132,6 +132,15 @@ class FencingTest {
     }
 
     @Test
+    void anAbortThatEndsAHungTransactionAlsoVoidsTheVerificationsOfItsOwn() {
+        produce(0, 0, "hung", leader.guard());
+        Guard before = leader.guard();
+        var unused = mark(1, false, 0, false);
+
+        assertThatThrownBy(() -> produce(1, 0, "late", before)).isInstanceOf(Unenrolled.class);
+    }
+
+    @Test
     void aPartitionTakesOnlySoManyOpenTransactions() {
         for (int id = 0; id < Fencing.MAX_OPEN_TRANSACTIONS; id++) {
             var batch = MemoryRecords.withTransactionalRecords(

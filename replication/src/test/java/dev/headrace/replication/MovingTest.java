@@ -3,7 +3,6 @@ package dev.headrace.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.Refusal;
@@ -12,7 +11,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -33,14 +31,8 @@ class MovingTest {
         trio.close();
     }
 
-    private void askToMoveTo(Trio.Node... nodes) {
-        List<Integer> target = Stream.of(nodes).map(node -> node.id).toList();
-        var move = new MoveReplicas.Move(trio.partition, MoveReplicas.Move.ANY_EPOCH, target, target.size(), false);
-        var unused = trio.cluster.submit(new MoveReplicas(List.of(move)));
-    }
-
     private void moveTo(Trio.Node... nodes) {
-        askToMoveTo(nodes);
+        trio.askToMoveTo(nodes);
         trio.run();
     }
 
@@ -86,9 +78,9 @@ class MovingTest {
         c.stalled = false;
         produce("alone");
 
-        askToMoveTo(a, b);
+        trio.askToMoveTo(a, b);
         produce("two");
-        askToMoveTo(a, b, c);
+        trio.askToMoveTo(a, b, c);
         produce("three");
 
         assertThat(a.leader()).isSameAs(leader);
@@ -135,7 +127,7 @@ class MovingTest {
 
     @Test
     void anOutgoingLeaderServesOnIfTheControllerDoesNotAnswer() {
-        askToMoveTo(b, c);
+        trio.askToMoveTo(b, c);
         trio.cluster.holdCommits();
         trio.advanceMs(2_500);
 

@@ -9,6 +9,7 @@ import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.command.MarkDead;
 import dev.headrace.cluster.command.MarkReturned;
+import dev.headrace.cluster.command.MoveReplicas;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.storage.JournaledStore;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** Three nodes' production replicas and storage, with one partition. The test plays the controller. */
@@ -74,6 +76,12 @@ public final class Trio implements AutoCloseable {
     /** The replicas in the order of preference, so the first leads at the start. */
     public Node replica(int rank) {
         return nodes.get(state().replicas().get(rank) - 1);
+    }
+
+    void askToMoveTo(Node... replicas) {
+        List<Integer> target = Stream.of(replicas).map(node -> node.id).toList();
+        var move = new MoveReplicas.Move(partition, MoveReplicas.Move.ANY_EPOCH, target, target.size(), false);
+        var unused = cluster.submit(new MoveReplicas(List.of(move)));
     }
 
     public void run() {

@@ -15,7 +15,8 @@ public record Standing(@Nullable Open open, @Nullable LastMarker lastMarker) {
     /**
      * The latest marker of a producer.
      *
-     * @param raisedEpoch whether it ended a transaction of a lower epoch, and so is known to end none of its own
+     * @param raisedEpoch whether it committed a transaction of a lower epoch, and so is known to end none of its own. An
+     *     abort can end both: one that hangs, and the one whose batch was refused for that
      * @param appendedMs when this replica took it
      */
     public record LastMarker(

@@ -105,7 +105,7 @@ final class Transactions {
                 new LastMarker(
                         marker.producerEpoch(),
                         marker.coordinatorEpoch(),
-                        ended != null && ended.epoch() < marker.producerEpoch(),
+                        marker.commit() && ended != null && ended.epoch() < marker.producerEpoch(),
                         batch.baseOffset(),
                         batch.maxTimestamp(),
                         nowMs));
