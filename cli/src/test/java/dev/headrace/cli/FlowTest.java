@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,7 +32,7 @@ class FlowTest {
 
     @Test
     void aRuleIsMadeSwitchedAndDeletedAndEachStepIsAudited() {
-        String set = "flow set nightly --user ada --topic events --between 22:00-06:00 --zone Europe/Berlin"
+        String set = "flow set nightly --user ada --topic events --between 22:00-06:00 --zone europe/berlin"
                 + " --limit 10MB/s --pause 200ms --priority low --lag-over 15m --lag-over";
         String text = "user=User:ada;topic=events lag-over=1.5GiB;lag-over=15m;between=22:00-06:00;zone=Europe/Berlin"
                 + " limit=10MB/s;pause=200ms;priority=low";
@@ -79,8 +78,8 @@ class FlowTest {
         }
         node.cli("flow set slow --group backfill --lag-over 2kB --limit 1B/s").succeeds();
 
-        try (var limited = member("backfill", "one");
-                var free = member("live", "two")) {
+        try (var limited = member("backfill", "one", "orders");
+                var free = member("live", "two", "orders")) {
             pollUntil(() -> position(free) == 5 && position(limited) > 0, limited, free);
             int generation = limited.groupMetadata().generationId();
             pollUntil(
@@ -97,7 +96,7 @@ class FlowTest {
                     .anyMatch(line -> line.startsWith("orders 0 slow 4 "));
             assertThat(node.cli("group describe live").succeeds()).doesNotContain("Flow");
 
-            try (var twin = member("twin", "one")) {
+            try (var twin = member("twin", "one", "orders")) {
                 pollUntil(() -> position(twin) == 5 && position(limited) == 5, limited, twin);
                 assertThat(node.cli("group describe backfill").succeeds())
                         .contains("cannot be told from group 'twin', so the looser rule applies");
@@ -105,6 +104,31 @@ class FlowTest {
             assertThat(limited.groupMetadata().generationId()).isEqualTo(generation);
         }
         node.cli("flow delete slow --yes").succeeds();
+    }
+
+    @Test
+    void aRuleOnATopicCoversItsViewsUnlessOneNamesTheView() {
+        node.cli("topic create sales --partitions 1").succeeds();
+        for (int batch = 0; batch < 3; batch++) {
+            node.cli("topic produce sales").input("x".repeat(1_000) + "\n").succeeds();
+        }
+        node.cli("flow set source --group report --topic sales --limit 1B/s").succeeds();
+        node.cli("view create all-sales --source sales --where", "partition == 0")
+                .succeeds();
+
+        try (var reader = member("report", "three", "all-sales")) {
+            pollUntil(
+                    () -> lines("group describe report").stream()
+                            .anyMatch(line -> line.startsWith("all-sales 0 source 2 ")),
+                    reader);
+            assertThat(position(reader)).isEqualTo(1);
+
+            node.cli("flow set view --group report --topic all-sales --exempt").succeeds();
+
+            pollUntil(() -> position(reader) == 3, reader);
+        }
+        node.cli("flow delete source --yes").succeeds();
+        node.cli("flow delete view --yes").succeeds();
     }
 
     private static JsonNode heldBack() {
@@ -119,7 +143,7 @@ class FlowTest {
                 .toList();
     }
 
-    private static KafkaConsumer<String, String> member(String group, String clientId) {
+    private static KafkaConsumer<String, String> member(String group, String clientId, String topic) {
         var config = new HashMap<>(node.clientConfig());
         config.putAll(Map.of(
                 "group.id", group,
@@ -129,12 +153,15 @@ class FlowTest {
                 "fetch.max.wait.ms", "50",
                 "metric.reporters", ""));
         var consumer = new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer());
-        consumer.subscribe(List.of("orders"));
+        consumer.subscribe(List.of(topic));
         return consumer;
     }
 
     private static long position(KafkaConsumer<?, ?> consumer) {
-        return consumer.assignment().isEmpty() ? -1 : consumer.position(new TopicPartition("orders", 0));
+        return consumer.assignment().stream()
+                .mapToLong(consumer::position)
+                .findAny()
+                .orElse(-1);
     }
 
     private static void pollUntil(BooleanSupplier condition, KafkaConsumer<?, ?>... consumers) {

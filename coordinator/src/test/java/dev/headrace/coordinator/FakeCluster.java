@@ -2,6 +2,7 @@ package dev.headrace.coordinator;
 
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.GroupRules;
@@ -71,6 +72,11 @@ final class FakeCluster implements ClusterView {
     @Override
     public GroupRules rulesOf(String groupId) {
         return rules;
+    }
+
+    @Override
+    public ReadTopic readTopic(String name) {
+        return new ReadTopic(name, name);
     }
 
     @Override

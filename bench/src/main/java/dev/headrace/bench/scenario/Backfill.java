@@ -24,8 +24,16 @@ final class Backfill implements Scenario {
     private static final String FREE = "free-backfill";
     private static final double LIMIT_MB_PER_SECOND = 16;
 
+    /** A slower backfill hurts less, so its rate belongs beside the latency. */
+    private record Beside(Latency live, double backfillMbPerSecond) {
+        @Override
+        public String toString() {
+            return live + " beside " + Table.number(backfillMbPerSecond) + " MB/s";
+        }
+    }
+
     /** Kafka has no rule to set, so its one latency stands in both rows, and it has no rates. */
-    private record Trial(Latency unruled, Latency ruled, double limitedMbPerSecond, double freeMbPerSecond) {
+    private record Trial(Beside unruled, Beside ruled, double limitedMbPerSecond, double freeMbPerSecond) {
         double errorPercent() {
             return 100 * Math.abs(limitedMbPerSecond / LIMIT_MB_PER_SECOND - 1);
         }
@@ -52,10 +60,16 @@ final class Backfill implements Scenario {
             return List.of(
                     results.row(
                             "Live reader's p99 during a backfill, ms",
-                            trial -> trial.unruled().p99Ms()),
+                            trial -> trial.unruled().live().p99Ms()),
                     results.row(
-                            "  with a flow rule (Kafka has none), ms",
-                            trial -> trial.ruled().p99Ms()),
+                            "  the backfill meanwhile, MB/s",
+                            trial -> trial.unruled().backfillMbPerSecond()),
+                    results.row(
+                            "The same p99 with a flow rule (Kafka has none), ms",
+                            trial -> trial.ruled().live().p99Ms()),
+                    results.row(
+                            "  the backfill meanwhile, MB/s",
+                            trial -> trial.ruled().backfillMbPerSecond()),
                     ofHeadrace(results.row("Group limited to 16 MB/s, MB/s", Trial::limitedMbPerSecond)),
                     ofHeadrace(results.row("  off its rule, %", Trial::errorPercent))
                             .withTarget(Target.atMost(15).alone()),
@@ -70,12 +84,12 @@ final class Backfill implements Scenario {
     @SuppressWarnings("try") // The rule and the readers act by being open.
     private static Trial trial(Rig rig, Subject subject, Topic history) {
         Duration time = rig.scale().produceTime().multipliedBy(rig.scale().warms() ? 3 : 1);
-        Latency unruled = latencyBeside(FREE, history, rig, subject, time);
+        Beside unruled = latencyBeside(FREE, history, rig, subject, time);
         if (subject.contender() == Contender.KAFKA) {
             return new Trial(unruled, unruled, Double.NaN, Double.NaN);
         }
         try (var rule = new GroupLimit(subject, LIMITED, (long) (LIMIT_MB_PER_SECOND * 1e6))) {
-            Latency ruled = latencyBeside(LIMITED, history, rig, subject, time);
+            Beside ruled = latencyBeside(LIMITED, history, rig, subject, time);
             try (var free = new Rereader(history, FREE);
                     var limited = new Rereader(history, LIMITED)) {
                 Supplier<Transfer> ofFree = free.fromNow();
@@ -90,12 +104,12 @@ final class Backfill implements Scenario {
         }
     }
 
-    @SuppressWarnings("try")
-    private static Latency latencyBeside(String group, Topic history, Rig rig, Subject subject, Duration time) {
+    private static Beside latencyBeside(String group, Topic history, Rig rig, Subject subject, Duration time) {
         try (Topic live = subject.createTopic(Map.of())) {
             rig.settle();
             try (var backfill = new Rereader(history, group)) {
-                return Latency.measure(live, time);
+                Supplier<Transfer> read = backfill.fromNow();
+                return new Beside(Latency.measure(live, time), read.get().mbPerSecond());
             }
         }
     }

@@ -6,6 +6,7 @@ import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.server.flow.FlowReplies.Changed;
 import dev.headrace.server.flow.FlowRequests;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,7 +40,11 @@ final class SetRule extends RuleCommand {
     @Option(names = "--client-id", order = 3, paramLabel = "C", description = "For readers with this client id.")
     private @Nullable String clientId;
 
-    @Option(names = "--topic", order = 4, paramLabel = "T", description = "Only on this topic or view.")
+    @Option(
+            names = "--topic",
+            order = 4,
+            paramLabel = "T",
+            description = "Only on this view, or this topic and its views.")
     private @Nullable String topic;
 
     @Option(
@@ -164,11 +169,19 @@ final class SetRule extends RuleCommand {
         if (between == null || zone == null) {
             throw Failure.usage("--between and --zone go together, as in --between 22:00-06:00 --zone Europe/Berlin.");
         }
-        String[] ends = between.split("-", -1);
+        String[] ends = between.split("[-\u2013]", -1);
         if (ends.length != 2) {
             throw Quantities.refusal("--between", between, "two times of day, such as 22:00-06:00");
         }
-        return new FlowRule.Window(ends[0].strip(), ends[1].strip(), zone);
+        return new FlowRule.Window(ends[0].strip(), ends[1].strip(), properlySpelt(zone));
+    }
+
+    /** An unknown one is left for the node to judge, whose Java may be newer. */
+    private static String properlySpelt(String zone) {
+        return ZoneId.getAvailableZoneIds().stream()
+                .filter(zone::equalsIgnoreCase)
+                .findAny()
+                .orElse(zone);
     }
 
     private FlowRule.Effects effects() {

@@ -16,8 +16,8 @@ public record FlowRule(String name, boolean enabled, Scope scope, Conditions con
             @Nullable String topic) {
         public static final Scope CLUSTER = new Scope(null, null, null, null);
 
-        public boolean covers(String topicName) {
-            return topic == null || topic.equals(topicName);
+        public boolean covers(ReadTopic read) {
+            return topic == null || topic.equals(read.name()) || topic.equals(read.source());
         }
 
         /** The group is null for a reader that is in none. */

@@ -45,7 +45,7 @@ public final class FlowRules {
     }
 
     /** Whether an enabled rule names the group and covers the topic. */
-    public boolean namesGroupOn(String groupId, String topic) {
+    public boolean namesGroupOn(String groupId, ReadTopic topic) {
         return scopesOf(groupId).stream().anyMatch(scope -> scope.covers(topic));
     }
 
@@ -55,12 +55,12 @@ public final class FlowRules {
     }
 
     /** The enabled rules that cover a member of a group on any of the topics, the most specific first. */
-    public List<FlowRule> covering(String groupId, String principal, String clientId, Collection<String> topics) {
+    public List<FlowRule> covering(String groupId, String principal, String clientId, Collection<ReadTopic> topics) {
         return all.stream()
                 .filter(rule -> rule.enabled()
                         && rule.scope().covers(groupId, principal, clientId)
-                        && (rule.scope().topic() == null
-                                || topics.contains(rule.scope().topic())))
+                        && (rule.scope().topic() == null || topics.stream().anyMatch(rule.scope()::covers)))
+                .sorted(Precedence.forReaderOf(topics))
                 .toList();
     }
 

@@ -9,6 +9,7 @@ import static java.util.Comparator.reverseOrder;
 
 import dev.headrace.cluster.flow.FlowRule.Effects;
 import dev.headrace.cluster.flow.FlowRule.Scope;
+import java.util.Collection;
 import java.util.Comparator;
 
 /** Which of two rules prevails. */
@@ -31,6 +32,13 @@ public final class Precedence {
             .thenComparing(FlowRule::name);
 
     private Precedence() {}
+
+    /** Refines {@link #MOST_SPECIFIC_FIRST}, which does not know which names are views. */
+    static Comparator<FlowRule> forReaderOf(Collection<ReadTopic> topics) {
+        return comparingInt((FlowRule rule) -> breadth(rule.scope()))
+                .thenComparing(rule -> topics.stream().noneMatch(topic -> topic.isViewNamedBy(rule)))
+                .thenComparing(MOST_SPECIFIC_FIRST);
+    }
 
     /** A user may run many groups, and a group many clients. */
     private static int breadth(Scope scope) {

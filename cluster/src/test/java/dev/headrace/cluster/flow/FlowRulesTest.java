@@ -55,6 +55,25 @@ class FlowRulesTest {
     }
 
     @Test
+    void aViewIsCoveredByItsOwnRulesAndThenByItsSources() {
+        var strict = new FlowRule.Effects(1L, null, null, false);
+        var ofSource = new FlowRule(
+                "a", true, new FlowRule.Scope(null, null, null, "orders"), FlowRule.Conditions.ALWAYS, strict);
+        var ofView = new FlowRule(
+                "b",
+                true,
+                new FlowRule.Scope(null, null, null, "eu"),
+                FlowRule.Conditions.ALWAYS,
+                FlowRule.Effects.NONE);
+        var both = new FlowRules(List.of(ofSource, ofView));
+
+        assertThat(both.covering("g", "User:u", "c", List.of(new ReadTopic("eu", "orders"))))
+                .containsExactly(ofView, ofSource);
+        assertThat(both.covering("g", "User:u", "c", List.of(new ReadTopic("orders", "orders"))))
+                .containsExactly(ofSource);
+    }
+
+    @Test
     void rulesAreInTheOrderOfScopeThenConditionsThenStrictness() {
         var window = new Window("01:00", "02:00", "UTC");
         List<FlowRule> expected = List.of(

@@ -166,7 +166,9 @@ final class Heartbeats {
                         roster.groupId(),
                         client.principal(),
                         client.clientId(),
-                        roster.terms().topics());
+                        roster.terms().topics().stream()
+                                .map(host.cluster()::readTopic)
+                                .toList());
         String held = beat.request().flowRulesVersion();
         if (held == null && rules.isEmpty()) {
             return null;

@@ -1,6 +1,7 @@
 package dev.headrace.coordinator.group;
 
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +15,9 @@ public interface ClusterView {
     GroupRules rulesOf(String groupId);
 
     FlowRules flowRules();
+
+    /** A topic or view as flow rules know it. It need not exist. */
+    ReadTopic readTopic(String name);
 
     /** In the order of their names. It costs as much as there are topics. */
     List<KnownTopic> topics();

@@ -2,6 +2,7 @@ package dev.headrace.coordinator.steer;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.View;
 import dev.headrace.cluster.flow.FlowRules;
 import java.util.HashSet;
 import java.util.Set;
@@ -27,7 +28,9 @@ final class Watched {
         Stream<String> paused = image.groups().paused().stream().flatMap(group -> group.pause().topics().stream());
         Stream<String> ruled = rules.groups().stream()
                 .flatMap(groupId -> rules.scopesOf(groupId).stream())
-                .flatMap(scope -> Stream.ofNullable(scope.topic()));
+                .flatMap(scope -> Stream.ofNullable(scope.topic()))
+                .distinct()
+                .flatMap(name -> Stream.concat(Stream.of(name), viewsOf(name, image)));
         var topicIds = new HashSet<Uuid>();
         Stream.concat(paused, ruled).forEach(name -> {
             Topic topic = image.topicOrView(name);
@@ -36,5 +39,12 @@ final class Watched {
             }
         });
         return topicIds;
+    }
+
+    private static Stream<String> viewsOf(String name, ClusterImage image) {
+        Topic source = image.topic(name);
+        return source == null
+                ? Stream.empty()
+                : image.views().of(source.id()).stream().map(View::name);
     }
 }

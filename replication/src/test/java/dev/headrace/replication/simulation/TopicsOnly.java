@@ -3,6 +3,7 @@ package dev.headrace.replication.simulation;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings;
@@ -54,6 +55,11 @@ record TopicsOnly(Supplier<ClusterImage> images) implements ClusterView {
     @Override
     public List<KnownTopic> topics() {
         throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public ReadTopic readTopic(String name) {
+        return ReadTopic.in(images.get(), name);
     }
 
     @Override

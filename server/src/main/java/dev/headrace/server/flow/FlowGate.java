@@ -2,6 +2,7 @@ package dev.headrace.server.flow;
 
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Scheduler;
@@ -57,8 +58,9 @@ public final class FlowGate implements ReadGate, MetricSource {
     private @Nullable Allowance judge(RuleBook current, Reading reading, boolean mayBlock) throws IOException {
         ClientIdentity reader = GroupHandlers.clientOf(reading.reader());
         long wallClockMs = clock.wallClockMs();
+        var topic = new ReadTopic(reading.topic(), reading.replica().policy().topicName());
         RuleBook.Candidates candidates =
-                current.candidates(reader, holders.groupsOf(reading.partition(), reader), reading.topic(), wallClockMs);
+                current.candidates(reader, holders.groupsOf(reading.partition(), reader), topic, wallClockMs);
         Backlog backlog = candidates.dependOnLag() ? backlog(reading, mayBlock) : Backlog.NONE;
         if (backlog == null) {
             return null;

@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.steer.Held;
 import dev.headrace.coordinator.steer.Twin;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Shows the rules with what they hold back: all of them, or those of one group. */
 record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
@@ -55,7 +57,8 @@ record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
         FlowRules all = image.flowRules();
         List<Twin> twins = Twin.where(
                 groupId,
-                (other, topic) -> all.namesGroupOn(groupId, topic) || all.namesGroupOn(other, topic),
+                (other, topic) ->
+                        Stream.of(groupId, other).anyMatch(each -> all.namesGroupOn(each, ReadTopic.in(image, topic))),
                 pauses.held(),
                 image);
         return (rules.isEmpty() || held.isEmpty() ? CompletableFuture.completedFuture(NOTHING) : survey.of(held))
@@ -66,10 +69,10 @@ record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
     private static List<String> covering(String groupId, Set<Held> held, ClusterImage image) {
         var ofMembers = new HashSet<FlowRule>();
         for (Held each : held) {
-            Set<String> topics = each.partitions().stream()
+            Set<ReadTopic> topics = each.partitions().stream()
                     .map(partition -> image.topicOrView(partition.topicId()))
                     .filter(Objects::nonNull)
-                    .map(Topic::name)
+                    .map(topic -> ReadTopic.in(image, topic.name()))
                     .collect(Collectors.toSet());
             ofMembers.addAll(image.flowRules()
                     .covering(groupId, each.client().principal(), each.client().clientId(), topics));

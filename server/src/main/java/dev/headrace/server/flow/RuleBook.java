@@ -4,6 +4,7 @@ import dev.headrace.cluster.flow.DailyWindow;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.flow.Precedence;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.storage.Backlog;
@@ -84,7 +85,7 @@ final class RuleBook {
     }
 
     /** The groups are those that hold the partition under the reader's identity, if any is known to. */
-    Candidates candidates(ClientIdentity reader, List<String> groupIds, String topic, long wallClockMs) {
+    Candidates candidates(ClientIdentity reader, List<String> groupIds, ReadTopic topic, long wallClockMs) {
         var lists = new ArrayList<List<FlowRule>>(1);
         for (int i = 0; i < Math.max(1, groupIds.size()); i++) {
             var rules = new ArrayList<FlowRule>();
@@ -98,11 +99,12 @@ final class RuleBook {
         return new Candidates(lists);
     }
 
-    private static void collect(@Nullable List<Entry> entries, String topic, long wallClockMs, List<FlowRule> into) {
+    private static void collect(@Nullable List<Entry> entries, ReadTopic topic, long wallClockMs, List<FlowRule> into) {
+        int afterThoseOfView = into.size();
         for (Entry entry : entries == null ? List.<Entry>of() : entries) {
             DailyWindow window = entry.window();
             if (entry.rule().scope().covers(topic) && (window == null || window.isOpenAt(wallClockMs))) {
-                into.add(entry.rule());
+                into.add(topic.isViewNamedBy(entry.rule()) ? afterThoseOfView++ : into.size(), entry.rule());
             }
         }
     }

@@ -6,6 +6,7 @@ import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.cluster.settings.ConsumerGroupSettings;
 import dev.headrace.cluster.settings.Settings;
@@ -50,6 +51,11 @@ final class ImageView implements ClusterView {
     public GroupRules rulesOf(String groupId) {
         Rules current = rules;
         return current.byGroup().getOrDefault(groupId, current.standard());
+    }
+
+    @Override
+    public ReadTopic readTopic(String name) {
+        return ReadTopic.in(image, name);
     }
 
     @Override

@@ -44,6 +44,20 @@ class FlowRuleTest {
                 "PUT",
                 RULE,
                 "{'scope': {'group': 'billing'}, 'conditions': {'lagOverBytes': 0}, 'effects': {'bytesPerSecond': 1}}");
+        call(
+                "PUT",
+                "/api/v1/flow-rules/calm",
+                "{'scope': {'topic': 'plain'}, 'conditions': {'window': {'from': '22:00', 'to': '06:00', 'zone': 'UTC'}},"
+                        + " 'effects': {'pauseMs': 1, 'idle': {'afterFetches': 3, 'pauseMs': 2}, 'lowPriority': true}}");
+        var calm = new FlowRule(
+                "calm",
+                Optional.of("plain"),
+                new FlowRule.Conditions(
+                        OptionalLong.empty(),
+                        OptionalLong.empty(),
+                        Optional.of(new FlowRule.Window("22:00", "06:00", "UTC"))),
+                new FlowRule.Effects(
+                        OptionalLong.empty(), OptionalLong.of(1), Optional.of(new FlowRule.IdlePause(3, 2)), true));
         var settings = Map.of("bootstrap.servers", nodes.bootstrap(), "group.id", "billing");
 
         try (var member = new ClaimedConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
@@ -62,17 +76,20 @@ class FlowRuleTest {
                             "'topic':'tagged','partition':0,'rule':'slow'");
             assertThat(nodes.node(1).get("/metrics").body()).containsPattern("(?m)^headrace_flow_readers 1");
             assertThat(member.flowRules())
-                    .containsExactly(new FlowRule(
-                            "slow",
-                            Optional.empty(),
-                            new FlowRule.Conditions(OptionalLong.of(0), OptionalLong.empty(), Optional.empty()),
-                            new FlowRule.Effects(OptionalLong.of(1), OptionalLong.empty(), Optional.empty(), false)));
+                    .containsExactly(
+                            new FlowRule(
+                                    "slow",
+                                    Optional.empty(),
+                                    new FlowRule.Conditions(OptionalLong.of(0), OptionalLong.empty(), Optional.empty()),
+                                    new FlowRule.Effects(
+                                            OptionalLong.of(1), OptionalLong.empty(), Optional.empty(), false)),
+                            calm);
 
             call("POST", RULE + "/disable", "{}");
 
             pollUntil(member, () -> {
                 assertThat(read).hasSize(2 * BATCHES);
-                assertThat(member.flowRules()).isEmpty();
+                assertThat(member.flowRules()).containsExactly(calm);
             });
         }
     }
