@@ -2,6 +2,7 @@ package dev.headrace.server.api.records;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.protocol.frames.RequestFrame;
@@ -72,6 +73,10 @@ final class Production {
     private final AtomicInteger open = new AtomicInteger(1);
 
     private int next;
+
+    /** A batch is checked again after a move to a codec thread, or another question to its coordinator. */
+    private int lastChecked = -1;
+
     private int faultsLeft = MAX_FAULTS;
     private boolean onLoop = true;
     private long inflationBytesLeft = INFLATION_BYTES_PER_TURN;
@@ -228,8 +233,15 @@ final class Production {
     private @Nullable ByteBuf check(ProducedBatch batch, BatchRules rules) {
         BatchChecker checker = CHECKER.get();
         long limitBytes = onLoop ? Math.min(inflationBytesLeft, shared.maxInflatedBytes()) : shared.maxInflatedBytes();
+        if (lastChecked == next && Batch.hasLogAppendTime(bytes, batch.at())) {
+            // The earlier check set the flag, for which a client would be refused.
+            Batch.stamp(bytes, batch.at(), Batch.maxTimestamp(bytes, batch.at()), false);
+        }
         try {
-            if (checker.check(bytes, batch.at(), rules, call.loop().wallClockMs(), limitBytes)) {
+            boolean fitsAsItIs =
+                    checker.check(bytes, batch.at(), rules, call.loop().wallClockMs(), limitBytes);
+            lastChecked = next;
+            if (fitsAsItIs) {
                 return bytes.retainedSlice(batch.at(), batch.length());
             }
             return onLoop ? null : BatchRewriter.rewrite(bytes, batch.at(), rules);

@@ -141,6 +141,21 @@ class TransactionalProduceTest {
         assertThat(second.error()).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
     }
 
+    @ParameterizedTest
+    @CsvSource({"producer, true", "gzip, false"})
+    void aBatchThatIsCheckedAgainIsNotRefusedForTheTimeThatItWasGivenHere(String codec, boolean overtaken) {
+        node.cluster.alterTopic("orders", Map.of("message.timestamp.type", "LogAppendTime", "compression.type", codec));
+        Progress progress = send(request("orders", 0), 12);
+        if (overtaken) {
+            abort();
+            answer(Errors.NONE);
+        }
+
+        answer(Errors.NONE);
+
+        assertThat(progress.error()).isEqualTo(Errors.NONE);
+    }
+
     @Test
     void aTransactionalBatchNeedsATransactionalId() {
         assertThat(send(request("orders", 0).setTransactionalId(null), 12).error())
