@@ -3,6 +3,11 @@ package dev.headrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -33,6 +38,25 @@ final class StartedNode implements AutoCloseable {
 
     Cli cli(String words, Object... more) {
         return new Cli(words, more).with("--server", server, "--timeout", PATIENCE.toSeconds());
+    }
+
+    String get(String path) throws IOException, InterruptedException {
+        return succeed(path, HttpRequest.newBuilder());
+    }
+
+    void put(String path, String json) throws IOException, InterruptedException {
+        succeed(
+                path,
+                HttpRequest.newBuilder()
+                        .header("Content-Type", "application/json")
+                        .PUT(HttpRequest.BodyPublishers.ofString(json)));
+    }
+
+    private String succeed(String path, HttpRequest.Builder request) throws IOException, InterruptedException {
+        request.uri(URI.create("http://" + server + path)).version(HttpClient.Version.HTTP_1_1);
+        var reply = HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
+        assertThat(reply.statusCode()).as(reply.body()).isBetween(200, 299);
+        return reply.body();
     }
 
     Map<String, Object> clientConfig() {

@@ -1,6 +1,7 @@
 package dev.headrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
@@ -64,6 +65,9 @@ class ViewTest {
         node.cli("view create big --source sales --where", "value.amount > 100").succeeds();
 
         assertThat(node.cli("topic consume big --from earliest").succeeds()).isEqualTo("{\"amount\": 500}\n");
+        await().atMost(StartedNode.PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(node.get("/metrics")).containsPattern("\nheadrace_view_held_bytes 0(\\.0)?\n"));
         assertThat(node.cli("topic list").succeeds()).containsPattern("big +1 +1");
         assertThat(node.cli("topic describe big").succeeds())
                 .containsPattern("view.source +sales")
@@ -76,6 +80,18 @@ class ViewTest {
         assertThat(node.cli("topic delete sales --dry-run").fails(1)).contains("has views: big");
         assertThat(node.cli("topic delete sales big --yes").succeeds().lines())
                 .containsExactly("Deleted view 'big' (1 partition).", "Deleted topic 'sales' (1 partition).");
+    }
+
+    @Test
+    void aRefusalNamesOnlyTheFirstOfManyViews() {
+        node.cli("topic create events").succeeds();
+        for (int i = 1; i <= 7; i++) {
+            node.cli("view create events-" + i + " --source events --tags a").succeeds();
+        }
+
+        assertThat(node.cli("topic delete events --yes").fails(1))
+                .contains("events-5 and 2 more")
+                .doesNotContain("events-6");
     }
 
     @Test

@@ -28,6 +28,8 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExamples:%n",
         footer = {"  headrace topic delete orders --dry-run", "  headrace topic delete orders --cluster staging --yes"})
 final class DeleteTopics extends RemoteCommand {
+    private static final int MAX_VIEWS_NAMED = 5;
+
     record Deleted(String topic, String id, int partitions, boolean dryRun) {}
 
     @Parameters(paramLabel = "TOPIC", arity = "1..*")
@@ -80,12 +82,15 @@ final class DeleteTopics extends RemoteCommand {
         if (topic.isInternal()) {
             throw Failure.of("Topic " + name + " holds the cluster's own state. Leave it out.");
         }
-        String remaining = views.stream()
+        List<String> remaining = views.stream()
                 .filter(view -> view.source().equals(topic.name()) && !names.contains(view.name()))
                 .map(view -> view.group() == null ? view.name() : "that of group " + Text.quote(view.group()))
-                .collect(Collectors.joining(", "));
+                .toList();
         if (!remaining.isEmpty()) {
-            throw Failure.of("Topic " + name + " has views: " + remaining
+            int unnamed = remaining.size() - MAX_VIEWS_NAMED;
+            throw Failure.of("Topic " + name + " has views: "
+                    + remaining.stream().limit(MAX_VIEWS_NAMED).collect(Collectors.joining(", "))
+                    + (unnamed > 0 ? " and " + unnamed + " more, which 'headrace view list' shows" : "")
                     + ". Name them too, or delete them first; a group's view goes when the group is deleted.");
         }
     }

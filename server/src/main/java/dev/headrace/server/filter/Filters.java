@@ -25,6 +25,7 @@ public final class Filters implements Cluster.Listener, MetricSource {
     private final Executor threads;
     private final LongSupplier nanoClock;
     private final FilterCounts counts = new FilterCounts();
+    private final MatchMemory memory = new MatchMemory();
     private final Map<Uuid, ActiveView> active = new ConcurrentHashMap<>();
     private volatile @Nullable ViewTable views;
 
@@ -40,6 +41,11 @@ public final class Filters implements Cluster.Listener, MetricSource {
 
     public Budget budgetOfFetch() {
         return Budget.ofFetch(nanoClock);
+    }
+
+    /** For one fetch, which releases it once its reply has left. */
+    public MatchMemory.Holding newHolding() {
+        return memory.new Holding();
     }
 
     /** For all the offsets that one request looks for. */
@@ -85,6 +91,7 @@ public final class Filters implements Cluster.Listener, MetricSource {
     @Override
     public void report(Samples samples) {
         counts.report(samples);
+        samples.gauge("headrace_view_held_bytes", "Matches that wait in memory to be sent", memory.totalBytes());
         samples.gauge(
                 "headrace_tag_index_backlog_bytes", "Records whose tags wait to be indexed", index.backlogBytes());
     }

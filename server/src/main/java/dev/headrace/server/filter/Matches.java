@@ -28,6 +28,7 @@ public final class Matches {
 
     private long lastBatchEndOffset;
     private boolean stopped;
+    private boolean overflowed;
 
     public Matches(ViewPartition partition, long startOffset, Budget budget) {
         this.partition = partition;
@@ -50,6 +51,11 @@ public final class Matches {
         return stopped;
     }
 
+    /** Whether the last {@link #extend} found matches that did not fit. */
+    public boolean overflowed() {
+        return overflowed;
+    }
+
     /** Goes as far as it can without reading, and returns whether that is the limit. Does not block. */
     public boolean reaches(long limitOffset) {
         reachedOffset = Math.max(reachedOffset, Math.min(limitOffset, partition.skipBarren(reachedOffset)));
@@ -59,6 +65,7 @@ public final class Matches {
     /** Looks on towards the range's limit, while all the matches together fit in its bytes. */
     public void extend(ReadRange range) throws IOException {
         stopped = false;
+        overflowed = false;
         try (BatchSieve sieve = partition.sieve(budget)) {
             while (!stopped && !reaches(range.limitOffset())) {
                 if (!mayGoOn(range)) {
@@ -109,7 +116,8 @@ public final class Matches {
         long judgedOffset = sieve.sift(found, at, reachedOffset, batches);
         if (sizeBytes() > sizeBefore) {
             if (sizeBytes() > range.maxBytes() && !(sizeBefore == 0 && range.atLeastOneBatch())) {
-                batches.writerIndex(sizeBefore);
+                batches.writerIndex(sizeBefore).capacity(sizeBefore + Batch.HEADER_BYTES);
+                overflowed = true;
                 return false;
             }
             lastBatchEndOffset = judgedOffset;

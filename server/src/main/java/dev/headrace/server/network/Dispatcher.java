@@ -55,7 +55,7 @@ final class Dispatcher {
     }
 
     private void route(RequestFrame frame, Exchange exchange) {
-        var call = new Call(frame.version(), frame.clientId(), caller, loop, connectionId);
+        var call = new Call(frame.version(), frame.clientId(), caller, loop, connectionId, exchange::runAfterReply);
         if (frame.key() == ApiKeys.PRODUCE) {
             startPipelined(produce, frame, call, exchange);
             return;

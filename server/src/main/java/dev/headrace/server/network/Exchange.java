@@ -29,6 +29,7 @@ final class Exchange implements PipelinedHandler.Ticket {
     private final AtomicReference<@Nullable Outcome> outcome = new AtomicReference<>();
     private long timeoutMs;
     private @Nullable Runnable onTimeout;
+    private volatile Runnable afterReply = () -> {};
 
     Exchange(FrameReader.Frame frame, Runnable onProgress) {
         this.frame = frame;
@@ -121,6 +122,15 @@ final class Exchange implements PipelinedHandler.Ticket {
     @Override
     public void settle() {
         frame.loan().giveBack();
+    }
+
+    void runAfterReply(Runnable task) {
+        afterReply = task;
+    }
+
+    /** To be run once the reply has been written, or there will be none. */
+    Runnable afterReply() {
+        return afterReply;
     }
 
     /** Lets go of the frame of a request that does not refer to it. */

@@ -146,8 +146,10 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
             if (exchange.outcome() instanceof Exchange.Reply reply) {
                 send(exchange, reply);
             } else if (exchange.outcome() instanceof Exchange.HangUp hangUp) {
+                exchange.afterReply().run();
                 hangUp(hangUp.reason());
             } else {
+                exchange.afterReply().run();
                 traffic.served(exchange.key(), exchange.elapsedNanos(), 0);
             }
         }
@@ -158,7 +160,13 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
 
     /** Also on a closed channel, where writing is what releases the reply's records. */
     private void send(Exchange exchange, Exchange.Reply reply) {
-        var frame = ReplyFrame.encode(channel.alloc(), exchange.correlationId(), reply.version(), reply.body());
+        ReplyFrame frame;
+        try {
+            frame = ReplyFrame.encode(channel.alloc(), exchange.correlationId(), reply.version(), reply.body());
+        } catch (RuntimeException | OutOfMemoryError e) {
+            exchange.afterReply().run();
+            throw e;
+        }
         traffic.served(exchange.key(), exchange.elapsedNanos(), frame.sizeBytes());
         traffic.errors().count(exchange.key(), reply.body(), reply.version());
         ChannelFuture written = channel.newSucceededFuture();
@@ -166,7 +174,10 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
             written = channel.write(part);
         }
         repliesUnsent++;
+        // Not the exchange itself, which would keep the reply's body alive beside its encoding.
+        Runnable ended = exchange.afterReply();
         written.addListener(sent -> {
+            ended.run();
             repliesUnsent--;
             watchdog.noteProgress();
             if (!sent.isSuccess()) {

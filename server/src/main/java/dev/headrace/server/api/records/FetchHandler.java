@@ -95,7 +95,10 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
                 call);
         var sources = new Sources(plan, leaders, readAhead, filters);
         Executor blocking = task -> (sources.includesView() ? filters.threads() : disk).execute(task);
-        return new LongPoll(plan, sources, gate, blocking).start().thenApply(results -> {
+        CompletableFuture<List<PartitionData>> read = new LongPoll(plan, sources, gate, blocking)
+                .start()
+                .whenComplete((results, failure) -> sources.releaseAfterReply());
+        return read.thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {
                 // Addresses are for clients; a broker has its own.

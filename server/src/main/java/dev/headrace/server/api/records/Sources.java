@@ -50,9 +50,16 @@ final class Sources {
 
     private RecordSource open(View view, ReadableReplica replica) {
         if (ofViews == null) {
-            ofViews = new ViewRecords.Shared(filters.budgetOfFetch());
+            ofViews = new ViewRecords.Shared(filters.budgetOfFetch(), filters.newHolding());
         }
         return new ViewRecords(view, filters.open(view, replica, plan.readCommitted()), ofViews);
+    }
+
+    /** Call it once the fetch has ended, in whatever way. */
+    void releaseAfterReply() {
+        if (ofViews != null) {
+            plan.reader().afterReply().execute(ofViews.holding()::release);
+        }
     }
 
     boolean includesView() {

@@ -4,6 +4,7 @@ import dev.headrace.cluster.View;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.replication.ReadableReplica;
 import dev.headrace.server.filter.Budget;
+import dev.headrace.server.filter.MatchMemory;
 import dev.headrace.server.filter.Matches;
 import dev.headrace.server.filter.ViewPartition;
 import dev.headrace.storage.ReadRange;
@@ -16,30 +17,20 @@ import org.jspecify.annotations.Nullable;
  * misses an abort marker discards that producer's later records.
  */
 final class ViewRecords implements RecordSource {
-    /** For all the views of a fetch. Unlike stored batches, matches wait for the socket in memory. */
-    private static final int MAX_HELD_BYTES = 1 << 20;
-
     private final View view;
     private final ViewPartition partition;
-    private final Shared shared;
+    private final MatchMemory.Holding holding;
     private final Budget budget;
     private @Nullable Matches matches;
 
     /** What the views of one fetch have between them. */
-    static final class Shared {
-        private final Budget budget;
-        private int heldBytes;
-
-        Shared(Budget budget) {
-            this.budget = budget;
-        }
-    }
+    record Shared(Budget budget, MatchMemory.Holding holding) {}
 
     ViewRecords(View view, ViewPartition partition, Shared shared) {
         this.view = view;
         this.partition = partition;
-        this.shared = shared;
-        this.budget = shared.budget.share();
+        this.holding = shared.holding();
+        this.budget = shared.budget().share();
     }
 
     boolean shows(View other) {
@@ -72,22 +63,36 @@ final class ViewRecords implements RecordSource {
 
     @Override
     public @Nullable Excerpt read(ReadRange asked, boolean mayBlock) throws IOException {
-        int heldByOthers = shared.heldBytes - (matches == null ? 0 : matches.sizeBytes());
-        int roomBytes = Math.max(0, Math.min(asked.maxBytes(), MAX_HELD_BYTES - heldByOthers));
+        int allowedBytes = holding.roomFor(matches == null ? 0 : matches.sizeBytes());
+        int roomBytes = Math.min(asked.maxBytes(), allowedBytes);
         var range = new ReadRange(asked.offset(), asked.limitOffset(), roomBytes, asked.atLeastOneBatch());
         if (matches == null || matches.sizeBytes() > roomBytes) {
+            holding.add(matches == null ? 0 : -matches.sizeBytes());
             matches = new Matches(partition, range.offset(), budget);
-            shared.heldBytes = heldByOthers;
         }
-        boolean cutShort = false;
+        boolean stopped = false;
         if (!matches.reaches(range.limitOffset())) {
             if (!mayBlock) {
                 return null;
             }
-            matches.extend(range);
-            shared.heldBytes = heldByOthers + matches.sizeBytes();
-            cutShort = matches.wasStopped();
+            extend(matches, range);
+            stopped = matches.wasStopped();
+            if (matches.overflowed() && roomBytes == allowedBytes) {
+                holding.markFull();
+            }
         }
-        return new Excerpt(matches.toRecords(range), matches.sizeBytes(), cutShort, List.of());
+        // A batch that fills its room must not wait: a later attempt would drop it, perhaps with no budget to find it
+        // again.
+        boolean full = matches.sizeBytes() > 0 && (matches.sizeBytes() >= roomBytes || holding.isScarce());
+        return new Excerpt(matches.toRecords(range), matches.sizeBytes(), stopped || full, List.of());
+    }
+
+    private void extend(Matches found, ReadRange range) throws IOException {
+        int bytesBefore = found.sizeBytes();
+        try {
+            found.extend(range);
+        } finally {
+            holding.add(found.sizeBytes() - bytesBefore);
+        }
     }
 }

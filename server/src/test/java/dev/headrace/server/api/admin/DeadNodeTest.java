@@ -71,9 +71,10 @@ class DeadNodeTest {
                 .findFirst()
                 .orElseThrow();
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), "default");
-        return replyType.cast(
-                handler.handle(request, new Call(handler.api().maxVersion(), "test", caller, new FakeScheduler(), 0))
-                        .join());
+        return replyType.cast(handler.handle(
+                        request,
+                        new Call(handler.api().maxVersion(), "test", caller, new FakeScheduler(), 0, Runnable::run))
+                .join());
     }
 
     private void die(int nodeId) {

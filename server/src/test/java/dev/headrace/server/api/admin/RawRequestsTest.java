@@ -59,7 +59,8 @@ class RawRequestsTest {
                 .findFirst()
                 .orElseThrow();
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), listener);
-        ApiMessage reply = handler.handle(request, new Call((short) version, "test", caller, new FakeScheduler(), 0))
+        ApiMessage reply = handler.handle(
+                        request, new Call((short) version, "test", caller, new FakeScheduler(), 0, Runnable::run))
                 .join();
         assertThatCode(() -> MessageUtil.toByteBufferAccessor(reply, (short) version))
                 .doesNotThrowAnyException();

@@ -33,7 +33,7 @@ class RepeatedNamesTest {
 
     private Call call(int version) {
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), "default");
-        return new Call((short) version, "test", caller, thread, 0);
+        return new Call((short) version, "test", caller, thread, 0, Runnable::run);
     }
 
     private static OffsetFetchRequestGroup group(String id, int mentions) {

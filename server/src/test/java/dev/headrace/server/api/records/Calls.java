@@ -11,6 +11,6 @@ final class Calls {
 
     static Call of(int version, Scheduler loop) {
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), "default");
-        return new Call((short) version, "test", caller, loop, 0);
+        return new Call((short) version, "test", caller, loop, 0, Runnable::run);
     }
 }

@@ -294,7 +294,7 @@ class FlowControlTest {
     }
 
     private Call call(String clientId) {
-        return new Call((short) 12, clientId, Calls.of(12, loop).caller(), loop, 0);
+        return new Call((short) 12, clientId, Calls.of(12, loop).caller(), loop, 0, Runnable::run);
     }
 
     private static FetchRequestData request(long offset) {

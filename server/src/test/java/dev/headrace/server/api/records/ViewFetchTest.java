@@ -13,6 +13,7 @@ import static org.apache.kafka.common.requests.ListOffsetsRequest.MAX_TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.ViewFilter;
+import dev.headrace.protocol.FakeScheduler;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -180,6 +181,49 @@ class ViewFetchTest {
         assertThat(offsetsIn(log.fetch(
                         request("eu", 0, 50 * AMPLE).setMinBytes(10 * AMPLE).setMaxWaitMs(WAIT_MS))))
                 .hasSize(80);
+    }
+
+    @Test
+    void aBatchThatTakesAllTheRoomAndTheWholeBudgetGoesOutBelowTheReadersMinimum() {
+        put(ZSTD, 500, 10_000, n -> n == 7 ? "de" : "us");
+        var reply = log.start(request("eu", 0, 10).setMinBytes(AMPLE).setMaxWaitMs(WAIT_MS));
+        log.runThreads();
+        log.loop.advanceMs(WAIT_MS);
+
+        assertThat(offsetsIn(log.resultOf(reply, 0))).containsExactly(7L);
+    }
+
+    @Test
+    void onceAReplyIsFullItsOtherPartitionsAreNotRead() {
+        log.createView("twin", new ViewFilter.Tags("tag", Set.of("de")));
+        for (int i = 0; i < 3; i++) {
+            put(NONE, 40, 10_000, n -> "de");
+        }
+        FetchRequestData both = request("eu", 0, AMPLE);
+        both.topics().add(ViewedLog.topic("twin", 0, AMPLE));
+        var reply = log.start(both);
+
+        assertThat(offsetsIn(log.resultOf(reply, 0))).hasSize(80);
+        assertThat(offsetsIn(log.resultOf(reply, 1))).isEmpty();
+        assertThat(log.count("records_judged")).isEqualTo(120);
+    }
+
+    @Test
+    void repliesAreSmallAndPromptWhileStalledReadersHoldTheNodesMemoryForMatches() {
+        for (int i = 0; i < 100; i++) {
+            put(NONE, 1, 10_000, n -> "de");
+        }
+        var stalled = new FakeScheduler();
+        for (int i = 0; i < 34; i++) {
+            assertThat(offsetsIn(log.resultOf(log.start(patient(0), stalled), 0)))
+                    .hasSize(100);
+        }
+
+        assertThat(offsetsIn(log.fetch(patient(0)))).hasSize(3);
+        assertThat(offsetsIn(log.fetch(patient(99).setMinBytes(AMPLE)))).hasSize(1);
+
+        stalled.runDue();
+        assertThat(offsetsIn(log.fetch(patient(0)))).hasSize(100);
     }
 
     @Test

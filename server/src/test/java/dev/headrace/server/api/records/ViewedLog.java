@@ -14,6 +14,7 @@ import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.Acks;
 import dev.headrace.replication.LoneNode;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.server.api.Call;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.server.metrics.Samples;
 import java.util.ArrayList;
@@ -127,6 +128,12 @@ final class ViewedLog implements AutoCloseable {
 
     CompletableFuture<FetchResponseData> start(FetchRequestData request) {
         return fetches.handle(request, Calls.of(12, loop));
+    }
+
+    /** For a reader that takes its reply off the socket only when the given threads run. */
+    CompletableFuture<FetchResponseData> start(FetchRequestData request, FakeScheduler socket) {
+        return fetches.handle(
+                request, new Call((short) 12, "test", Calls.of(12, loop).caller(), loop, 0, socket));
     }
 
     void runThreads() {
