@@ -1,5 +1,6 @@
 package dev.headrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -226,6 +227,31 @@ class GroupTest {
         assertThat(partitions)
                 .extracting(partition -> partition.get("endOffset").asLong())
                 .containsOnly(1_000L);
+    }
+
+    @Test
+    void lagOfAClaimedGroupWithTagsEndsAtItsLastMatch() throws Exception {
+        node.cli("topic create parcels").succeeds();
+        try (var producer = new KafkaProducer<>(node.clientConfig(), new StringSerializer(), new StringSerializer())) {
+            for (int offset = 0; offset < 100; offset++) {
+                var record = new ProducerRecord<>("parcels", "k", "v");
+                record.headers().add("tag", (offset == 2 || offset == 9 ? "de" : "us").getBytes(UTF_8));
+                var unused = producer.send(record);
+            }
+        }
+        // This waits until the coordinator has loaded.
+        admin.listConsumerGroupOffsets("couriers").all().get();
+        node.put("/api/v1/groups/couriers/members/a", """
+                {"topics": [{"name": "parcels", "tags": ["de"]}], "sessionTimeoutMs": 120000}""");
+        node.put("/api/v1/groups/couriers/claims/parcels/0", """
+                {"member": "a", "offset": 3}""");
+
+        assertThat(node.cli("group describe couriers").json().get("partitions"))
+                .singleElement()
+                .satisfies(partition -> {
+                    assertThat(partition.get("topic").asText()).isEqualTo("parcels");
+                    assertThat(partition.get("lagRecords").asLong()).isEqualTo(7);
+                });
     }
 
     private static void produceHoursAgo(String topic, int partition, int... ages) throws Exception {

@@ -39,8 +39,10 @@ final class JavaClientProgram {
             case "produce" -> produce(arguments[1], arguments[2], arguments[3]);
             case "consume" -> consume(arguments[1], arguments[2], arguments[3], Map.of("heartbeat.interval.ms", 200));
             case "member" -> consume(arguments[1], arguments[2], arguments[3], serverAssigned(arguments[4]));
+            case "tuned" -> consume(arguments[1], arguments[2], arguments[3], settings(arguments, 4));
             default ->
-                throw new IllegalArgumentException("Unknown verb " + arguments[0] + ": use produce, consume or member");
+                throw new IllegalArgumentException(
+                        "Unknown verb " + arguments[0] + ": use produce, consume, member or tuned");
         }
     }
 
@@ -70,6 +72,15 @@ final class JavaClientProgram {
             record.headers().add(new String(decode(fields[i]), UTF_8), decode(fields[i + 1]));
         }
         return record;
+    }
+
+    private static Map<String, Object> settings(String[] arguments, int from) {
+        Map<String, Object> settings = new HashMap<>();
+        for (int i = from; i < arguments.length; i++) {
+            String[] nameAndValue = arguments[i].split("=", 2);
+            settings.put(nameAndValue[0], nameAndValue[1]);
+        }
+        return settings;
     }
 
     private static Map<String, Object> serverAssigned(String instanceId) {

@@ -34,11 +34,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** All clients read at once, each a view of its own and at the isolation level that it comes with. */
+/** All clients read at once, each a view of its own and at its default isolation level, but for one of the two Javas. */
 @Tag("installed-clients")
 @DisabledIfSystemProperty(named = "broker", matches = "kafka")
 class ViewClientsTest {
-    private static final Set<Client> READ_COMMITTED = Set.of(Client.KCAT, Client.CONFLUENT_KAFKA, Client.KAFKAJS);
+    private static final Set<Client> READ_COMMITTED =
+            Set.of(Client.JAVA_4, Client.KCAT, Client.CONFLUENT_KAFKA, Client.KAFKAJS);
 
     private static Cluster<HeadraceBroker> cluster;
     private static Admin admin;
@@ -127,8 +128,10 @@ class ViewClientsTest {
         List<Reader> readers = new ArrayList<>();
         for (Client client : clients) {
             String view = name + "-" + client;
-            readers.add(new Reader(
-                    client.toString(), programs.consumer(client, view, view), READ_COMMITTED.contains(client)));
+            Program program = client == Client.JAVA_4
+                    ? programs.tuned(client, view, view, List.of("isolation.level=read_committed"))
+                    : programs.consumer(client, view, view);
+            readers.add(new Reader(client.toString(), program, READ_COMMITTED.contains(client)));
         }
         awaitEverything(readers, source);
 
