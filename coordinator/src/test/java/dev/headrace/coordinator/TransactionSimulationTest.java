@@ -144,12 +144,7 @@ class TransactionSimulationTest {
                 case 2 -> s.log.compactBelow(s.log.endOffset());
                 case 3 -> s.restart(1 + random.nextInt(2));
                 case 4 -> s.lead(random.nextBoolean() ? A : B, 1 + random.nextInt(2));
-                case 5 -> {
-                    // The coordinator remembers the last commits of only so many former owners.
-                    if (clients.size() <= 8) {
-                        clients.add(new Client());
-                    }
-                }
+                case 5 -> clients.add(new Client());
                 default -> clients.get(random.nextInt(clients.size())).stopWaiting();
             }
         }

@@ -198,6 +198,25 @@ class TransactionsTest {
         assertThat(s.verify(successor, A)).isEqualTo(Errors.NONE);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCommitThatIsNoLongerRememberedIsNotDenied(boolean bumps) {
+        Producer forgotten = s.begin(A);
+        s.granted(s.commit(forgotten, bumps));
+        Producer remembered = s.begin(A);
+        s.granted(s.commit(remembered, bumps));
+        Producer aborted = s.begin(A);
+        for (int owner = 0; owner < 7; owner++) {
+            s.granted(s.commit(s.begin(A), bumps));
+        }
+        s.init();
+
+        assertThat(s.now(s.commit(forgotten, bumps)).error()).isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE);
+        assertThat(s.now(s.commit(remembered, bumps)).error()).isEqualTo(Errors.NONE);
+        assertThat(s.now(s.commit(aborted, bumps)).error()).isEqualTo(Errors.PRODUCER_FENCED);
+        assertThat(s.now(s.abort(forgotten, bumps)).error()).isEqualTo(Errors.PRODUCER_FENCED);
+    }
+
     @Test
     void aTransactionThatOutlastsItsTimeIsAbortedAndItsProducerMayResume() {
         Producer producer = s.begin(A);

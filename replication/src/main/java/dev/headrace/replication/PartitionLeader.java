@@ -170,6 +170,12 @@ public final class PartitionLeader {
         return Fencing.needsEnrolment(log.transactions().of(producerId), producerEpoch);
     }
 
+    /** The offset of the latest marker that may have aborted a transaction of this epoch of the producer, or -1. */
+    public long lastAbortOffset(long producerId, short producerEpoch) {
+        var marker = log.transactions().of(producerId).lastMarker();
+        return marker != null && marker.epoch() == producerEpoch ? marker.abortOffset() : -1;
+    }
+
     /** Take it before asking the coordinator, and append with it. */
     public Guard guard() {
         return new Guard(epoch(), log.endOffset());

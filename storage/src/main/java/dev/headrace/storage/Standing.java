@@ -17,11 +17,18 @@ public record Standing(@Nullable Open open, @Nullable LastMarker lastMarker) {
      *
      * @param raisedEpoch whether it committed a transaction of a lower epoch, and so is known to end none of its own. An
      *     abort can end both: one that hangs, and the one whose batch was refused for that
+     * @param abortOffset where the latest marker is that may have aborted a transaction of this same epoch, or -1
      * @param appendedMs when this replica took it
      */
     public record LastMarker(
-            short epoch, int coordinatorEpoch, boolean raisedEpoch, long offset, long timestampMs, long appendedMs) {
-        private static final int BYTES = 31;
+            short epoch,
+            int coordinatorEpoch,
+            boolean raisedEpoch,
+            long offset,
+            long abortOffset,
+            long timestampMs,
+            long appendedMs) {
+        private static final int BYTES = 39;
     }
 
     /** The highest producer epoch in either, or -1. */
@@ -41,6 +48,7 @@ public record Standing(@Nullable Open open, @Nullable LastMarker lastMarker) {
         if (lastMarker != null) {
             target.putShort(lastMarker.epoch()).putInt(lastMarker.coordinatorEpoch());
             target.put((byte) (lastMarker.raisedEpoch() ? 1 : 0)).putLong(lastMarker.offset());
+            target.putLong(lastMarker.abortOffset());
             target.putLong(lastMarker.timestampMs()).putLong(lastMarker.appendedMs());
         }
     }
@@ -55,6 +63,7 @@ public record Standing(@Nullable Open open, @Nullable LastMarker lastMarker) {
                                 source.getShort(),
                                 source.getInt(),
                                 source.get() == 1,
+                                source.getLong(),
                                 source.getLong(),
                                 source.getLong(),
                                 source.getLong()));

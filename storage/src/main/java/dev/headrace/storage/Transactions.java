@@ -99,7 +99,10 @@ final class Transactions {
     private @Nullable AbortedTransaction end(Marker marker, BatchHeader batch, long nowMs) {
         long producerId = marker.producerId();
         Open ended = open.remove(producerId);
-        await(new Unsettled(producerId, batch.baseOffset(), new Standing(ended, lastMarkers.remove(producerId))));
+        LastMarker previous = lastMarkers.remove(producerId);
+        await(new Unsettled(producerId, batch.baseOffset(), new Standing(ended, previous)));
+        long earlierAbort =
+                previous != null && previous.epoch() == marker.producerEpoch() ? previous.abortOffset() : -1;
         lastMarkers.put(
                 producerId,
                 new LastMarker(
@@ -107,6 +110,7 @@ final class Transactions {
                         marker.coordinatorEpoch(),
                         marker.commit() && ended != null && ended.epoch() < marker.producerEpoch(),
                         batch.baseOffset(),
+                        marker.commit() ? earlierAbort : batch.baseOffset(),
                         batch.maxTimestamp(),
                         nowMs));
         if (lastMarkers.size() > Producers.MAX_PRODUCERS) {

@@ -24,7 +24,8 @@ record Ending(Producer caller, boolean commit, boolean bumps, long connectionId)
         }
         Errors error = ownership.judge(caller);
         if (error != Errors.NONE) {
-            return Step.refuse(error);
+            // A definite error would say that it did not commit. Its own time-out tells it that nobody knows.
+            return Step.refuse(commit && ownership.mayHaveForgotten(caller) ? Errors.COORDINATOR_NOT_AVAILABLE : error);
         }
         return bumps ? withNewEpoch(current, fresh, nowMs) : withSameEpoch(current, nowMs);
     }

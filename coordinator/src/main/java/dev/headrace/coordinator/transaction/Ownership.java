@@ -26,6 +26,17 @@ record Ownership(Producer owner, @Nullable Producer former, List<Producer> commi
                 owner, former, List.copyOf(latest.subList(Math.max(0, latest.size() - MAX_COMMITTERS), latest.size())));
     }
 
+    /** Whether it may be an owner from before the committers that are remembered, whose outcome is no longer known. */
+    boolean mayHaveForgotten(Producer producer) {
+        if (committers.size() < MAX_COMMITTERS) {
+            return false;
+        }
+        Producer oldest = committers.get(0);
+        return producer.id() == oldest.id()
+                ? producer.epoch() < oldest.epoch()
+                : producer.id() != owner.id() && (former == null || producer.id() != former.id());
+    }
+
     /** NONE for the owner, and for anyone else why it is not. */
     Errors judge(Producer producer) {
         if (producer.equals(owner) && producer.isUsable()) {

@@ -3,12 +3,14 @@ package dev.headrace.server.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.headrace.server.TestNode;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,39 @@ class NodeMetricsTest {
             assertThat(after.keySet())
                     .filteredOn(series -> series.startsWith("headrace_"))
                     .allSatisfy(series -> assertThat(manual).contains("`" + series.replaceAll("\\{.*", "")));
+        }
+    }
+
+    @Test
+    void metricsFollowTransactions(@TempDir Path directory) throws Exception {
+        try (var node = TestNode.start(directory);
+                var steady = node.producer(Map.of("transactional.id", "steady"));
+                var hasty = node.producer(Map.of("transactional.id", "hasty", "transaction.timeout.ms", 1))) {
+            node.createTopic("orders", 1, Map.of());
+            steady.initTransactions();
+            hasty.initTransactions();
+            steady.beginTransaction();
+            steady.send(new ProducerRecord<>("orders", "committed")).get();
+            steady.commitTransaction();
+            steady.beginTransaction();
+            steady.send(new ProducerRecord<>("orders", "aborted")).get();
+            steady.abortTransaction();
+            steady.beginTransaction();
+            steady.send(new ProducerRecord<>("orders", "open")).get();
+            hasty.beginTransaction();
+            var unused = hasty.send(new ProducerRecord<>("orders", "out of time"));
+
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(() -> assertThat(scrape(node))
+                            .containsEntry("headrace_transactions_ended_total{outcome=\"commit\"}", 1.0)
+                            .containsEntry("headrace_transactions_ended_total{outcome=\"abort\"}", 2.0)
+                            .containsEntry("headrace_transactions_timed_out_total", 1.0)
+                            .containsEntry("headrace_transactions{state=\"open\"}", 1.0)
+                            .containsEntry("headrace_transactions{state=\"completing\"}", 0.0)
+                            .containsEntry("headrace_transactional_ids", 2.0)
+                            .hasEntrySatisfying(
+                                    "headrace_transaction_oldest_age_seconds",
+                                    seconds -> assertThat(seconds).isBetween(1.0, 60.0)));
         }
     }
 

@@ -83,6 +83,16 @@ final class IntendedDifferences {
                             "NONE",
                             "CONCURRENT_TRANSACTIONS")),
             new IntendedDifference(
+                    "After an abort in the same epoch, Produce below version 12 gets `NOT_ENOUGH_REPLICAS` until a batch is sent again on that connection.",
+                    "It [may be a late one](transactions.md#the-two-protocols), which Kafka stores in the producer's next transaction.",
+                    excuse(
+                            PRODUCE,
+                            "TransactionalRecord.producingAfterAnAbort: first try",
+                            "*.errorCode",
+                            "NONE",
+                            "NOT_ENOUGH_REPLICAS"),
+                    excuse(PRODUCE, "TransactionalRecord.producingAfterAnAbort: first try", "*.baseOffset", "2", "-1")),
+            new IntendedDifference(
                     "A repeated commit succeeds also after another producer has taken the id.",
                     "An error means that a transaction did not commit. Kafka answers `PRODUCER_FENCED`, though it did.",
                     excuse(

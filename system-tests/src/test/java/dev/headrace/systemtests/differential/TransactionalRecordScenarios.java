@@ -43,6 +43,20 @@ final class TransactionalRecordScenarios {
         s.compare("log", fetchCommitted(topic, 0));
     }
 
+    @Scenario(PRODUCE)
+    static void producingAfterAnAbort(Script s) {
+        Topic topic = s.createTopic("t", 1);
+        Transactor producer = Transactor.started(s, "p");
+        s.prepare(producer.add(topic, 0));
+        s.prepare(producer.produce(topic, 0, "aborted"));
+        producer.finish("abort", false, s.version() >= Transactor.ADDING_PRODUCE);
+        s.prepare(producer.add(topic, 0));
+        Request next = producer.produce(topic, 0, "next");
+        s.compare("first try", next);
+        s.prepare(next);
+        s.compare("log", fetch(topic, 0));
+    }
+
     /** Offsets 0 to 6: aborted, committed, plain, the abort's marker, the commit's marker, open, plain. */
     private static Topic interleaved(Script s) {
         Topic topic = s.createTopic("t", 1);

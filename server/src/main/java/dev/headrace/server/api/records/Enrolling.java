@@ -42,6 +42,11 @@ final class Enrolling {
         this.version = version;
     }
 
+    /** Whether the producer takes a new epoch for each transaction, which fences its late batches (KIP-890). */
+    boolean hasItsOwnEpoch() {
+        return version >= FIRST_VERSION_THAT_ADDS;
+    }
+
     /** Whether the coordinator is to be asked before the batch is appended. */
     boolean isDue(ProducedBatch batch, PartitionLeader leader) {
         RefusedBatches.Series series = seriesOf(batch);

@@ -18,6 +18,9 @@ public final class ProduceHandler implements PipelinedHandler<ProduceRequestData
     /** What all Produce requests share. */
     record Shared(Replicas replicas, Leaders leaders, Executor codecs, long maxInflatedBytes, Enroller enroller) {}
 
+    /** What the Produce requests of one connection share. */
+    record History(RefusedBatches refused, LateBatches late) {}
+
     private final Shared shared;
 
     /**
@@ -35,7 +38,7 @@ public final class ProduceHandler implements PipelinedHandler<ProduceRequestData
 
     @Override
     public Lane<ProduceRequestData> openLane() {
-        var refused = new RefusedBatches();
-        return (request, frame, call, ticket) -> new Production(shared, refused, request, frame, call, ticket).start();
+        var history = new History(new RefusedBatches(), new LateBatches());
+        return (request, frame, call, ticket) -> new Production(shared, history, request, frame, call, ticket).start();
     }
 }

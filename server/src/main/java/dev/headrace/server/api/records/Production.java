@@ -62,6 +62,7 @@ final class Production {
 
     private final ProduceHandler.Shared shared;
     private final RefusedBatches refused;
+    private final LateBatches late;
     private final ProduceRequestData request;
     private final ByteBuf bytes;
     private final Call call;
@@ -83,13 +84,14 @@ final class Production {
 
     Production(
             ProduceHandler.Shared shared,
-            RefusedBatches refused,
+            ProduceHandler.History history,
             ProduceRequestData request,
             RequestFrame frame,
             Call call,
             Ticket ticket) {
         this.shared = shared;
-        this.refused = refused;
+        this.refused = history.refused();
+        this.late = history.late();
         this.request = request;
         this.bytes = frame.bytes();
         this.call = call;
@@ -170,6 +172,9 @@ final class Production {
                 return Turn.NEEDS_CODEC_THREAD;
             }
             RefusedBatches.Mark mark = batch.mark();
+            if (transaction != null && !transaction.hasItsOwnEpoch()) {
+                refuseIfLate(batch, checked, leader);
+            }
             Placement placement =
                     leader.append(checked, acksFor(batch), mark != null && refused.wouldBeOvertakenBy(mark), guard);
             if (mark != null) {
@@ -180,14 +185,25 @@ final class Production {
             if (transaction != null && refusal instanceof Unenrolled && transaction.retries(batch)) {
                 return Turn.AGAIN;
             }
-            // As in Kafka, a coordinator's refusal says nothing of the log.
-            boolean denied = transaction != null && transaction.wasDenied(batch);
+            // As in Kafka, a refusal of the transaction says nothing of the log.
+            boolean denied = transaction != null
+                    && (transaction.wasDenied(batch) || refusal.error() == Errors.INVALID_PRODUCER_EPOCH);
             refuse(
                     batch,
                     withinFaultLimit(transaction == null ? refusal : transaction.translate(refusal)),
                     denied ? null : leader);
         }
         return Turn.DONE;
+    }
+
+    /** It comes last, so that the word is fresh when the batch is appended. A refusal releases the bytes. */
+    private void refuseIfLate(ProducedBatch batch, ByteBuf checked, PartitionLeader leader) {
+        try {
+            late.check(requireNonNull(batch.mark()), leader);
+        } catch (Refusal refusal) {
+            checked.release();
+            throw refusal;
+        }
     }
 
     private Refusal withinFaultLimit(Refusal refusal) {

@@ -31,8 +31,8 @@ class TransactionalProduceTest {
     private final LoneNode node = new LoneNode();
     private final PartitionLeader leader = node.create("orders", Map.of());
     private final Queue<Question> questions = new ArrayDeque<>();
-    private final PipelinedHandler.Lane<ProduceRequestData> connection =
-            new ProduceHandler(node.replicas, node.writer, 1 << 20, this::ask).openLane();
+    private final ProduceHandler handler = new ProduceHandler(node.replicas, node.writer, 1 << 20, this::ask);
+    private final PipelinedHandler.Lane<ProduceRequestData> connection = handler.openLane();
 
     @AfterEach
     void stop() {
@@ -66,8 +66,48 @@ class TransactionalProduceTest {
         return progress;
     }
 
-    private void abort() {
-        var unused = leader.appendMarker(new Marker(7, (short) 0, false, 0, false), 1);
+    /** A batch of the older protocol, in a partition that the open transaction has added. */
+    private Errors sendAdded(PipelinedHandler.Lane<ProduceRequestData> lane, int sequence) {
+        Progress progress = Progress.of(lane, request("orders", sequence), 11, node.writer);
+        node.sync();
+        if (!questions.isEmpty()) {
+            answer(Errors.NONE);
+        }
+        return progress.error();
+    }
+
+    private void end(boolean commit) {
+        var unused = leader.appendMarker(new Marker(7, (short) 0, commit, 0, false), 1);
+    }
+
+    @Test
+    void lateBatchesOfAnAbortedTransactionJoinNoLaterOne() {
+        var givenUp = handler.openLane();
+        var alsoGivenUp = handler.openLane();
+        assertThat(sendAdded(givenUp, 0)).isEqualTo(Errors.NONE);
+        end(false);
+
+        assertThat(sendAdded(givenUp, 1)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+        assertThat(sendAdded(connection, 1)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+        assertThat(sendAdded(connection, 1)).isEqualTo(Errors.NONE);
+        assertThat(sendAdded(givenUp, 2)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+        end(true);
+        assertThat(sendAdded(alsoGivenUp, 2)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+
+        assertThat(leader.endOffset()).as("two batches and their markers").isEqualTo(4);
+    }
+
+    @Test
+    void aLiveProducerRepeatsItselfOnceAfterEachAbortAndNeverAfterACommit() {
+        for (int sequence = 0; sequence < 9; sequence += 3) {
+            end(false);
+            assertThat(sendAdded(connection, sequence)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+            assertThat(sendAdded(connection, sequence + 1)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+            assertThat(sendAdded(connection, sequence)).isEqualTo(Errors.NONE);
+            assertThat(sendAdded(connection, sequence + 1)).isEqualTo(Errors.NONE);
+            end(true);
+            assertThat(sendAdded(connection, sequence + 2)).isEqualTo(Errors.NONE);
+        }
     }
 
     @ParameterizedTest
@@ -117,7 +157,7 @@ class TransactionalProduceTest {
     @Test
     void aMarkerThatOvertakesTheAnswerHasTheCoordinatorAskedAgain() {
         Progress progress = send(request("orders", 0), 11);
-        abort();
+        end(true);
 
         answer(Errors.NONE);
         answer(Errors.TRANSACTION_ABORTABLE);
@@ -130,7 +170,7 @@ class TransactionalProduceTest {
     void afterTooManyRacesTheProducerIsToldToRetryAndNoLaterBatchOvertakes() {
         Progress first = send(request("orders", 0), 11);
         for (int i = 0; i < Enrolling.MAX_ATTEMPTS; i++) {
-            abort();
+            end(true);
             answer(Errors.NONE);
         }
         assertThat(first.error()).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
@@ -147,7 +187,7 @@ class TransactionalProduceTest {
         node.cluster.alterTopic("orders", Map.of("message.timestamp.type", "LogAppendTime", "compression.type", codec));
         Progress progress = send(request("orders", 0), 12);
         if (overtaken) {
-            abort();
+            end(false);
             answer(Errors.NONE);
         }
 
