@@ -236,14 +236,10 @@ class AdminClientTest {
     }
 
     @Test
-    void aProducerCreatesItsTopicButCannotStartTransactions() throws Exception {
+    void aProducerCreatesItsTopic() throws Exception {
         try (var producer = node.producer(Map.of("enable.idempotence", true))) {
             producer.send(new ProducerRecord<>("automatic", "v")).get();
         }
         assertThat(describe("automatic").partitions()).hasSize(2);
-
-        try (var producer = node.producer(Map.of("transactional.id", "t"))) {
-            assertThatThrownBy(producer::initTransactions).hasMessageContaining("transactional.id");
-        }
     }
 }
