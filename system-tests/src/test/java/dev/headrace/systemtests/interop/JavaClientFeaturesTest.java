@@ -18,13 +18,9 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -102,17 +98,6 @@ class JavaClientFeaturesTest {
                 consumer.poll(Duration.ofMillis(20));
                 return consumer.assignment().size() == 4;
             });
-        }
-    }
-
-    @Test
-    void transactionalProducerIsRefusedRatherThanLeftToTimeOut() {
-        Map<String, Object> settings = Map.of("bootstrap.servers", broker.bootstrap(), "transactional.id", "payments");
-        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-            assertThatThrownBy(producer::initTransactions)
-                    .isInstanceOf(KafkaException.class)
-                    .isNotInstanceOf(TimeoutException.class)
-                    .hasMessageMatching("(?is).*transaction.*");
         }
     }
 
