@@ -1,6 +1,7 @@
 package dev.headrace.cluster;
 
 import dev.headrace.cluster.flow.FlowRules;
+import dev.headrace.cluster.login.Logins;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.PartitionId;
 import java.util.Collection;
@@ -25,8 +26,8 @@ public final class ClusterImage {
 
     private record Identity(String clusterId, String clusterName, int formatLevel) {}
 
-    /** How operators steer readers. */
-    private record Controls(GroupControlTable groups, FlowRules flowRules) {}
+    /** How operators steer and restrict clients. */
+    private record Controls(GroupControlTable groups, FlowRules flowRules, Logins logins) {}
 
     private final Identity identity;
     private final NodeTable nodes;
@@ -63,7 +64,7 @@ public final class ClusterImage {
                 Settings.ofCluster(Map.of()),
                 0,
                 AuditLog.EMPTY,
-                new Controls(GroupControlTable.EMPTY, FlowRules.NONE));
+                new Controls(GroupControlTable.EMPTY, FlowRules.NONE, Logins.NONE));
     }
 
     public boolean isFormed() {
@@ -250,6 +251,10 @@ public final class ClusterImage {
         return controls.flowRules();
     }
 
+    public Logins logins() {
+        return controls.logins();
+    }
+
     /** The settings of a group: its overrides, then the cluster-wide defaults, then the built-in ones. */
     public Settings settingsOf(GroupControls group) {
         return settings.forGroup(group.overrides());
@@ -327,12 +332,17 @@ public final class ClusterImage {
 
     /** Empty controls remove the group's entry. */
     public ClusterImage withGroup(GroupControls group) {
-        var next = new Controls(groups().with(group), flowRules());
+        var next = new Controls(groups().with(group), flowRules(), logins());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withFlowRules(FlowRules rules) {
-        var next = new Controls(groups(), rules);
+        var next = new Controls(groups(), rules, logins());
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
+    }
+
+    public ClusterImage withLogins(Logins logins) {
+        var next = new Controls(groups(), flowRules(), logins);
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 

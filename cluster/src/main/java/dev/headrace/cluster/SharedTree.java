@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * An immutable sorted map, as an AVL tree whose versions share every branch that a change did not touch. A change
  * costs the logarithm of the size, and so does finding it again by comparing two versions.
  */
-final class SharedTree<K extends Comparable<K>, V> {
+public final class SharedTree<K extends Comparable<K>, V> {
     /** Told of a key whose value was added (no before), removed (no after) or replaced. */
     interface Difference<V> {
         void found(@Nullable V before, @Nullable V after);
@@ -50,16 +50,15 @@ final class SharedTree<K extends Comparable<K>, V> {
         this.root = root;
     }
 
-    static <K extends Comparable<K>, V> SharedTree<K, V> empty() {
+    public static <K extends Comparable<K>, V> SharedTree<K, V> empty() {
         return new SharedTree<K, V>(null);
     }
 
-    int size() {
+    public int size() {
         return root == null ? 0 : root.size;
     }
 
-    @Nullable
-    V get(K key) {
+    public @Nullable V get(K key) {
         Branch<K, V> at = root;
         while (at != null) {
             int order = key.compareTo(at.key);
@@ -75,16 +74,16 @@ final class SharedTree<K extends Comparable<K>, V> {
         return Objects.requireNonNull(root, "the tree is empty").first().key;
     }
 
-    SharedTree<K, V> with(K key, V value) {
+    public SharedTree<K, V> with(K key, V value) {
         return new SharedTree<>(insert(root, key, value));
     }
 
-    SharedTree<K, V> without(K key) {
+    public SharedTree<K, V> without(K key) {
         return new SharedTree<>(remove(root, key));
     }
 
     /** In the order of the keys. */
-    Collection<V> values() {
+    public Collection<V> values() {
         return new AbstractCollection<>() {
             @Override
             public int size() {

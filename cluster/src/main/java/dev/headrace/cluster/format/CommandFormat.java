@@ -22,6 +22,7 @@ public final class CommandFormat {
                     FlowForms.ALL,
                     GroupForms.ALL,
                     LivenessForms.ALL,
+                    LoginForms.ALL,
                     TopicForms.ALL,
                     ViewForms.ALL,
                     PartitionForms.ALL,

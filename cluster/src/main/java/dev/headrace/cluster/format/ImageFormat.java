@@ -55,6 +55,7 @@ public final class ImageFormat {
                 .list(image.deletedTopicIds(), Encoder::uuid)
                 .list(image.groups().all(), GroupForms::write)
                 .list(image.flowRules().all(), FlowForms::write);
+        LoginForms.write(fields, image.logins());
         AuditForms.writeLog(fields, image.audit());
         return fields.finish();
     }
@@ -86,7 +87,9 @@ public final class ImageFormat {
         for (GroupControls group : in.list(GroupForms::read)) {
             image = image.withGroup(group);
         }
-        return image.withFlowRules(new FlowRules(in.list(FlowForms::read))).withAudit(AuditForms.readLog(in));
+        return image.withFlowRules(new FlowRules(in.list(FlowForms::read)))
+                .withLogins(LoginForms.read(in))
+                .withAudit(AuditForms.readLog(in));
     }
 
     static int readFormatLevel(Decoder in) throws FormatException {

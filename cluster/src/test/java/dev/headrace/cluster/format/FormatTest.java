@@ -22,6 +22,7 @@ import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterFlowRule;
 import dev.headrace.cluster.command.AlterGroup;
 import dev.headrace.cluster.command.AlterTopicSettings;
+import dev.headrace.cluster.command.AlterUser;
 import dev.headrace.cluster.command.Audited;
 import dev.headrace.cluster.command.CancelRemoval;
 import dev.headrace.cluster.command.ChangeInSync;
@@ -47,10 +48,15 @@ import dev.headrace.cluster.command.RecordSpace;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.command.RemoveNodes;
 import dev.headrace.cluster.command.ReportDamage;
+import dev.headrace.cluster.command.RequireLogins;
+import dev.headrace.cluster.command.ResetAdmin;
 import dev.headrace.cluster.command.ResumeNode;
 import dev.headrace.cluster.command.RetireNode;
 import dev.headrace.cluster.command.VacateLeaderships;
 import dev.headrace.cluster.flow.FlowRule;
+import dev.headrace.cluster.login.Credential;
+import dev.headrace.cluster.login.Secret;
+import dev.headrace.cluster.login.User;
 import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -63,6 +69,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.junit.jupiter.api.Test;
 
 class FormatTest {
@@ -90,6 +97,12 @@ class FormatTest {
     private static final FlowRule BARE =
             new FlowRule("nightly", false, FlowRule.Scope.CLUSTER, FlowRule.Conditions.ALWAYS, FlowRule.Effects.NONE);
 
+    private static final Credential SHA_256 =
+            new Credential(ScramMechanism.SCRAM_SHA_256, 4096, secret(1), secret(2), secret(3));
+    private static final Credential SHA_512 =
+            new Credential(ScramMechanism.SCRAM_SHA_512, 8192, secret(4), secret(5), secret(6));
+    private static final User ADMIN = new User("admin", new Uuid(12, 3), List.of(SHA_512));
+
     private static final List<Command<?>> HISTORY = List.of(
             new FormCluster(
                     "id",
@@ -114,6 +127,10 @@ class FormatTest {
             new AlterGroup(GroupControls.none("billing"), BILLING),
             new AlterFlowRule("nightly", null, BARE),
             new AlterFlowRule("nightly", BARE, NIGHTLY),
+            new RequireLogins(new User("admin", new Uuid(12, 1), List.of(SHA_256, SHA_512)), secret(7)),
+            new AlterUser("ada", new Uuid(12, 2), List.of(SHA_256), List.of(), secret(8)),
+            new AlterUser("ada", new Uuid(12, 4), List.of(SHA_512), List.of(ScramMechanism.SCRAM_SHA_256), secret(9)),
+            new ResetAdmin(ADMIN),
             new ChangeInSync(List.of(new ChangeInSync.Change(
                     new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
             new HandOver(List.of(new HandOver.Led(new PartitionId(KEPT, 1), 0, 1))),
@@ -150,6 +167,10 @@ class FormatTest {
                             AuditEntry.done(1235, Actor.SYSTEM, new Deed("topic.trim", "kept", "", true)),
                             AuditEntry.refused(
                                     1236, Actor.SYSTEM, new Deed("topic.create", "kept", ""), "NO", "Why"))));
+
+    private static Secret secret(int value) {
+        return new Secret(new byte[] {(byte) value});
+    }
 
     private static ClusterNode node(int id, long epoch, String rack) {
         var addresses = new NodeAddresses(
@@ -207,6 +228,9 @@ class FormatTest {
         assertThat(read.audit().entries()).hasSize(3).isEqualTo(image.audit().entries());
         assertThat(read.audit().commandIds()).containsExactly(new Uuid(7, 1), new Uuid(7, 2));
         assertThat(read.flowRules().all()).containsExactly(NIGHTLY);
+        assertThat(read.logins().required()).isTrue();
+        assertThat(read.logins().decoyKey()).isEqualTo(secret(7));
+        assertThat(read.logins().users()).containsExactly(new User("ada", new Uuid(12, 2), List.of(SHA_512)), ADMIN);
         assertThat(read.nextProducerId()).isEqualTo(1000);
     }
 
