@@ -1,5 +1,6 @@
 package dev.headrace.cli;
 
+import dev.headrace.cli.acl.AclCommands;
 import dev.headrace.cli.audit.AuditCommands;
 import dev.headrace.cli.cluster.ClusterCommands;
 import dev.headrace.cli.flow.FlowCommands;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Main {
     private static final String START = "start";
     private static final List<String> NOUNS =
-            List.of(START, "topic", "view", "group", "flow", "node", "cluster", "audit", "storage");
+            List.of(START, "topic", "view", "group", "flow", "node", "cluster", "acl", "audit", "storage");
 
     private Main() {}
 
@@ -89,6 +90,7 @@ public final class Main {
             case "storage" -> StorageCommands.create(terminal);
             case "node" -> NodeCommands.create(terminal);
             case "cluster" -> ClusterCommands.create(terminal);
+            case "acl" -> AclCommands.create(terminal);
             case "audit" -> AuditCommands.create(terminal);
             default -> throw new IllegalArgumentException(noun);
         };

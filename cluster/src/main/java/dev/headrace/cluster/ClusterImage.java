@@ -27,7 +27,7 @@ public final class ClusterImage {
     private record Identity(String clusterId, String clusterName, int formatLevel) {}
 
     /** How operators steer and restrict clients. */
-    private record Controls(GroupControlTable groups, FlowRules flowRules, Logins logins) {}
+    private record Controls(GroupControlTable groups, FlowRules flowRules, Logins logins, AclTable acls) {}
 
     private final Identity identity;
     private final NodeTable nodes;
@@ -64,7 +64,7 @@ public final class ClusterImage {
                 Settings.ofCluster(Map.of()),
                 0,
                 AuditLog.EMPTY,
-                new Controls(GroupControlTable.EMPTY, FlowRules.NONE, Logins.NONE));
+                new Controls(GroupControlTable.EMPTY, FlowRules.NONE, Logins.NONE, AclTable.EMPTY));
     }
 
     public boolean isFormed() {
@@ -251,6 +251,10 @@ public final class ClusterImage {
         return controls.flowRules();
     }
 
+    public AclTable acls() {
+        return controls.acls();
+    }
+
     public Logins logins() {
         return controls.logins();
     }
@@ -332,17 +336,22 @@ public final class ClusterImage {
 
     /** Empty controls remove the group's entry. */
     public ClusterImage withGroup(GroupControls group) {
-        var next = new Controls(groups().with(group), flowRules(), logins());
+        var next = new Controls(groups().with(group), flowRules(), logins(), acls());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withFlowRules(FlowRules rules) {
-        var next = new Controls(groups(), rules, logins());
+        var next = new Controls(groups(), rules, logins(), acls());
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
+    }
+
+    public ClusterImage withAcls(AclTable acls) {
+        var next = new Controls(groups(), flowRules(), logins(), acls);
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withLogins(Logins logins) {
-        var next = new Controls(groups(), flowRules(), logins);
+        var next = new Controls(groups(), flowRules(), logins, acls());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 

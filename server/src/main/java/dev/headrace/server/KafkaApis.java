@@ -10,7 +10,9 @@ import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.ApiTable;
+import dev.headrace.server.api.Gatekeeper;
 import dev.headrace.server.api.Handler;
+import dev.headrace.server.api.acls.AclHandlers;
 import dev.headrace.server.api.admin.AdminHandlers;
 import dev.headrace.server.api.admin.DescribeQuorumHandler;
 import dev.headrace.server.api.groups.FindCoordinatorHandler;
@@ -117,9 +119,15 @@ final class KafkaApis {
         handlers.add(new FindCoordinatorHandler(replicas::image, new StateTopic(cluster, audit)));
         handlers.addAll(TransactionHandlers.all(transactions, replicas::image, codecs));
         handlers.addAll(AdminHandlers.all(cluster, cluster, audit, views, NodeSettings.CATALOGUE, settings));
+        handlers.addAll(AclHandlers.all(cluster::image, audit, codecs));
         var produce = new ProduceHandler(
                 replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES), transactions.enroller());
-        return new ApiTable(produce, handlers, cluster.image().clusterId(), cluster.localNodeId());
+        return new ApiTable(
+                produce,
+                handlers,
+                new Gatekeeper(cluster::image, reporting::audit),
+                cluster.image().clusterId(),
+                cluster.localNodeId());
     }
 
     private Filters startFilters(Metrics metrics) {

@@ -99,7 +99,13 @@ final class Startup {
                 .flatMap(List::stream)
                 .toList();
         http = HttpService.forClientPort(
-                health::whyUnhealthy, health::whyUnready, metrics, routes, httpWorker, reporting::audit);
+                health::whyUnhealthy,
+                health::whyUnready,
+                metrics,
+                routes,
+                httpWorker,
+                reporting::audit,
+                reporting::imageForRights);
     }
 
     /** Returns null, with everything undone, if the node was removed, or kept by a recovery, and is to start again. */

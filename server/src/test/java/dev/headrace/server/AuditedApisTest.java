@@ -37,6 +37,10 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.requests.AbstractRequest;
@@ -46,6 +50,9 @@ import org.apache.kafka.common.requests.ApiVersionsRequest;
 import org.apache.kafka.common.requests.ApiVersionsResponse;
 import org.apache.kafka.common.requests.MetadataRequest;
 import org.apache.kafka.common.requests.RequestHeader;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -137,6 +144,14 @@ class AuditedApisTest {
         fail(admin.abortTransaction(new AbortTransactionSpec(first, 7, (short) 0, 0))
                 .all());
         expected.put(ApiKeys.WRITE_TXN_MARKERS, "refused transaction.abort orders: partition 0, producer 7, epoch 0");
+        var acl = new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, "orders", PatternType.LITERAL),
+                new AccessControlEntry("User:ada", "*", AclOperation.READ, AclPermissionType.ALLOW));
+        fail(admin.createAcls(List.of(acl)).all());
+        expected.put(ApiKeys.CREATE_ACLS, "refused acl.add : ");
+        fail(admin.deleteAcls(List.of(acl.toFilter())).all());
+        expected.put(ApiKeys.DELETE_ACLS, "refused acl.delete : ");
+
         finish(admin.deleteTopics(List.of("orders")).all());
         expected.put(ApiKeys.DELETE_TOPICS, "done topic.delete orders: id=");
 

@@ -46,6 +46,10 @@ public final class Auditor {
         return audit.cluster().image();
     }
 
+    public String principal() {
+        return actor.principal();
+    }
+
     public boolean isDryRun() {
         return dryRun;
     }
@@ -62,7 +66,13 @@ public final class Auditor {
      * @param decide may throw a {@link Refusal}, which becomes the outcome
      */
     public CompletableFuture<Outcome> carryOut(Deed deed, Function<ClusterImage, Command<Outcome>> decide) {
-        return attempt(deed, decide, MAX_ATTEMPTS)
+        return carryOut(List.of(deed), decide);
+    }
+
+    /** The same, for one change that takes several entries to tell. A refusal is recorded for the first. */
+    public CompletableFuture<Outcome> carryOut(List<Deed> deeds, Function<ClusterImage, Command<Outcome>> decide) {
+        Deed deed = deeds.get(0);
+        return attempt(deeds, decide, MAX_ATTEMPTS)
                 .thenApply(outcome -> refused(deed, outcome))
                 .exceptionally(failure -> {
                     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
@@ -136,18 +146,18 @@ public final class Auditor {
     }
 
     private CompletableFuture<Outcome> attempt(
-            Deed deed, Function<ClusterImage, Command<Outcome>> decide, int attemptsLeft) {
+            List<Deed> deeds, Function<ClusterImage, Command<Outcome>> decide, int attemptsLeft) {
         if (attemptsLeft == 0) {
             return completedFuture(CONTENDED);
         }
         return completedFuture(image())
-                .thenCompose(image -> commit(deed, decide.apply(image)))
+                .thenCompose(image -> commit(deeds, decide.apply(image)))
                 .thenCompose(outcome -> outcome.equals(Outcome.STALE)
-                        ? attempt(deed, decide, attemptsLeft - 1)
+                        ? attempt(deeds, decide, attemptsLeft - 1)
                         : completedFuture(outcome));
     }
 
-    private CompletableFuture<Outcome> commit(Deed deed, Command<Outcome> command) {
-        return dryRun ? completedFuture(command.applyTo(image()).reply()) : audit.submit(actor, List.of(deed), command);
+    private CompletableFuture<Outcome> commit(List<Deed> deeds, Command<Outcome> command) {
+        return dryRun ? completedFuture(command.applyTo(image()).reply()) : audit.submit(actor, deeds, command);
     }
 }

@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.View;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.balance.Pin;
 import dev.headrace.cluster.command.AlterClusterSettings;
@@ -59,7 +60,7 @@ public final class SettingsAdmin {
 
     public static CompletableFuture<Outcome> alterCluster(List<SettingEdit> edits, Others others, Auditor by) {
         var deed = new Deed(ALTER_CLUSTER, "", describe(edits, ClusterSettings.CATALOGUE, others));
-        return by.carryOut(deed, image -> decideCluster(image, edits, others));
+        return by.carryOut(deed, image -> decideCluster(image, edits, others, by));
     }
 
     private static String describe(List<SettingEdit> edits, Catalogue catalogue, Others others) {
@@ -92,7 +93,8 @@ public final class SettingsAdmin {
         return new AlterTopicSettings(topic.id(), topic.overrides(), after);
     }
 
-    private static AlterClusterSettings decideCluster(ClusterImage image, List<SettingEdit> edits, Others others) {
+    private static AlterClusterSettings decideCluster(
+            ClusterImage image, List<SettingEdit> edits, Others others, Auditor by) {
         Settings before = image.settings();
         Map<String, String> kept = new TreeMap<>(before.given());
         if (others == Others.UNSET) {
@@ -106,6 +108,12 @@ public final class SettingsAdmin {
                         Errors.INVALID_CONFIG,
                         setting.name() + " was fixed at " + before.text(setting) + " when the cluster was formed");
             }
+        }
+        if (!before.get(ClusterSettings.SUPER_USERS).equals(after.get(ClusterSettings.SUPER_USERS))
+                && image.logins().required()
+                && !Rights.isSuperUser(image, by.principal())) {
+            throw new Refusal(
+                    Errors.CLUSTER_AUTHORIZATION_FAILED, "Only a super user, such as admin, can change super.users");
         }
         ClusterSettings.checkTogether(after);
         for (Topic topic : image.topics()) {

@@ -17,6 +17,7 @@ public final class CommandFormat {
 
     /** Each class of forms has a hundred tags of its own. */
     private static final List<Form<?>> FORMS = Stream.of(
+                    AclForms.ALL,
                     AuditForms.ALL,
                     ClusterForms.ALL,
                     FlowForms.ALL,

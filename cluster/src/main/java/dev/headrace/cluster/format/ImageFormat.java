@@ -1,5 +1,6 @@
 package dev.headrace.cluster.format;
 
+import dev.headrace.cluster.AclTable;
 import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
@@ -56,6 +57,7 @@ public final class ImageFormat {
                 .list(image.groups().all(), GroupForms::write)
                 .list(image.flowRules().all(), FlowForms::write);
         LoginForms.write(fields, image.logins());
+        fields.list(image.acls().all(), AclForms::write);
         AuditForms.writeLog(fields, image.audit());
         return fields.finish();
     }
@@ -89,6 +91,7 @@ public final class ImageFormat {
         }
         return image.withFlowRules(new FlowRules(in.list(FlowForms::read)))
                 .withLogins(LoginForms.read(in))
+                .withAcls(AclTable.EMPTY.with(in.list(AclForms::read)))
                 .withAudit(AuditForms.readLog(in));
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster's users, and whether callers must log in. Immutable, and the same object until something changes. */
 public final class Logins {
-    /** The name of the one super user. */
+    /** The name of the user that is always a super user. */
     public static final String ADMIN = "admin";
 
     /** Commands depend on it, so it never changes. */

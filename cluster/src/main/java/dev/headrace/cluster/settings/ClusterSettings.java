@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.replica.RackAwareReplicaSelector;
 
@@ -44,6 +45,17 @@ public final class ClusterSettings {
 
     public static final Setting<Boolean> DELETE_TOPIC_ENABLE =
             declare(ofBoolean("delete.topic.enable", true, "Whether topics can be deleted."));
+
+    public static final Setting<String> SUPER_USERS = declare(Setting.ofString(
+                    "super.users",
+                    "",
+                    "Those besides `User:admin` who have every right, whatever the ACLs say. Only a super user can change it.")
+            .allowing(
+                    text -> text.isEmpty()
+                            || Stream.of(text.split(";", -1))
+                                    .allMatch(each -> each.indexOf(':') > 0
+                                            && !each.strip().endsWith(":*")),
+                    "principals such as User:ada, with semicolons between"));
 
     public static final Setting<Long> REPLICA_LAG_TIME_MAX_MS = declare(ofLong(
             "replica.lag.time.max.ms",

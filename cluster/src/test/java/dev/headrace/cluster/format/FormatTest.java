@@ -18,6 +18,7 @@ import dev.headrace.cluster.View;
 import dev.headrace.cluster.ViewFilter;
 import dev.headrace.cluster.command.AddPartitions;
 import dev.headrace.cluster.command.AllocateProducerIds;
+import dev.headrace.cluster.command.AlterAcls;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterFlowRule;
 import dev.headrace.cluster.command.AlterGroup;
@@ -69,6 +70,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.junit.jupiter.api.Test;
 
@@ -101,6 +109,12 @@ class FormatTest {
             new Credential(ScramMechanism.SCRAM_SHA_256, 4096, secret(1), secret(2), secret(3));
     private static final Credential SHA_512 =
             new Credential(ScramMechanism.SCRAM_SHA_512, 8192, secret(4), secret(5), secret(6));
+    private static final AclBinding READERS = new AclBinding(
+            new ResourcePattern(ResourceType.TOPIC, "k", PatternType.PREFIXED),
+            new AccessControlEntry("User:*", "*", AclOperation.READ, AclPermissionType.ALLOW));
+    private static final AclBinding LOCKED_OUT = new AclBinding(
+            new ResourcePattern(ResourceType.GROUP, "*", PatternType.LITERAL),
+            new AccessControlEntry("User:ada", "10.0.0.0/8", AclOperation.ALL, AclPermissionType.DENY));
     private static final User ADMIN = new User("admin", new Uuid(12, 3), List.of(SHA_512));
 
     private static final List<Command<?>> HISTORY = List.of(
@@ -131,6 +145,8 @@ class FormatTest {
             new AlterUser("ada", new Uuid(12, 2), List.of(SHA_256), List.of(), secret(8)),
             new AlterUser("ada", new Uuid(12, 4), List.of(SHA_512), List.of(ScramMechanism.SCRAM_SHA_256), secret(9)),
             new ResetAdmin(ADMIN),
+            new AlterAcls(List.of(), List.of(READERS, LOCKED_OUT)),
+            new AlterAcls(List.of(READERS), List.of()),
             new ChangeInSync(List.of(new ChangeInSync.Change(
                     new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
             new HandOver(List.of(new HandOver.Led(new PartitionId(KEPT, 1), 0, 1))),
@@ -228,6 +244,7 @@ class FormatTest {
         assertThat(read.audit().entries()).hasSize(3).isEqualTo(image.audit().entries());
         assertThat(read.audit().commandIds()).containsExactly(new Uuid(7, 1), new Uuid(7, 2));
         assertThat(read.flowRules().all()).containsExactly(NIGHTLY);
+        assertThat(read.acls().all()).containsExactly(LOCKED_OUT);
         assertThat(read.logins().required()).isTrue();
         assertThat(read.logins().decoyKey()).isEqualTo(secret(7));
         assertThat(read.logins().users()).containsExactly(new User("ada", new Uuid(12, 2), List.of(SHA_512)), ADMIN);

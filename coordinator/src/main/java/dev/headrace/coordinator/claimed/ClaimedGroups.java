@@ -1,5 +1,6 @@
 package dev.headrace.coordinator.claimed;
 
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.coordinator.claimed.Answers.Granted;
 import dev.headrace.coordinator.claimed.Answers.News;
 import dev.headrace.coordinator.claimed.Answers.Overview;
@@ -49,13 +50,30 @@ public final class ClaimedGroups {
     private final ClusterView cluster;
     private final LogBounds.Source logs;
     private final ViewKeeper views;
-    private final AtomicInteger waitingHeartbeats = new AtomicInteger();
+    private final AtomicInteger waitingHeartbeats;
+    private final Claimant claimant;
 
     public ClaimedGroups(GroupRouter router, ClusterView cluster, LogBounds.Source logs, ViewKeeper views) {
         this.views = views;
         this.router = router;
         this.cluster = cluster;
         this.logs = logs;
+        this.waitingHeartbeats = new AtomicInteger();
+        this.claimant = Claimant.TRUSTED;
+    }
+
+    private ClaimedGroups(ClaimedGroups shared, Claimant claimant) {
+        this.views = shared.views;
+        this.router = shared.router;
+        this.cluster = shared.cluster;
+        this.logs = shared.logs;
+        this.waitingHeartbeats = shared.waitingHeartbeats;
+        this.claimant = claimant;
+    }
+
+    /** The same calls for one caller, which has the right to the group. It acts only for its own members. */
+    public ClaimedGroups as(String principal, Rights rights) {
+        return new ClaimedGroups(this, new Claimant(principal, rights));
     }
 
     /** The client's id is the member's. */
@@ -66,10 +84,17 @@ public final class ClaimedGroups {
         if (!Limits.isName(client.clientId())) {
             throw new Refusal(Errors.INVALID_REQUEST, "The member id must be " + Limits.NAME_RULE + ".");
         }
+        claimant.checkReads(request.topicNames());
+        claimant.checkReads(request.startOffsets().stream()
+                .map(Requests.StartOffset::topic)
+                .distinct()
+                .toList());
         request.tagsByTopic().keySet().forEach(views::checkSource);
         return boundsOf(request.startOffsets().stream().map(each -> new TopicPartition(each.topic(), each.partition())))
-                .thenCompose(
-                        bounds -> decide(groupId, host -> new Admission(host, groupId, client, request).decide(bounds)))
+                .thenCompose(bounds -> decide(groupId, host -> {
+                    claimant.checkOwns(host.find(groupId), client.clientId());
+                    return new Admission(host, groupId, client, request).decide(bounds);
+                }))
                 .thenCompose(admitted ->
                         views.provide(groupId, client.clientId(), admitted).thenApply(provided -> admitted.reply()));
     }
@@ -85,10 +110,12 @@ public final class ClaimedGroups {
     }
 
     private CompletableFuture<News> send(String groupId, String memberId, Heartbeat request, String listener) {
-        return this.<Optional<News>>decideAndHold(
-                        groupId,
-                        (host, reply) ->
-                                groupOf(host, groupId, memberId).heartbeats().take(memberId, request, listener, reply))
+        return this.<Optional<News>>decideAndHold(groupId, (host, reply) -> {
+                    ClaimedGroup group = groupOf(host, groupId, memberId);
+                    // A member that can no longer read must not keep partitions from those that can.
+                    claimant.checkReads(group.roster().terms().topics());
+                    group.heartbeats().take(memberId, request, listener, reply);
+                })
                 .thenApply(news -> news.orElseThrow(() -> ClaimRefusal.unknownMember(groupId, memberId)));
     }
 
@@ -97,6 +124,7 @@ public final class ClaimedGroups {
     }
 
     public CompletableFuture<Granted> claim(String groupId, TopicPartition partition, ClaimRequest request) {
+        claimant.checkReads(List.of(partition.topic()));
         return boundsOf(Stream.of(partition))
                 .thenCompose(bounds -> decide(
                         groupId,
@@ -106,8 +134,10 @@ public final class ClaimedGroups {
     }
 
     public CompletableFuture<?> commit(String groupId, TopicPartition partition, Commit commit) {
+        claimant.checkReads(List.of(partition.topic()));
         return asHolder(
                 groupId,
+                commit.member(),
                 claims -> claims.commit(partition, commit),
                 () -> ClaimRefusal.staleToken(partition, commit.member(), commit.token()));
     }
@@ -115,6 +145,7 @@ public final class ClaimedGroups {
     public CompletableFuture<?> release(String groupId, TopicPartition partition, String memberId, long token) {
         return asHolder(
                 groupId,
+                memberId,
                 claims -> claims.release(partition, memberId, token),
                 () -> ClaimRefusal.staleToken(partition, memberId, token));
     }
@@ -139,9 +170,12 @@ public final class ClaimedGroups {
         return new Look(head, list.entries(), new HashMap<>(host.offsetsOf(groupId)));
     }
 
-    private static Overview detailed(Look look, Map<PartitionId, LogBounds> bounds) {
+    private Overview detailed(Look look, Map<PartitionId, LogBounds> bounds) {
         var details = new ArrayList<PartitionDetail>();
         look.entries().forEach((id, entry) -> {
+            if (!claimant.sees(entry.topic())) {
+                return;
+            }
             CommittedOffset committed = look.offsets().get(id);
             LogBounds log = bounds.get(id);
             details.add(new PartitionDetail(
@@ -165,11 +199,13 @@ public final class ClaimedGroups {
                 .toList());
     }
 
-    private CompletableFuture<?> asHolder(String groupId, Consumer<Claims> decision, Supplier<Refusal> withoutGroup) {
+    private CompletableFuture<?> asHolder(
+            String groupId, String memberId, Consumer<Claims> decision, Supplier<Refusal> withoutGroup) {
         return run(groupId, host -> {
             if (!(host.find(groupId) instanceof ClaimedGroup group)) {
                 throw withoutGroup.get();
             }
+            claimant.checkOwns(group, memberId);
             decision.accept(group.claims());
         });
     }
@@ -197,8 +233,9 @@ public final class ClaimedGroups {
         });
     }
 
-    private static ClaimedGroup groupOf(GroupHost host, String groupId, String memberId) {
+    private ClaimedGroup groupOf(GroupHost host, String groupId, String memberId) {
         if (host.find(groupId) instanceof ClaimedGroup group) {
+            claimant.checkOwns(group, memberId);
             return group;
         }
         throw ClaimRefusal.unknownMember(groupId, memberId);

@@ -1,5 +1,6 @@
 package dev.headrace.coordinator.consumer;
 
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.coordinator.assign.AssignableTopic;
 import dev.headrace.coordinator.assign.Assignor;
 import dev.headrace.coordinator.assign.PartitionSet;
@@ -7,6 +8,7 @@ import dev.headrace.coordinator.assign.Subscriber;
 import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.GroupRules;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.PartitionId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,9 @@ final class Survey {
             long fingerprint,
             @Nullable Map<String, PartitionSet> targets,
             int topicsLeftOut) {}
+
+    /** Members with equal wants read the same topics. Who asks matters only where an expression meets limited rights. */
+    private record Want(Interest interest, String principal, String host) {}
 
     private final Epochs epochs;
     private final List<Entry> entries = new ArrayList<>();
@@ -91,9 +97,18 @@ final class Survey {
 
     Outcome run() {
         var matches = new HashMap<String, Set<String>>();
-        var wanted = new HashMap<Interest, Set<String>>();
-        entries.forEach(
-                entry -> wanted.computeIfAbsent(entry.member().interest(), interest -> namesIn(interest, matches)));
+        var wanted = new HashMap<Want, Set<String>>();
+        var wants = new HashMap<String, Want>();
+        for (Entry entry : entries) {
+            Interest interest = entry.member().interest();
+            ClientIdentity client = entry.member().client();
+            Rights rights = interest.regex().isEmpty() ? Rights.UNLIMITED : cluster.rightsOf(client);
+            var want = rights.isUnlimited()
+                    ? new Want(interest, "", "")
+                    : new Want(interest, client.principal(), client.host());
+            wants.put(entry.memberId(), want);
+            wanted.computeIfAbsent(want, same -> namesIn(interest, rights, matches));
+        }
         List<KnownTopic> existing = wanted.values().stream()
                 .flatMap(Set::stream)
                 .distinct()
@@ -106,10 +121,10 @@ final class Survey {
         List<AssignableTopic> layouts = layoutsOf(topics);
         String assignor = chooseAssignor(entries.stream().map(Entry::member), conditions.assignors());
         boolean hasEnough = entries.size() >= conditions.rules().minMembers();
-        long fingerprint = fingerprint(layouts, assignor, hasEnough);
+        long fingerprint = fingerprint(layouts, assignor, hasEnough) + ofLimitedWants(wanted);
         Map<String, PartitionSet> targets = null;
         if (epochs.needsAssignment() || fingerprint != epochs.fingerprint()) {
-            List<Subscriber> subscribers = subscribers(wanted, topics);
+            List<Subscriber> subscribers = subscribers(wants, wanted, topics);
             targets = hasEnough
                     ? Objects.requireNonNull(Assignor.named(assignor)).assign(subscribers, layouts)
                     : nothingNew(subscribers);
@@ -117,13 +132,17 @@ final class Survey {
         return new Outcome(matches, fingerprint, targets, existing.size() - topics.size());
     }
 
-    private Set<String> namesIn(Interest interest, Map<String, Set<String>> matches) {
+    private Set<String> namesIn(Interest interest, Rights rights, Map<String, Set<String>> matches) {
         var names = new HashSet<>(interest.topics());
         if (!interest.regex().isEmpty()) {
-            names.addAll(matches.computeIfAbsent(
-                    interest.regex(),
-                    regex -> Objects.requireNonNullElseGet(
-                            knownMatches.get(regex), () -> TopicRegex.matches(regex, cluster.topics()))));
+            matches
+                    .computeIfAbsent(
+                            interest.regex(),
+                            regex -> Objects.requireNonNullElseGet(
+                                    knownMatches.get(regex), () -> TopicRegex.matches(regex, cluster.topics())))
+                    .stream()
+                    .filter(name -> rights.onTopic(AclOperation.DESCRIBE, name))
+                    .forEach(names::add);
         }
         return names;
     }
@@ -157,18 +176,18 @@ final class Survey {
                         .toList());
     }
 
-    private List<Subscriber> subscribers(Map<Interest, Set<String>> wanted, List<KnownTopic> topics) {
+    private List<Subscriber> subscribers(
+            Map<String, Want> wants, Map<Want, Set<String>> wanted, List<KnownTopic> topics) {
         Map<String, Uuid> idByName = topics.stream().collect(Collectors.toMap(KnownTopic::name, KnownTopic::id));
-        var ids = new HashMap<Interest, Set<Uuid>>();
-        wanted.forEach((interest, names) -> ids.put(
-                interest,
-                names.stream().map(idByName::get).filter(Objects::nonNull).collect(Collectors.toSet())));
+        var ids = new HashMap<Want, Set<Uuid>>();
+        wanted.forEach((want, names) -> ids.put(
+                want, names.stream().map(idByName::get).filter(Objects::nonNull).collect(Collectors.toSet())));
         return entries.stream()
                 .map(entry -> new Subscriber(
                         entry.memberId(),
                         entry.member().instanceId(),
                         entry.member().rack(),
-                        Objects.requireNonNull(ids.get(entry.member().interest())),
+                        Objects.requireNonNull(ids.get(wants.get(entry.memberId()))),
                         entry.target()))
                 .toList();
     }
@@ -197,6 +216,20 @@ final class Survey {
             }
         }
         return hash;
+    }
+
+    /** One member may lose a topic that another keeps, which the group's topics together would not show. */
+    private static long ofLimitedWants(Map<Want, Set<String>> wanted) {
+        return wanted.entrySet().stream()
+                .filter(each -> !each.getKey().principal().isEmpty())
+                .mapToLong(each -> mix(
+                        mix(
+                                each.getKey().principal().hashCode(),
+                                each.getKey().host().hashCode()),
+                        each.getValue().stream()
+                                .mapToLong(name -> mix(1, name.hashCode()))
+                                .sum()))
+                .sum();
     }
 
     private static long mix(long hash, long value) {

@@ -1,7 +1,9 @@
 package dev.headrace.coordinator.group;
 
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.flow.ReadTopic;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.PartitionId;
 import java.util.List;
 import java.util.Set;
@@ -16,13 +18,18 @@ public interface ClusterView {
 
     FlowRules flowRules();
 
+    /** What a member may do. */
+    default Rights rightsOf(ClientIdentity client) {
+        return Rights.UNLIMITED;
+    }
+
     /** A topic or view as flow rules know it. It need not exist. */
     ReadTopic readTopic(String name);
 
     /** In the order of their names. It costs as much as there are topics. */
     List<KnownTopic> topics();
 
-    /** Rises when a topic appears, grows or vanishes, or replicas change racks. It means nothing on another node. */
+    /** Rises when a topic appears, grows or vanishes, replicas change racks, or rights change. It is this node's own. */
     long layoutVersion();
 
     /** The racks that have a replica of the partition. */

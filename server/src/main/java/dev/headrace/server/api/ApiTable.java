@@ -14,11 +14,17 @@ public final class ApiTable {
     private final PipelinedHandler<?> produce;
     private final ApiVersionsHandler apiVersions;
 
-    public ApiTable(PipelinedHandler<?> produce, List<Handler<?, ?>> others, String clusterId, int nodeId) {
+    public ApiTable(
+            PipelinedHandler<?> produce,
+            List<Handler<?, ?>> others,
+            Gatekeeper gatekeeper,
+            String clusterId,
+            int nodeId) {
         var apis = new ArrayList<Api<?>>(List.of(produce.api(), ApiVersionsHandler.API));
         others.forEach(handler -> apis.add(handler.api()));
         apis.sort(Comparator.comparingInt(api -> api.key().id));
         for (Api<?> api : apis) {
+            Gatekeeper.requireEnforceable(api);
             if (Permission.administers(api.permission()) && api.actions().isEmpty()) {
                 throw new IllegalArgumentException(api.key() + " administers, but names no action for the audit log");
             }
@@ -27,7 +33,7 @@ public final class ApiTable {
         this.apiVersions = new ApiVersionsHandler(apis, clusterId, nodeId);
         handlers.put(ApiKeys.API_VERSIONS, apiVersions);
         for (Handler<?, ?> handler : others) {
-            if (handlers.put(handler.api().key(), handler) != null) {
+            if (handlers.put(handler.api().key(), gatekeeper.before(handler)) != null) {
                 throw new IllegalArgumentException(
                         "Two handlers serve " + handler.api().key());
             }

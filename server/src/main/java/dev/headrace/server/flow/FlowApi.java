@@ -78,8 +78,8 @@ public final class FlowApi {
                         Route.API + "/groups/{group}/flow",
                         Permission.onGroup(AclOperation.DESCRIBE),
                         "The flow rules that hold a group back",
-                        coordinators.at((request, here) ->
-                                views().ofGroup(request.argument("group")).thenApply(Reply::json))));
+                        coordinators.at((request, here) -> views().ofGroup(request.argument("group"), request.rights())
+                                .thenApply(Reply::json))));
     }
 
     private static CompletableFuture<Reply> set(Request request) {

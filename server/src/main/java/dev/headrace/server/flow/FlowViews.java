@@ -2,6 +2,7 @@ package dev.headrace.server.flow;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.flow.ReadTopic;
@@ -26,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.acl.AclOperation;
 
 /** Shows the rules with what they hold back: all of them, or those of one group. */
 record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
@@ -42,17 +44,17 @@ record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
     }
 
     /** On the group's coordinator. */
-    CompletableFuture<OfGroup> ofGroup(String groupId) {
+    CompletableFuture<OfGroup> ofGroup(String groupId, Rights rights) {
         ClusterImage image = here.cluster().image();
         return here.groups()
                 .call(groupId, host -> {
                     Group group = host.find(groupId);
                     return group == null ? Set.<Held>of() : Held.by(groupId, group, topicId -> true);
                 })
-                .thenComposeAsync(held -> describe(groupId, held, image), worker);
+                .thenComposeAsync(held -> describe(groupId, held, image, rights), worker);
     }
 
-    private CompletableFuture<OfGroup> describe(String groupId, Set<Held> held, ClusterImage image) {
+    private CompletableFuture<OfGroup> describe(String groupId, Set<Held> held, ClusterImage image, Rights rights) {
         List<String> rules = covering(groupId, held, image);
         FlowRules all = image.flowRules();
         List<Twin> twins = Twin.where(
@@ -62,8 +64,11 @@ record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
                 pauses.held(),
                 image);
         return (rules.isEmpty() || held.isEmpty() ? CompletableFuture.completedFuture(NOTHING) : survey.of(held))
-                .thenApply(found ->
-                        new OfGroup(rules, inForce(found, image), GroupReplies.Twin.shown(twins), found.complete()));
+                .thenApply(found -> new OfGroup(
+                        rules,
+                        inForce(found, image, rights),
+                        GroupReplies.Twin.shown(twins, rights),
+                        found.complete()));
     }
 
     private static List<String> covering(String groupId, Set<Held> held, ClusterImage image) {
@@ -84,11 +89,11 @@ record FlowViews(Here here, Survey survey, Pauses pauses, Executor worker) {
                 .toList();
     }
 
-    private static List<InForce> inForce(Survey.Findings found, ClusterImage image) {
+    private static List<InForce> inForce(Survey.Findings found, ClusterImage image, Rights rights) {
         var lines = new ArrayList<InForce>();
         found.bySubject().forEach((subject, heldBack) -> {
             Topic topic = image.topicOrView(subject.partition().topicId());
-            if (topic != null) {
+            if (topic != null && rights.onTopic(AclOperation.DESCRIBE, topic.name())) {
                 lines.add(new InForce(topic.name(), subject.partition().index(), subject.rule(), heldBack));
             }
         });

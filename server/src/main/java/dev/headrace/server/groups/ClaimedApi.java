@@ -57,7 +57,10 @@ public final class ClaimedApi {
         Permission permission =
                 Permission.onGroup(method.equals(HttpMethod.GET) ? AclOperation.DESCRIBE : AclOperation.READ);
         Route.Resource resource = coordinators.at((request, here) -> CompletableFuture.completedFuture(request)
-                .thenCompose(same -> call.answer(here.claimed(), request.argument("group"), request))
+                .thenCompose(same -> call.answer(
+                        here.claimed().as(request.caller().principal().toString(), request.rights()),
+                        request.argument("group"),
+                        request))
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(withDetails(failure))));
         return new Route(method, Route.API + "/groups/{group}" + path, List.of(), permission, null, summary, resource);
     }

@@ -5,6 +5,7 @@ import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.flow.ReadTopic;
 import dev.headrace.cluster.settings.ClusterSettings;
@@ -15,7 +16,9 @@ import dev.headrace.coordinator.group.ClusterView;
 import dev.headrace.coordinator.group.ClusterView.KnownTopic;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.GroupSettings;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.protocol.PartitionId;
+import io.netty.util.NetUtil;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -51,6 +54,13 @@ final class ImageView implements ClusterView {
     public GroupRules rulesOf(String groupId) {
         Rules current = rules;
         return current.byGroup().getOrDefault(groupId, current.standard());
+    }
+
+    @Override
+    public Rights rightsOf(ClientIdentity client) {
+        String host = client.host();
+        byte[] address = NetUtil.createByteArrayFromIpAddressString(host.substring(host.indexOf('/') + 1));
+        return Rights.of(image, client.principal(), address == null ? new byte[0] : address);
     }
 
     @Override
@@ -145,7 +155,12 @@ final class ImageView implements ClusterView {
     }
 
     private static boolean changesLayout(ClusterImage before, ClusterImage after) {
-        if (!after.views().equals(before.views())) {
+        if (!after.views().equals(before.views())
+                || !after.acls().equals(before.acls())
+                || after.logins().required() != before.logins().required()
+                || !after.settings()
+                        .get(ClusterSettings.SUPER_USERS)
+                        .equals(before.settings().get(ClusterSettings.SUPER_USERS))) {
             return true;
         }
         for (ClusterNode node : after.nodes()) {

@@ -2,6 +2,7 @@ package dev.headrace.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.server.api.Caller;
@@ -23,6 +24,9 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** What one port serves over HTTP. Every route declares the permission that it needs. */
 public final class HttpService {
+    /** The cluster as a port sees it that asks for no login. */
+    private static final ClusterImage OPEN = ClusterImage.unpopulated("", "", 1);
+
     private final RouteTable table;
     private final Semaphore roomForBodies = new Semaphore(Bodies.MAX_HELD_BYTES);
 
@@ -34,7 +38,11 @@ public final class HttpService {
     }
 
     HttpService(List<Route> routes, Executor worker, Supplier<Audit> audit) {
-        this.table = new RouteTable(routes, worker, audit);
+        this(routes, worker, audit, () -> OPEN);
+    }
+
+    HttpService(List<Route> routes, Executor worker, Supplier<Audit> audit, Supplier<ClusterImage> images) {
+        this.table = new RouteTable(routes, worker, audit, images);
     }
 
     /**
@@ -42,14 +50,21 @@ public final class HttpService {
      *
      * @param worker calls the API's routes and reads and writes their JSON. A connection has one task there at a time
      * @param audit throws {@link Problem#notReady} while the node cannot make changes
+     * @param images by which callers are judged; one that is not formed while the node cannot tell
      */
     public static HttpService forClientPort(
-            Probe health, Probe readiness, Metrics metrics, List<Route> api, Executor worker, Supplier<Audit> audit) {
+            Probe health,
+            Probe readiness,
+            Metrics metrics,
+            List<Route> api,
+            Executor worker,
+            Supplier<Audit> audit,
+            Supplier<ClusterImage> images) {
         var listed = new ArrayList<>(operations(health, readiness, metrics));
         listed.addAll(api);
         var routes = new ArrayList<>(listed);
         routes.add(0, Route.get("/", Permission.ANYONE, "This index", request -> completedFuture(index(listed))));
-        return new HttpService(routes, worker, audit);
+        return new HttpService(routes, worker, audit, images);
     }
 
     /** Only what an orchestrator and a metrics scraper need. */

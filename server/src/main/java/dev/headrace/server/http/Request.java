@@ -1,11 +1,14 @@
 package dev.headrace.server.http;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.api.Caller;
+import dev.headrace.server.api.Permission;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -13,8 +16,11 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.resource.Resource;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +35,8 @@ public final class Request {
     private final QueryStringDecoder target;
     private final Supplier<Audit> audit;
     private volatile @Nullable Auditor auditor;
+    private volatile @Nullable Rights rights;
+    private volatile boolean askedForRights;
 
     Request(Received received, Route route, Map<String, String> encodedArguments, Supplier<Audit> audit) {
         this.audit = audit;
@@ -42,6 +50,29 @@ public final class Request {
 
     public Caller caller() {
         return received.caller();
+    }
+
+    /** What the caller may do, as of when the call arrived. The route's own permission has been checked. */
+    public Rights rights() {
+        askedForRights = true;
+        return Objects.requireNonNull(rights, "a route that is open to anyone has no rights to go by");
+    }
+
+    /** Refuses a caller that lacks what the route declares. */
+    void authorize(ClusterImage image) {
+        Rights held = caller().rightsIn(image);
+        rights = held;
+        if (held.isAnonymous()) {
+            throw new Problem(
+                    HttpResponseStatus.UNAUTHORIZED,
+                    "LOGIN_REQUIRED",
+                    "This cluster asks for a login. Send a user's name and password.");
+        }
+        if (!held.isUnlimited() && route.permission() instanceof Permission.Needs needs) {
+            boolean ofCluster = needs.resource() == ResourceType.CLUSTER;
+            String name = ofCluster ? Resource.CLUSTER_NAME : argument(Route.argumentFor(needs));
+            held.require(needs.operation(), needs.resource(), name);
+        }
     }
 
     /** Whether another node took it from the caller; see {@link Relay}. */
@@ -139,8 +170,11 @@ public final class Request {
         return by;
     }
 
-    /** A route that went round the audit log must fail its first test. */
+    /** A route that went round the audit log, or its caller's rights, must fail its first test. */
     Reply answered(Reply reply) {
+        if (route.permission() instanceof Permission.OnEach && !askedForRights) {
+            throw new IllegalStateException(route.path() + " answered without looking at its caller's rights");
+        }
         if (route.action() != null && auditor == null && !reply.wasRelayed()) {
             throw new IllegalStateException(route.path() + " made its change without its auditor");
         }

@@ -4,8 +4,10 @@ import dev.headrace.server.api.Permission;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,12 @@ public record Route(
     public static final String API = "/api/v1";
 
     public Route {
+        if (permission instanceof Permission.Needs needs
+                && needs.resource() != ResourceType.CLUSTER
+                && !path.contains("{" + argumentFor(needs) + "}")) {
+            throw new IllegalArgumentException(
+                    path + " does not name its " + needs.resource() + "; see Permission.onEach");
+        }
         if (action == null && Permission.administers(permission) && !method.equals(HttpMethod.GET)) {
             throw new IllegalArgumentException(path + " administers, but names no action for the audit log");
         }
@@ -44,6 +52,13 @@ public record Route(
 
     public Route withQuery(String... names) {
         return new Route(method, path, List.of(names), permission, action, summary, resource);
+    }
+
+    /** The name in braces that stands for the resource on which the right is needed. */
+    static String argumentFor(Permission.Needs needs) {
+        return needs.resource() == ResourceType.TOPIC
+                ? "view"
+                : needs.resource().name().toLowerCase(Locale.ROOT);
     }
 
     boolean isReadOnly() {

@@ -2,9 +2,11 @@ package dev.headrace.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.api.Permission;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
@@ -26,8 +28,10 @@ final class RouteTable {
     private final List<Route> routes;
     private final Executor worker;
     private final Supplier<Audit> audit;
+    private final Supplier<ClusterImage> images;
 
-    RouteTable(List<Route> routes, Executor worker, Supplier<Audit> audit) {
+    RouteTable(List<Route> routes, Executor worker, Supplier<Audit> audit, Supplier<ClusterImage> images) {
+        this.images = images;
         this.audit = audit;
         this.worker = worker;
         this.routes = List.copyOf(routes);
@@ -74,6 +78,7 @@ final class RouteTable {
         return completedFuture(request)
                 .thenComposeAsync(
                         same -> {
+                            authorize(route, request, api);
                             if (api || !route.isReadOnly()) {
                                 request.check();
                             }
@@ -84,6 +89,18 @@ final class RouteTable {
                 .exceptionally(failure -> refusal(request, failure))
                 .thenApplyAsync(Reply::written, thread)
                 .exceptionally(bug -> failed(route, bug));
+    }
+
+    private void authorize(Route route, Request request, boolean api) {
+        if (route.permission() instanceof Permission.Anyone) {
+            return;
+        }
+        ClusterImage image = images.get();
+        if (api && !image.isFormed()) {
+            // Nobody knows yet whether this cluster asks for a login.
+            throw Problem.notReady();
+        }
+        request.authorize(image);
     }
 
     private static Reply refusal(Request request, Throwable failure) {

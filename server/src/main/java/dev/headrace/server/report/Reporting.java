@@ -1,6 +1,7 @@
 package dev.headrace.server.report;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.member.Member;
 import dev.headrace.cluster.raft.RatisLog;
@@ -61,6 +62,18 @@ public final class Reporting implements AutoCloseable {
             throw Problem.notReady();
         }
         return open;
+    }
+
+    /** Empty until the image has come as far as this node's admission, before which it may not show that logins are on. */
+    public ClusterImage imageForRights() {
+        Reports source = reports;
+        if (source == null) {
+            return ClusterImage.EMPTY;
+        }
+        ClusterImage image = source.image();
+        return image.node(source.localId()) != null || image.departure(source.localId()) != null
+                ? image
+                : ClusterImage.EMPTY;
     }
 
     /** The nodes, with which of them answer just now. Only after {@link #watch}. */

@@ -1,8 +1,10 @@
 package dev.headrace.server.steering;
 
 import dev.headrace.cluster.GroupControls;
+import dev.headrace.cluster.acl.Rights;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /** What the calls about groups answer, as JSON has it. */
@@ -48,6 +50,14 @@ public final class GroupReplies {
     public record Twin(String group, String topic, String principal, String clientId, String host) {
         /** A twin may have thousands of members. */
         private static final int MAX_SHOWN = 100;
+
+        /** Those that the caller may know of. */
+        public static List<Twin> shown(List<dev.headrace.coordinator.steer.Twin> twins, Rights rights) {
+            return shown(twins.stream()
+                    .filter(twin ->
+                            rights.listsGroup(twin.groupId()) && rights.onTopic(AclOperation.DESCRIBE, twin.topic()))
+                    .toList());
+        }
 
         public static List<Twin> shown(List<dev.headrace.coordinator.steer.Twin> twins) {
             return twins.stream()

@@ -3,6 +3,7 @@ package dev.headrace.server.steering;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.GroupControls;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.Holder;
@@ -22,10 +23,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.acl.AclOperation;
 
 /** Lists and describes groups of every kind, and those that so far are only a pause, a policy or a setting. */
 record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
-    CompletableFuture<Listing> list() {
+    CompletableFuture<Listing> list(Rights rights) {
         return canvass.groups().thenApply(found -> {
             ClusterImage image = here.cluster().image();
             var byId = new TreeMap<String, Summary>();
@@ -33,12 +35,13 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
             found.items()
                     .forEach(group ->
                             byId.put(group.groupId(), Summary.of(image.groups().of(group.groupId()), group)));
+            byId.keySet().removeIf(groupId -> !rights.listsGroup(groupId));
             return new Listing(List.copyOf(byId.values()), found.complete());
         });
     }
 
     /** On the group's coordinator. */
-    CompletableFuture<Detail> describe(String groupId) {
+    CompletableFuture<Detail> describe(String groupId, Rights rights) {
         ClusterImage image = here.cluster().image();
         GroupControls controls = image.groups().of(groupId);
         return here.groups()
@@ -46,8 +49,10 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
                 .thenApplyAsync(
                         found -> new Detail(
                                 found.summary(),
-                                GroupReplies.Twin.shown(Twin.of(groupId, controls.pause(), pauses.held(), image)),
+                                GroupReplies.Twin.shown(
+                                        Twin.of(groupId, controls.pause(), pauses.held(), image), rights),
                                 found.partitions().stream()
+                                        .filter(partition -> rights.onTopic(AclOperation.DESCRIBE, partition.topic()))
                                         .sorted(Comparator.comparing(Partition::topic)
                                                 .thenComparingInt(Partition::partition))
                                         .toList()),

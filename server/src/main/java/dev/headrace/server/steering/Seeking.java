@@ -3,6 +3,7 @@ package dev.headrace.server.steering;
 import static java.util.Objects.requireNonNull;
 
 import dev.headrace.cluster.Deed;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.controller.GroupAdmin;
 import dev.headrace.coordinator.claimed.LogBounds;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.ToLongFunction;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Moves a group, on its coordinator: finds the partitions, asks their leaders for the offsets, and moves all or none. */
@@ -41,17 +43,22 @@ final class Seeking {
         this.worker = worker;
     }
 
-    CompletableFuture<Sought> seek(String groupId, GroupRequests.Seek request, Auditor by) {
+    CompletableFuture<Sought> seek(String groupId, GroupRequests.Seek request, Rights rights, Auditor by) {
         return here.groups()
                 .call(groupId, host -> Seek.topics(host, groupId, GroupRequests.named(request.topics())))
-                .thenApplyAsync(Seeking::topicsByPartition, worker)
+                .thenApplyAsync(topics -> topicsByPartition(topics, rights), worker)
                 .thenCompose(topics -> offsets(request, topics.keySet())
                         .thenComposeAsync(offsets -> move(groupId, request, topics, offsets, by), worker));
     }
 
-    private static Map<PartitionId, String> topicsByPartition(List<KnownTopic> topics) {
+    private static Map<PartitionId, String> topicsByPartition(List<KnownTopic> topics, Rights rights) {
         var all = new LinkedHashMap<PartitionId, String>();
         for (KnownTopic topic : topics) {
+            if (!rights.onTopic(AclOperation.DESCRIBE, topic.name())) {
+                throw new Refusal(
+                        Errors.TOPIC_AUTHORIZATION_FAILED,
+                        "The group has a topic on which the caller lacks the right DESCRIBE, so nothing was moved. Name the topics to move.");
+            }
             for (int index = 0; index < topic.partitionCount(); index++) {
                 all.put(new PartitionId(topic.id(), index), topic.name());
             }

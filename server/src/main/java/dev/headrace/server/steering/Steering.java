@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that show and steer groups, and the permission that each needs. Any thread may call it. */
@@ -60,15 +61,15 @@ public final class Steering {
         return List.of(
                 Route.get(
                         Route.API + "/groups",
-                        describe,
+                        Permission.onEach(AclOperation.DESCRIBE, ResourceType.GROUP),
                         "The consumer groups",
-                        request -> parts().views().list().thenApply(Reply::json)),
+                        request -> parts().views().list(request.rights()).thenApply(Reply::json)),
                 Route.get(
                         GROUP,
                         describe,
                         "One group",
                         atCoordinator(request -> parts().views()
-                                .describe(request.argument("group"))
+                                .describe(request.argument("group"), request.rights())
                                 .thenApply(Reply::json))),
                 Route.change(
                                 HttpMethod.DELETE,
@@ -101,12 +102,16 @@ public final class Steering {
     private CompletableFuture<Reply> seek(Request request) {
         GroupRequests.Seek body = request.body(GroupRequests.Seek.class);
         Auditor by = request.auditor(body.dryRun(), body.cluster());
-        return parts().seeking().seek(groupOf(request), body, by).thenApply(Reply::json);
+        checkSees(request, body.topics());
+        return parts().seeking()
+                .seek(groupOf(request), body, request.rights(), by)
+                .thenApply(Reply::json);
     }
 
     private CompletableFuture<Reply> pause(Request request) {
         GroupRequests.Pause body = request.body(GroupRequests.Pause.class);
         Auditor by = request.auditor(body.dryRun(), body.cluster());
+        checkSees(request, body.topics());
         return parts().pausing()
                 .pause(groupOf(request), GroupRequests.named(body.topics()), by)
                 .thenApply(Reply::json);
@@ -142,6 +147,12 @@ public final class Steering {
                 .thenCompose(offsets -> by.made(List.of(new Deed(GroupAdmin.DELETE, groupId, "")))
                         .thenCompose(recorded -> GroupAdmin.forgetDeleted(List.of(groupId), by))
                         .thenApply(forgotten -> Reply.json(new GroupReplies.Deleted(groupId, offsets, by.isDryRun()))));
+    }
+
+    /** The answer would tell whether they exist. */
+    private static void checkSees(Request request, @Nullable List<String> topics) {
+        GroupRequests.named(topics)
+                .forEach(topic -> request.rights().require(AclOperation.DESCRIBE, ResourceType.TOPIC, topic));
     }
 
     private static String groupOf(Request request) {

@@ -4,7 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.View;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.audit.Auditor;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.ViewAdmin;
@@ -25,6 +27,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that create, show and delete views, and the permission that each needs. Any thread may call it. */
@@ -48,11 +51,16 @@ public final class ViewApi {
     public List<Route> routes() {
         Permission describe = Permission.onTopic(AclOperation.DESCRIBE_CONFIGS);
         return List.of(
-                Route.get(VIEWS, describe, "The views", this::list).withQuery("source"),
+                Route.get(
+                                VIEWS,
+                                Permission.onEach(AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC),
+                                "The views",
+                                this::list)
+                        .withQuery("source"),
                 Route.change(
                         HttpMethod.POST,
                         VIEWS,
-                        Permission.onTopic(AclOperation.CREATE),
+                        Permission.onEach(AclOperation.CREATE, ResourceType.TOPIC),
                         ViewAdmin.CREATE,
                         "Create a view",
                         this::create),
@@ -70,11 +78,17 @@ public final class ViewApi {
     private CompletableFuture<Reply> list(Request request) {
         ClusterImage image = parts().cluster().image();
         String source = request.query("source");
+        Rights rights = request.rights();
+        if (source != null) {
+            rights.require(AclOperation.DESCRIBE, ResourceType.TOPIC, source);
+        }
         Collection<View> views = source == null
                 ? image.views().all()
                 : image.views().of(TopicAdmin.existingOrView(image, source).id());
-        return completedFuture(Reply.json(new Listing(
-                views.stream().map(view -> Described.of(view, image)).toList())));
+        return completedFuture(Reply.json(new Listing(views.stream()
+                .filter(view -> rights.onTopic(AclOperation.DESCRIBE_CONFIGS, view.name()))
+                .map(view -> Described.of(view, image))
+                .toList())));
     }
 
     private CompletableFuture<Reply> describe(Request request) {
@@ -84,6 +98,10 @@ public final class ViewApi {
 
     private CompletableFuture<Reply> create(Request request) {
         ViewCalls.Create body = request.body(ViewCalls.Create.class);
+        Refusal refusal = request.rights().refusalToCreate(body.name(), List.of(body.source()));
+        if (refusal != null) {
+            throw request.auditor(false).refused(new Deed(ViewAdmin.CREATE, body.name(), ""), refusal);
+        }
         Auditor by = request.auditor(body.dryRun(), body.cluster());
         return parts().admin().create(List.of(body.asTopic()), by).thenApply(creations -> {
             ViewAdmin.Creation creation = creations.get(0);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.InMemoryCluster;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.metrics.Metrics;
@@ -169,7 +170,8 @@ class HttpServiceTest {
                         metrics,
                         List.of(),
                         Runnable::run,
-                        new InMemoryCluster()::audit)
+                        new InMemoryCluster()::audit,
+                        () -> ClusterImage.EMPTY)
                 .install(channel.pipeline());
     }
 

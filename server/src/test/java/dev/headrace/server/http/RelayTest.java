@@ -3,6 +3,7 @@ package dev.headrace.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Permission;
 import io.netty.handler.codec.http.DefaultHttpRequest;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.junit.jupiter.api.Test;
 
 class RelayTest {
-    private static final Permission ALTER = Permission.onGroup(AclOperation.ALTER);
+    private static final Permission ALTER = Permission.onCluster(AclOperation.ALTER);
 
     private record Body(String word) {}
 
@@ -38,9 +39,13 @@ class RelayTest {
         Route near = route(request -> far.answerRelayed(Relay.pack(request)).thenApply(Relay::unpackReply));
         var head = new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, "/api/v1/things/a%2Fb?q=1");
         head.headers().set("user-agent", "tester").set("content-type", "application/json");
-        var table = new RouteTable(List.of(near), Runnable::run, () -> {
-            throw new AssertionError("The audit log is the other node's to keep");
-        });
+        var table = new RouteTable(
+                List.of(near),
+                Runnable::run,
+                () -> {
+                    throw new AssertionError("The audit log is the other node's to keep");
+                },
+                () -> ClusterImage.unpopulated("", "", 1));
 
         Reply reply = table.answer(new Received(head, "{\"word\": \"é\"}".getBytes(UTF_8), caller))
                 .join();

@@ -2,12 +2,14 @@ package dev.headrace.server.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.Requests;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Caller;
+import dev.headrace.server.api.Gatekeeper;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.api.PipelinedHandler;
@@ -77,7 +79,14 @@ class KafkaConnectionTest {
 
     private EmbeddedChannel connect() {
         var channel = new EmbeddedChannel();
-        var apis = new ApiTable(new HeldProduce(), List.of(new HeldMetadata()), "cluster", 1);
+        var apis = new ApiTable(
+                new HeldProduce(),
+                List.of(new HeldMetadata()),
+                new Gatekeeper(() -> ClusterImage.EMPTY, () -> {
+                    throw new AssertionError("Nothing is refused");
+                }),
+                "cluster",
+                1);
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), "default");
         channel.pipeline()
                 .addLast(new KafkaConnection(

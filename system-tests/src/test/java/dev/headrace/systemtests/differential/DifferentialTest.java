@@ -56,6 +56,7 @@ class DifferentialTest {
             ElectionScenarios.class,
             BrokerScenarios.class,
             ReassignmentScenarios.class,
+            AclScenarios.class,
             ConfigScenarios.class);
 
     /** Plays only the scenarios whose names begin with this, such as {@code Fetch.limits}. */

@@ -9,6 +9,7 @@ import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.api.admin.Alterations.Alteration;
 import dev.headrace.server.api.admin.Alterations.Altered;
+import dev.headrace.server.api.guards.ConfigGuards;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -26,6 +27,7 @@ final class AlterConfigsHandler implements Handler<AlterConfigsRequestData, Alte
                     0,
                     2,
                     Permission.onTopic(AclOperation.ALTER_CONFIGS))
+            .guardedBy(ConfigGuards::replace)
             .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_GROUP, SettingsAdmin.ALTER_CLUSTER);
 
     private final Alterations alterations;

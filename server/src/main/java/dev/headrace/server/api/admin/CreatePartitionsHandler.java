@@ -9,6 +9,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TopicGuards;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,7 @@ final class CreatePartitionsHandler implements Handler<CreatePartitionsRequestDa
                     0,
                     3,
                     Permission.onTopic(AclOperation.ALTER))
+            .guardedBy(TopicGuards::grow)
             .auditedAs(TopicAdmin.GROW);
 
     private static final Outcome REPEATED =

@@ -22,6 +22,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TopicGuards;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +41,7 @@ import org.apache.kafka.common.protocol.Errors;
 final class CreateTopicsHandler implements Handler<CreateTopicsRequestData, CreateTopicsResponseData> {
     private static final Api<CreateTopicsRequestData> API = Api.of(
                     ApiKeys.CREATE_TOPICS, CreateTopicsRequestData.class, 2, 7, Permission.onTopic(AclOperation.CREATE))
+            .guardedBy(TopicGuards::create)
             .auditedAs(TopicAdmin.CREATE, ViewAdmin.CREATE);
 
     private static final Outcome REPEATED =

@@ -13,6 +13,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TopicGuards;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class DeleteTopicsHandler implements Handler<DeleteTopicsRequestData, DeleteTopicsResponseData> {
     private static final Api<DeleteTopicsRequestData> API = Api.of(
                     ApiKeys.DELETE_TOPICS, DeleteTopicsRequestData.class, 1, 6, Permission.onTopic(AclOperation.DELETE))
+            .guardedBy(TopicGuards::delete)
             .auditedAs(TopicAdmin.DELETE, ViewAdmin.DELETE);
 
     private static final int FIRST_VERSION_WITH_DELETION_DISABLED = 3;

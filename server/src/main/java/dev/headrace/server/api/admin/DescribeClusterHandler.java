@@ -2,12 +2,12 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.server.api.Api;
+import dev.headrace.server.api.AuthorizedOperations;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.EndpointType;
-import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
@@ -16,12 +16,8 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** DescribeCluster. Any node takes administrative requests, so each live one names itself as the controller. */
 final class DescribeClusterHandler implements Handler<DescribeClusterRequestData, DescribeClusterResponseData> {
-    private static final Api<DescribeClusterRequestData> API = Api.of(
-            ApiKeys.DESCRIBE_CLUSTER,
-            DescribeClusterRequestData.class,
-            0,
-            2,
-            Permission.onCluster(AclOperation.DESCRIBE));
+    private static final Api<DescribeClusterRequestData> API =
+            Api.of(ApiKeys.DESCRIBE_CLUSTER, DescribeClusterRequestData.class, 0, 2, Permission.LOGGED_IN);
 
     private final Cluster cluster;
 
@@ -57,7 +53,8 @@ final class DescribeClusterHandler implements Handler<DescribeClusterRequestData
             reply.brokers().removeIf(DescribeClusterBroker::isFenced);
         }
         if (request.includeClusterAuthorizedOperations()) {
-            reply.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+            reply.setClusterAuthorizedOperations(
+                    AuthorizedOperations.onCluster(call.caller().rightsIn(view.image())));
         }
         return CompletableFuture.completedFuture(reply);
     }

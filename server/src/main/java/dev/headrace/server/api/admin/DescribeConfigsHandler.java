@@ -19,6 +19,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.ConfigGuards;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,11 +42,12 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
     private static final Api<DescribeConfigsRequestData> API = Api.of(
-            ApiKeys.DESCRIBE_CONFIGS,
-            DescribeConfigsRequestData.class,
-            1,
-            4,
-            Permission.onTopic(AclOperation.DESCRIBE_CONFIGS));
+                    ApiKeys.DESCRIBE_CONFIGS,
+                    DescribeConfigsRequestData.class,
+                    1,
+                    4,
+                    Permission.onTopic(AclOperation.DESCRIBE_CONFIGS))
+            .guardedBy(ConfigGuards::describe);
 
     /** A few bytes of request bring kilobytes of reply, so a request can name only this many more than every topic. */
     private static final int MAX_SURPLUS_RESOURCES = 10_000;

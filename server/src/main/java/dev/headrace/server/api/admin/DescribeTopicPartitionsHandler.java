@@ -3,13 +3,16 @@ package dev.headrace.server.api.admin;
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.controller.TopicNames;
 import dev.headrace.server.api.Api;
+import dev.headrace.server.api.AuthorizedOperations;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData.Cursor;
@@ -24,11 +27,12 @@ import org.apache.kafka.common.protocol.Errors;
 final class DescribeTopicPartitionsHandler
         implements Handler<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> {
     private static final Api<DescribeTopicPartitionsRequestData> API = Api.of(
-            ApiKeys.DESCRIBE_TOPIC_PARTITIONS,
-            DescribeTopicPartitionsRequestData.class,
-            0,
-            0,
-            Permission.onTopic(AclOperation.DESCRIBE));
+                    ApiKeys.DESCRIBE_TOPIC_PARTITIONS,
+                    DescribeTopicPartitionsRequestData.class,
+                    0,
+                    0,
+                    Permission.onTopic(AclOperation.DESCRIBE))
+            .checkedByHandler();
 
     private static final int MAX_PARTITIONS_PER_PAGE = 2000;
 
@@ -55,11 +59,25 @@ final class DescribeTopicPartitionsHandler
             asked.forEach(name -> reply.topics().add(failed(name, Errors.INVALID_REQUEST)));
             return CompletableFuture.completedFuture(reply);
         }
+        Rights rights = call.caller().rightsIn(view.image());
+        Predicate<String> visible = name -> rights.onTopic(AclOperation.DESCRIBE, name);
         List<String> names = asked.isEmpty()
-                ? view.image().topicsAndViews().stream().map(Topic::name).toList()
-                : asked.stream().distinct().sorted().toList();
+                ? view.image().topicsAndViews().stream()
+                        .map(Topic::name)
+                        .filter(visible)
+                        .toList()
+                : asked.stream().distinct().filter(visible).sorted().toList();
         int limit = Math.max(1, Math.min(MAX_PARTITIONS_PER_PAGE, request.responsePartitionLimit()));
-        return CompletableFuture.completedFuture(page(view, names, cursor == null ? new Cursor() : cursor, limit));
+        Cursor start = cursor == null ? new Cursor() : cursor;
+        DescribeTopicPartitionsResponseData reply = page(view, names, start, limit);
+        reply.topics()
+                .forEach(topic ->
+                        topic.setTopicAuthorizedOperations(AuthorizedOperations.onTopic(rights, topic.name())));
+        asked.stream()
+                .distinct()
+                .filter(name -> !visible.test(name) && name.compareTo(start.topicName()) >= 0)
+                .forEach(name -> reply.topics().add(failed(name, Errors.TOPIC_AUTHORIZATION_FAILED)));
+        return CompletableFuture.completedFuture(reply);
     }
 
     private static DescribeTopicPartitionsResponseData page(
@@ -77,7 +95,7 @@ final class DescribeTopicPartitionsHandler
             if (topic == null) {
                 Errors error =
                         TopicNames.isValid(name) ? Errors.UNKNOWN_TOPIC_OR_PARTITION : Errors.INVALID_TOPIC_EXCEPTION;
-                reply.topics().add(failed(name, error).setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC));
+                reply.topics().add(failed(name, error));
                 continue;
             }
             int count = topic.partitions().size();
@@ -96,8 +114,7 @@ final class DescribeTopicPartitionsHandler
         var described = new DescribeTopicPartitionsResponseTopic()
                 .setName(topic.name())
                 .setTopicId(topic.id())
-                .setIsInternal(topic.internal())
-                .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+                .setIsInternal(topic.internal());
         for (int index = from; index < to; index++) {
             PartitionState partition = topic.partitions().get(index);
             described

@@ -10,6 +10,7 @@ import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.api.admin.Alterations.Alteration;
 import dev.headrace.server.api.admin.Alterations.Altered;
+import dev.headrace.server.api.guards.ConfigGuards;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -30,6 +31,7 @@ final class IncrementalAlterConfigsHandler
                     0,
                     1,
                     Permission.onTopic(AclOperation.ALTER_CONFIGS))
+            .guardedBy(ConfigGuards::edit)
             .auditedAs(SettingsAdmin.ALTER_TOPIC, SettingsAdmin.ALTER_GROUP, SettingsAdmin.ALTER_CLUSTER);
 
     private final Alterations alterations;

@@ -2,20 +2,26 @@ package dev.headrace.server.api.admin;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.TopicNames;
 import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.server.api.Api;
+import dev.headrace.server.api.AuthorizedOperations;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -26,6 +32,7 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePart
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.resource.ResourceType;
 
 /**
  * Metadata. Where Kafka starts creating a missing topic and has the client ask again, this replies once the topic is
@@ -34,6 +41,7 @@ import org.apache.kafka.common.protocol.Errors;
 final class MetadataHandler implements Handler<MetadataRequestData, MetadataResponseData> {
     private static final Api<MetadataRequestData> API = Api.of(
                     ApiKeys.METADATA, MetadataRequestData.class, 0, 13, Permission.onTopic(AclOperation.DESCRIBE))
+            .checkedByHandler()
             .auditedAs(TopicAdmin.AUTO_CREATE);
 
     /** Versions 10 and 11 have the field, but Kafka never served it there. */
@@ -63,7 +71,8 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
             return CompletableFuture.completedFuture(reply(
                     request,
                     call,
-                    view -> view.image().topicsAndViews().stream()
+                    (view, rights) -> view.image().topicsAndViews().stream()
+                            .filter(topic -> rights.onTopic(AclOperation.DESCRIBE, topic.name()))
                             .map(topic -> describe(topic, view, call))
                             .toList()));
         }
@@ -83,35 +92,56 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
             return CompletableFuture.completedFuture(reply(
                     request,
                     call,
-                    view -> ids.stream().map(id -> describe(id, view, call)).toList()));
+                    (view, rights) -> ids.stream()
+                            .map(id -> describe(id, view, rights, call))
+                            .toList()));
         }
         List<String> names =
                 asked.stream().map(MetadataRequestTopic::name).distinct().toList();
-        return createMissing(names, request, call)
+        Set<String> mayNotCreate = new HashSet<>();
+        return createMissing(names, request, call, mayNotCreate)
                 .thenApply(unused -> reply(
                         request,
                         call,
-                        view -> names.stream()
-                                .map(name -> describe(name, view, call))
+                        (view, rights) -> names.stream()
+                                .map(name -> rights.onTopic(AclOperation.DESCRIBE, name) && !mayNotCreate.contains(name)
+                                        ? describe(name, view, call)
+                                        : refused().setName(name))
                                 .toList()));
     }
 
-    /** A topic that cannot be created is reported as unknown, as in Kafka. */
+    /** A topic that cannot be created is reported as unknown, as in Kafka, unless the caller lacks the right. */
     private CompletableFuture<List<TopicAdmin.Creation>> createMissing(
-            List<String> names, MetadataRequestData request, Call call) {
+            List<String> names, MetadataRequestData request, Call call, Set<String> mayNotCreate) {
         ClusterImage image = cluster.image();
         if (!request.allowAutoTopicCreation() || !image.settings().get(ClusterSettings.AUTO_CREATE_TOPICS_ENABLE)) {
             return CompletableFuture.completedFuture(List.of());
         }
-        List<String> missing =
-                names.stream().filter(name -> image.topicOrView(name) == null).toList();
+        Rights rights = call.caller().rightsIn(image);
+        List<String> missing = new ArrayList<>();
+        for (String name : names) {
+            if (image.topicOrView(name) != null || !rights.onTopic(AclOperation.DESCRIBE, name)) {
+                continue;
+            }
+            if (rights.onTopicOrCluster(AclOperation.CREATE, name)) {
+                missing.add(name);
+            } else {
+                mayNotCreate.add(name);
+                audit.as(call.actor(), false)
+                        .refused(
+                                new Deed(TopicAdmin.AUTO_CREATE, name, ""),
+                                rights.refusal(AclOperation.CREATE, ResourceType.TOPIC, name));
+            }
+        }
         return missing.isEmpty()
                 ? CompletableFuture.completedFuture(List.of())
                 : topics.createOnFirstUse(missing, audit.as(call.actor(), false));
     }
 
     private MetadataResponseData reply(
-            MetadataRequestData request, Call call, Function<ListenerView, List<MetadataResponseTopic>> described) {
+            MetadataRequestData request,
+            Call call,
+            BiFunction<ListenerView, Rights, List<MetadataResponseTopic>> described) {
         var view = new ListenerView(cluster.image(), call.caller().listener());
         var reply = new MetadataResponseData()
                 .setClusterId(view.image().clusterId())
@@ -122,20 +152,26 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
                         .setHost(endpoint.host())
                         .setPort(endpoint.port())
                         .setRack(node.rack())));
-        for (MetadataResponseTopic topic : described.apply(view)) {
-            if (request.includeTopicAuthorizedOperations() && topic.name() != null) {
-                topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+        Rights rights = call.caller().rightsIn(view.image());
+        for (MetadataResponseTopic topic : described.apply(view, rights)) {
+            if (request.includeTopicAuthorizedOperations()
+                    && topic.name() != null
+                    && topic.errorCode() != Errors.TOPIC_AUTHORIZATION_FAILED.code()) {
+                topic.setTopicAuthorizedOperations(AuthorizedOperations.onTopic(rights, topic.name()));
             }
             reply.topics().add(topic);
         }
         if (request.includeClusterAuthorizedOperations()) {
-            reply.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+            reply.setClusterAuthorizedOperations(AuthorizedOperations.onCluster(rights));
         }
         return reply;
     }
 
-    private static MetadataResponseTopic describe(Uuid id, ListenerView view, Call call) {
+    private static MetadataResponseTopic describe(Uuid id, ListenerView view, Rights rights, Call call) {
         Topic topic = view.image().topicOrView(id);
+        if (topic != null && !rights.onTopic(AclOperation.DESCRIBE, topic.name())) {
+            return refused().setName(null).setTopicId(id);
+        }
         return topic != null
                 ? describe(topic, view, call)
                 : new MetadataResponseTopic().setName(null).setTopicId(id).setErrorCode(Errors.UNKNOWN_TOPIC_ID.code());
@@ -169,6 +205,10 @@ final class MetadataHandler implements Handler<MetadataRequestData, MetadataResp
                             .setOfflineReplicas(view.offlineReplicasOf(partition)));
         }
         return described;
+    }
+
+    private static MetadataResponseTopic refused() {
+        return new MetadataResponseTopic().setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code());
     }
 
     private static Errors errorOf(PartitionState partition, ListenerView view, Call call) {

@@ -2,9 +2,11 @@ package dev.headrace.server.api.groups;
 
 import dev.headrace.coordinator.consumer.ConsumerGroups;
 import dev.headrace.server.api.Api;
+import dev.headrace.server.api.AuthorizedOperations;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.GroupGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
@@ -25,11 +27,12 @@ final class ConsumerGroupDescribeHandler
     @Override
     public Api<ConsumerGroupDescribeRequestData> api() {
         return Api.of(
-                ApiKeys.CONSUMER_GROUP_DESCRIBE,
-                ConsumerGroupDescribeRequestData.class,
-                0,
-                1,
-                Permission.onGroup(AclOperation.DESCRIBE));
+                        ApiKeys.CONSUMER_GROUP_DESCRIBE,
+                        ConsumerGroupDescribeRequestData.class,
+                        0,
+                        1,
+                        Permission.onGroup(AclOperation.DESCRIBE))
+                .guardedBy(GroupGuards::describeInFull);
     }
 
     @Override
@@ -39,7 +42,7 @@ final class ConsumerGroupDescribeHandler
                 .thenApply(described -> {
                     for (DescribedGroup group : described) {
                         if (request.includeAuthorizedOperations() && group.errorCode() == Errors.NONE.code()) {
-                            group.setAuthorizedOperations(DescribeGroupsHandler.ALL_OPERATIONS);
+                            group.setAuthorizedOperations(AuthorizedOperations.ALL_ON_GROUP);
                         }
                     }
                     return new ConsumerGroupDescribeResponseData().setGroups(described);

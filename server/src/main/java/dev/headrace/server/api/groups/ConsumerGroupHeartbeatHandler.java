@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.GroupGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
@@ -23,11 +24,12 @@ final class ConsumerGroupHeartbeatHandler
     @Override
     public Api<ConsumerGroupHeartbeatRequestData> api() {
         return Api.of(
-                ApiKeys.CONSUMER_GROUP_HEARTBEAT,
-                ConsumerGroupHeartbeatRequestData.class,
-                0,
-                1,
-                Permission.onGroup(AclOperation.READ));
+                        ApiKeys.CONSUMER_GROUP_HEARTBEAT,
+                        ConsumerGroupHeartbeatRequestData.class,
+                        0,
+                        1,
+                        Permission.onGroup(AclOperation.READ))
+                .guardedBy(GroupGuards::heartbeat);
     }
 
     @Override

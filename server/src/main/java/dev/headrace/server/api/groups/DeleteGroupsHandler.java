@@ -9,6 +9,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.GroupGuards;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -36,6 +37,7 @@ final class DeleteGroupsHandler implements Handler<DeleteGroupsRequestData, Dele
                         0,
                         3,
                         Permission.onGroup(AclOperation.DELETE))
+                .guardedBy(GroupGuards::delete)
                 .auditedAs(GroupAdmin.DELETE, GroupAdmin.RESUME);
     }
 

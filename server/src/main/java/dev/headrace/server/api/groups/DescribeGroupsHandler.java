@@ -2,9 +2,11 @@ package dev.headrace.server.api.groups;
 
 import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.server.api.Api;
+import dev.headrace.server.api.AuthorizedOperations;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.GroupGuards;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -16,13 +18,6 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** DescribeGroups. */
 final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
-    /** A bit for each operation that exists on a group, as nothing restricts a caller. */
-    static final int ALL_OPERATIONS = (1 << AclOperation.READ.code())
-            | (1 << AclOperation.DELETE.code())
-            | (1 << AclOperation.DESCRIBE.code())
-            | (1 << AclOperation.DESCRIBE_CONFIGS.code())
-            | (1 << AclOperation.ALTER_CONFIGS.code());
-
     /** Kafka describes a group as often as it is named. A description can be megabytes, so past this, each goes once. */
     private static final int MAX_REPEATS = 3;
 
@@ -35,11 +30,12 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
     @Override
     public Api<DescribeGroupsRequestData> api() {
         return Api.of(
-                ApiKeys.DESCRIBE_GROUPS,
-                DescribeGroupsRequestData.class,
-                0,
-                6,
-                Permission.onGroup(AclOperation.DESCRIBE));
+                        ApiKeys.DESCRIBE_GROUPS,
+                        DescribeGroupsRequestData.class,
+                        0,
+                        6,
+                        Permission.onGroup(AclOperation.DESCRIBE))
+                .guardedBy(GroupGuards::describe);
     }
 
     @Override
@@ -48,7 +44,7 @@ final class DescribeGroupsHandler implements Handler<DescribeGroupsRequestData, 
                 .thenApply(groups -> {
                     for (DescribedGroup group : groups) {
                         if (request.includeAuthorizedOperations() && group.errorCode() == Errors.NONE.code()) {
-                            group.setAuthorizedOperations(ALL_OPERATIONS);
+                            group.setAuthorizedOperations(AuthorizedOperations.ALL_ON_GROUP);
                         }
                     }
                     return new DescribeGroupsResponseData().setGroups(groups);

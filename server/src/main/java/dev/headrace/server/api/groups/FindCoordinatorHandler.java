@@ -8,6 +8,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.GroupGuards;
 import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.transactions.StateTopic;
 import dev.headrace.server.transactions.Transactions;
@@ -35,11 +36,12 @@ public final class FindCoordinatorHandler implements Handler<FindCoordinatorRequ
     @Override
     public Api<FindCoordinatorRequestData> api() {
         return Api.of(
-                ApiKeys.FIND_COORDINATOR,
-                FindCoordinatorRequestData.class,
-                0,
-                6,
-                Permission.onGroup(AclOperation.DESCRIBE));
+                        ApiKeys.FIND_COORDINATOR,
+                        FindCoordinatorRequestData.class,
+                        0,
+                        6,
+                        Permission.onGroup(AclOperation.DESCRIBE))
+                .guardedBy(GroupGuards::findCoordinator);
     }
 
     @Override

@@ -21,7 +21,8 @@ final class HeartbeatHandler implements Handler<HeartbeatRequestData, HeartbeatR
 
     @Override
     public Api<HeartbeatRequestData> api() {
-        return Api.of(ApiKeys.HEARTBEAT, HeartbeatRequestData.class, 0, 4, Permission.onGroup(AclOperation.READ));
+        return Api.of(ApiKeys.HEARTBEAT, HeartbeatRequestData.class, 0, 4, Permission.onGroup(AclOperation.READ))
+                .on(HeartbeatRequestData::groupId);
     }
 
     @Override

@@ -22,7 +22,8 @@ final class JoinGroupHandler implements Handler<JoinGroupRequestData, JoinGroupR
 
     @Override
     public Api<JoinGroupRequestData> api() {
-        return Api.of(ApiKeys.JOIN_GROUP, JoinGroupRequestData.class, 0, 9, Permission.onGroup(AclOperation.READ));
+        return Api.of(ApiKeys.JOIN_GROUP, JoinGroupRequestData.class, 0, 9, Permission.onGroup(AclOperation.READ))
+                .on(JoinGroupRequestData::groupId);
     }
 
     @Override

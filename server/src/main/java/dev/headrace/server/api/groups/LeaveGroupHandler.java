@@ -23,7 +23,8 @@ final class LeaveGroupHandler implements Handler<LeaveGroupRequestData, LeaveGro
 
     @Override
     public Api<LeaveGroupRequestData> api() {
-        return Api.of(ApiKeys.LEAVE_GROUP, LeaveGroupRequestData.class, 0, 5, Permission.onGroup(AclOperation.READ));
+        return Api.of(ApiKeys.LEAVE_GROUP, LeaveGroupRequestData.class, 0, 5, Permission.onGroup(AclOperation.READ))
+                .on(LeaveGroupRequestData::groupId);
     }
 
     @Override

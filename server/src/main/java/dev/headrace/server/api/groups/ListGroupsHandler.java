@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.GroupGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.ListGroupsRequestData;
@@ -21,8 +22,8 @@ final class ListGroupsHandler implements Handler<ListGroupsRequestData, ListGrou
 
     @Override
     public Api<ListGroupsRequestData> api() {
-        return Api.of(
-                ApiKeys.LIST_GROUPS, ListGroupsRequestData.class, 0, 5, Permission.onGroup(AclOperation.DESCRIBE));
+        return Api.of(ApiKeys.LIST_GROUPS, ListGroupsRequestData.class, 0, 5, Permission.onGroup(AclOperation.DESCRIBE))
+                .guardedBy(GroupGuards::list);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.OffsetGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
@@ -22,7 +23,12 @@ final class OffsetCommitHandler implements Handler<OffsetCommitRequestData, Offs
     @Override
     public Api<OffsetCommitRequestData> api() {
         return Api.of(
-                ApiKeys.OFFSET_COMMIT, OffsetCommitRequestData.class, 2, 10, Permission.onGroup(AclOperation.READ));
+                        ApiKeys.OFFSET_COMMIT,
+                        OffsetCommitRequestData.class,
+                        2,
+                        10,
+                        Permission.onGroup(AclOperation.READ))
+                .guardedBy(OffsetGuards::commit);
     }
 
     @Override

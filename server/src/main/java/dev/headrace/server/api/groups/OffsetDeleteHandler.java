@@ -8,6 +8,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.OffsetGuards;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -36,6 +37,7 @@ final class OffsetDeleteHandler implements Handler<OffsetDeleteRequestData, Offs
                         0,
                         0,
                         Permission.onGroup(AclOperation.DELETE))
+                .guardedBy(OffsetGuards::delete)
                 .auditedAs(ACTION);
     }
 

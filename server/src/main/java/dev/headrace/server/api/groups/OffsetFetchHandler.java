@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.OffsetGuards;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +34,12 @@ final class OffsetFetchHandler implements Handler<OffsetFetchRequestData, Offset
     @Override
     public Api<OffsetFetchRequestData> api() {
         return Api.of(
-                ApiKeys.OFFSET_FETCH, OffsetFetchRequestData.class, 1, 10, Permission.onGroup(AclOperation.DESCRIBE));
+                        ApiKeys.OFFSET_FETCH,
+                        OffsetFetchRequestData.class,
+                        1,
+                        10,
+                        Permission.onGroup(AclOperation.DESCRIBE))
+                .guardedBy(OffsetGuards::fetch);
     }
 
     @Override

@@ -22,7 +22,8 @@ final class SyncGroupHandler implements Handler<SyncGroupRequestData, SyncGroupR
 
     @Override
     public Api<SyncGroupRequestData> api() {
-        return Api.of(ApiKeys.SYNC_GROUP, SyncGroupRequestData.class, 0, 5, Permission.onGroup(AclOperation.READ));
+        return Api.of(ApiKeys.SYNC_GROUP, SyncGroupRequestData.class, 0, 5, Permission.onGroup(AclOperation.READ))
+                .on(SyncGroupRequestData::groupId);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.OffsetGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
@@ -25,11 +26,12 @@ final class TxnOffsetCommitHandler implements Handler<TxnOffsetCommitRequestData
     @Override
     public Api<TxnOffsetCommitRequestData> api() {
         return Api.of(
-                ApiKeys.TXN_OFFSET_COMMIT,
-                TxnOffsetCommitRequestData.class,
-                0,
-                6,
-                Permission.onGroup(AclOperation.READ));
+                        ApiKeys.TXN_OFFSET_COMMIT,
+                        TxnOffsetCommitRequestData.class,
+                        0,
+                        6,
+                        Permission.onGroup(AclOperation.READ))
+                .guardedBy(OffsetGuards::commitInTransaction);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.PartitionGuards;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class DeleteRecordsHandler implements Handler<DeleteRecordsRequestD
                     0,
                     2,
                     Permission.onTopic(AclOperation.DELETE))
+            .guardedBy(PartitionGuards::deleteRecords)
             .auditedAs(ACTION);
 
     /** Kafka does not count its own disk against the request's timeout, so some clients send 0. */

@@ -6,6 +6,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.PartitionGuards;
 import dev.headrace.storage.ProducerSummary;
 import java.util.HashSet;
 import java.util.Set;
@@ -22,11 +23,12 @@ import org.apache.kafka.common.protocol.ApiKeys;
 public final class DescribeProducersHandler
         implements Handler<DescribeProducersRequestData, DescribeProducersResponseData> {
     private static final Api<DescribeProducersRequestData> API = Api.of(
-            ApiKeys.DESCRIBE_PRODUCERS,
-            DescribeProducersRequestData.class,
-            0,
-            0,
-            Permission.onTopic(AclOperation.READ));
+                    ApiKeys.DESCRIBE_PRODUCERS,
+                    DescribeProducersRequestData.class,
+                    0,
+                    0,
+                    Permission.onTopic(AclOperation.READ))
+            .guardedBy(PartitionGuards::describeProducers);
 
     private final Leaders leaders;
 

@@ -24,6 +24,7 @@ import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.FetchMetadata;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /** Reads records: unfolds the request's session, has a {@link LongPoll} read, and folds the reply. */
@@ -37,8 +38,9 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 6;
     private static final short FIRST_VERSION_WITH_IDS = 13;
     private static final short FIRST_VERSION_WITH_HINTS = 16;
-    private static final Api<FetchRequestData> API =
-            Api.of(ApiKeys.FETCH, FetchRequestData.class, 4, 18, Permission.onTopic(AclOperation.READ));
+    private static final Api<FetchRequestData> API = Api.of(
+                    ApiKeys.FETCH, FetchRequestData.class, 4, 18, Permission.onTopic(AclOperation.READ))
+            .checkedByHandler();
 
     private final Leaders leaders;
     private final Racks racks;
@@ -77,7 +79,7 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
         }
         FetchSession session;
         try {
-            session = session(request, incremental, byId, named, call.loop().monotonicMs());
+            session = session(request, incremental, byId, named, call);
         } catch (Refusal refusal) {
             return CompletableFuture.completedFuture(
                     new FetchResponseData().setErrorCode(refusal.error().code()));
@@ -118,15 +120,19 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
     }
 
     private @Nullable FetchSession session(
-            FetchRequestData request, boolean incremental, boolean byId, List<FetchTarget> named, long nowMs) {
+            FetchRequestData request, boolean incremental, boolean byId, List<FetchTarget> named, Call call) {
+        long nowMs = call.loop().monotonicMs();
+        KafkaPrincipal reader = call.caller().principal();
         if (incremental) {
+            sessions.checkOwner(request.sessionId(), reader);
             return sessions.resume(
                     request.sessionId(), request.sessionEpoch(), byId, named, forgotten(request, byId), nowMs);
         }
-        if (request.sessionId() != FetchMetadata.INVALID_SESSION_ID) {
+        if (request.sessionId() != FetchMetadata.INVALID_SESSION_ID
+                && sessions.belongsTo(request.sessionId(), reader)) {
             sessions.close(request.sessionId());
         }
-        return request.sessionEpoch() == FetchMetadata.INITIAL_EPOCH ? sessions.open(byId, named, nowMs) : null;
+        return request.sessionEpoch() == FetchMetadata.INITIAL_EPOCH ? sessions.open(reader, byId, named, nowMs) : null;
     }
 
     /** Of a partition that is named twice, the last mention counts. */

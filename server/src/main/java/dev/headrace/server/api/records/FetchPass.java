@@ -128,7 +128,8 @@ final class FetchPass {
     static PartitionData failure(Errors error) {
         boolean found = error != Errors.UNKNOWN_TOPIC_OR_PARTITION
                 && error != Errors.UNKNOWN_TOPIC_ID
-                && error != Errors.INVALID_REQUEST;
+                && error != Errors.INVALID_REQUEST
+                && error != Errors.TOPIC_AUTHORIZATION_FAILED;
         return new PartitionData()
                 .setErrorCode(error.code())
                 .setHighWatermark(-1)

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,17 +31,23 @@ final class FetchSession {
     }
 
     private final int id;
+    private final KafkaPrincipal owner;
     private final boolean usesTopicIds;
     private final Map<PartitionRef, Entry> entries = new LinkedHashMap<>();
     private int nextEpoch;
 
-    FetchSession(int id, boolean usesTopicIds) {
+    FetchSession(int id, KafkaPrincipal owner, boolean usesTopicIds) {
+        this.owner = owner;
         this.id = id;
         this.usesTopicIds = usesTopicIds;
     }
 
     int id() {
         return id;
+    }
+
+    KafkaPrincipal owner() {
+        return owner;
     }
 
     synchronized int size() {

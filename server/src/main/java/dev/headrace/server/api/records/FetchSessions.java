@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,8 @@ final class FetchSessions {
     }
 
     /** Returns null if there is no room. */
-    synchronized @Nullable FetchSession open(boolean withTopicIds, List<FetchTarget> targets, long nowMs) {
+    synchronized @Nullable FetchSession open(
+            KafkaPrincipal owner, boolean withTopicIds, List<FetchTarget> targets, long nowMs) {
         if (!couldExist(targets) || !makeRoom(targets.size(), nowMs)) {
             return null;
         }
@@ -43,7 +45,7 @@ final class FetchSessions {
             // Random, so that a reader from before a restart does not find itself in another's session.
             id = ids.nextInt(1, Integer.MAX_VALUE);
         } while (slots.containsKey(id));
-        var session = new FetchSession(id, withTopicIds);
+        var session = new FetchSession(id, owner, withTopicIds);
         session.update(0, withTopicIds, targets, List.of());
         keep(session, nowMs);
         return session;
@@ -75,6 +77,18 @@ final class FetchSessions {
         }
         keep(session, nowMs);
         return session;
+    }
+
+    synchronized boolean belongsTo(int id, KafkaPrincipal reader) {
+        Slot slot = slots.get(id);
+        return slot != null && slot.session().owner().equals(reader);
+    }
+
+    /** A session tells what its reader reads, so to anybody else it does not exist. */
+    void checkOwner(int id, KafkaPrincipal reader) {
+        if (!belongsTo(id, reader)) {
+            throw startAgain(Errors.FETCH_SESSION_ID_NOT_FOUND);
+        }
     }
 
     synchronized void close(int id) {

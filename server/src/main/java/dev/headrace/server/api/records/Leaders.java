@@ -6,6 +6,7 @@ import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.View;
+import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
@@ -13,7 +14,10 @@ import dev.headrace.protocol.Text;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.ReadableReplica;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.api.Caller;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the leader that a request is meant for, or the reason why there is none here. */
@@ -35,6 +39,27 @@ final class Leaders {
 
     ClusterImage image() {
         return replicas.image();
+    }
+
+    /** Throws unless the caller has the right as things are now. It comes before anything else is said of the topic. */
+    void authorize(Caller caller, AclOperation operation, PartitionRef partition) {
+        ClusterImage image = replicas.image();
+        Rights rights = caller.rightsIn(image);
+        if (rights.isUnlimited()) {
+            return;
+        }
+        TopicRef named = partition.topic();
+        if (!named.byId()) {
+            rights.require(operation, ResourceType.TOPIC, named.name());
+            return;
+        }
+        Topic topic = named.in(image);
+        if (topic == null) {
+            throw unknown(partition, null);
+        }
+        if (!rights.onTopic(operation, topic.name())) {
+            throw rights.refusalWithoutName(operation);
+        }
     }
 
     /** {@code knownEpoch} is the leader epoch that the client has, or {@link #ANY_EPOCH} (KIP-320). */

@@ -16,6 +16,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.PartitionGuards;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.storage.TimestampMatch;
 import java.io.IOException;
@@ -41,7 +42,12 @@ import org.slf4j.LoggerFactory;
 /** Finds offsets by time, or by one of the negative timestamps that stand for a place in the log. */
 public final class ListOffsetsHandler implements Handler<ListOffsetsRequestData, ListOffsetsResponseData> {
     private static final Api<ListOffsetsRequestData> API = Api.of(
-            ApiKeys.LIST_OFFSETS, ListOffsetsRequestData.class, 1, 11, Permission.onTopic(AclOperation.DESCRIBE));
+                    ApiKeys.LIST_OFFSETS,
+                    ListOffsetsRequestData.class,
+                    1,
+                    11,
+                    Permission.onTopic(AclOperation.DESCRIBE))
+            .guardedBy(PartitionGuards::listOffsets);
     private static final Map<Long, Integer> FIRST_VERSION_WITH_LOOKUP = Map.of(
             LATEST_TIMESTAMP, 1,
             EARLIEST_TIMESTAMP, 1,

@@ -7,6 +7,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.PartitionGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
@@ -21,11 +22,12 @@ import org.apache.kafka.common.protocol.ApiKeys;
 public final class OffsetForLeaderEpochHandler
         implements Handler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> {
     private static final Api<OffsetForLeaderEpochRequestData> API = Api.of(
-            ApiKeys.OFFSET_FOR_LEADER_EPOCH,
-            OffsetForLeaderEpochRequestData.class,
-            2,
-            4,
-            Permission.onTopic(AclOperation.DESCRIBE));
+                    ApiKeys.OFFSET_FOR_LEADER_EPOCH,
+                    OffsetForLeaderEpochRequestData.class,
+                    2,
+                    4,
+                    Permission.onTopic(AclOperation.DESCRIBE))
+            .guardedBy(PartitionGuards::endsOfEpochs);
 
     private final Leaders leaders;
 

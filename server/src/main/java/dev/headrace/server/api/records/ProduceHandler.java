@@ -12,8 +12,9 @@ import org.apache.kafka.common.protocol.ApiKeys;
 
 /** Appends records. The work of one request is a {@link Production}. */
 public final class ProduceHandler implements PipelinedHandler<ProduceRequestData> {
-    private static final Api<ProduceRequestData> API =
-            Api.of(ApiKeys.PRODUCE, ProduceRequestData.class, 3, 13, Permission.onTopic(AclOperation.WRITE));
+    private static final Api<ProduceRequestData> API = Api.of(
+                    ApiKeys.PRODUCE, ProduceRequestData.class, 3, 13, Permission.onTopic(AclOperation.WRITE))
+            .checkedByHandler();
 
     /** What all Produce requests share. */
     record Shared(Replicas replicas, Leaders leaders, Executor codecs, long maxInflatedBytes, Enroller enroller) {}

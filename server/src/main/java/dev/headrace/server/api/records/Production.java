@@ -23,6 +23,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
@@ -30,6 +31,7 @@ import org.apache.kafka.common.message.ProduceResponseData.NodeEndpoint;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -227,6 +229,12 @@ final class Production {
                     Errors.INVALID_PRODUCER_ID_MAPPING,
                     "The batch is transactional and has no producer id. Get one with InitProducerId.");
         }
+        if (batch.isTransactional()) {
+            call.caller()
+                    .rightsIn(shared.leaders().image())
+                    .require(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, request.transactionalId());
+        }
+        shared.leaders().authorize(call.caller(), AclOperation.WRITE, batch.partition());
         PartitionLeader leader = shared.leaders().requireToChange(batch.partition());
         BatchEnvelope.check(bytes, batch.at(), batch.length(), call.version());
         if (request.acks() < -1 || request.acks() > 1) {

@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.View;
 import dev.headrace.replication.ReadableReplica;
 import dev.headrace.server.filter.Filters;
+import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where each partition of one fetch gets its records. One thread has it at a time. */
@@ -28,11 +29,13 @@ final class Sources {
      * The source for the plan's target at this index. It is the same as last time unless the replica's role has changed.
      *
      * @return null if the reader is to go back to the leader
-     * @throws dev.headrace.protocol.Refusal if this node cannot serve the target
+     * @throws dev.headrace.protocol.Refusal if this node cannot serve the target, or the reader may not have it
      */
     @Nullable
     RecordSource of(int index) {
         FetchTarget target = plan.targets().get(index);
+        // At every attempt to read, so that neither a session nor a wait outlasts a right.
+        leaders.authorize(plan.reader().caller(), AclOperation.READ, target.partition());
         ReadableReplica replica = plan.racks().replicaFor(target);
         if (replica == null) {
             return null;

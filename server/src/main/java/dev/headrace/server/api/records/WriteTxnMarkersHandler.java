@@ -11,6 +11,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TransactionGuards;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class WriteTxnMarkersHandler implements Handler<WriteTxnMarkersRequ
                     1,
                     2,
                     Permission.onCluster(AclOperation.ALTER))
+            .guardedBy(TransactionGuards::writeMarkers)
             .auditedAs(ACTION);
 
     /** The request names no time limit, and clients give up on one after 30 seconds. */

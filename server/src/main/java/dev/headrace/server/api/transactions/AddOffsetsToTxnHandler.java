@@ -10,6 +10,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TransactionGuards;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -25,11 +26,12 @@ record AddOffsetsToTxnHandler(TransactionCoordinator coordinator, Supplier<Clust
     @Override
     public Api<AddOffsetsToTxnRequestData> api() {
         return Api.of(
-                ApiKeys.ADD_OFFSETS_TO_TXN,
-                AddOffsetsToTxnRequestData.class,
-                0,
-                4,
-                Permission.onTransactionalId(AclOperation.WRITE));
+                        ApiKeys.ADD_OFFSETS_TO_TXN,
+                        AddOffsetsToTxnRequestData.class,
+                        0,
+                        4,
+                        Permission.onTransactionalId(AclOperation.WRITE))
+                .guardedBy(TransactionGuards::addOffsets);
     }
 
     @Override

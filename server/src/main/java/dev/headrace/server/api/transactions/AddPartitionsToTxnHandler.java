@@ -9,6 +9,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TransactionGuards;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +37,12 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, Supplier<Cl
     @Override
     public Api<AddPartitionsToTxnRequestData> api() {
         return Api.of(
-                ApiKeys.ADD_PARTITIONS_TO_TXN,
-                AddPartitionsToTxnRequestData.class,
-                0,
-                5,
-                Permission.onTransactionalId(AclOperation.WRITE));
+                        ApiKeys.ADD_PARTITIONS_TO_TXN,
+                        AddPartitionsToTxnRequestData.class,
+                        0,
+                        5,
+                        Permission.onTransactionalId(AclOperation.WRITE))
+                .guardedBy(TransactionGuards::addPartitions);
     }
 
     @Override

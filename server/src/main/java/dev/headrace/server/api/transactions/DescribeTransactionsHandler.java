@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TransactionGuards;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
@@ -19,11 +20,12 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
     @Override
     public Api<DescribeTransactionsRequestData> api() {
         return Api.of(
-                ApiKeys.DESCRIBE_TRANSACTIONS,
-                DescribeTransactionsRequestData.class,
-                0,
-                0,
-                Permission.onTransactionalId(AclOperation.DESCRIBE));
+                        ApiKeys.DESCRIBE_TRANSACTIONS,
+                        DescribeTransactionsRequestData.class,
+                        0,
+                        0,
+                        Permission.onTransactionalId(AclOperation.DESCRIBE))
+                .guardedBy(TransactionGuards::describe);
     }
 
     @Override

@@ -16,7 +16,8 @@ import org.apache.kafka.common.protocol.ApiKeys;
 record EndTxnHandler(TransactionCoordinator coordinator) implements Handler<EndTxnRequestData, EndTxnResponseData> {
     @Override
     public Api<EndTxnRequestData> api() {
-        return Api.of(ApiKeys.END_TXN, EndTxnRequestData.class, 0, 5, Permission.onTransactionalId(AclOperation.WRITE));
+        return Api.of(ApiKeys.END_TXN, EndTxnRequestData.class, 0, 5, Permission.onTransactionalId(AclOperation.WRITE))
+                .on(EndTxnRequestData::transactionalId);
     }
 
     @Override

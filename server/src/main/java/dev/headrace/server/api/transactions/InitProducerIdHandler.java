@@ -9,6 +9,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TransactionGuards;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
@@ -29,11 +30,12 @@ record InitProducerIdHandler(TransactionCoordinator coordinator, ProducerIds pro
     @Override
     public Api<InitProducerIdRequestData> api() {
         return Api.of(
-                ApiKeys.INIT_PRODUCER_ID,
-                InitProducerIdRequestData.class,
-                0,
-                5,
-                Permission.onCluster(AclOperation.IDEMPOTENT_WRITE));
+                        ApiKeys.INIT_PRODUCER_ID,
+                        InitProducerIdRequestData.class,
+                        0,
+                        5,
+                        Permission.onTransactionalId(AclOperation.WRITE))
+                .guardedBy(TransactionGuards::init);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.headrace.server.api.Api;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.api.guards.TransactionGuards;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.acl.AclOperation;
@@ -18,11 +19,12 @@ record ListTransactionsHandler(TransactionCoordinator coordinator, Executor work
     @Override
     public Api<ListTransactionsRequestData> api() {
         return Api.of(
-                ApiKeys.LIST_TRANSACTIONS,
-                ListTransactionsRequestData.class,
-                0,
-                2,
-                Permission.onTransactionalId(AclOperation.DESCRIBE));
+                        ApiKeys.LIST_TRANSACTIONS,
+                        ListTransactionsRequestData.class,
+                        0,
+                        2,
+                        Permission.onTransactionalId(AclOperation.DESCRIBE))
+                .guardedBy(TransactionGuards::list);
     }
 
     @Override
