@@ -6,6 +6,7 @@ import dev.headrace.cli.cluster.ClusterCommands;
 import dev.headrace.cli.flow.FlowCommands;
 import dev.headrace.cli.group.GroupCommands;
 import dev.headrace.cli.node.NodeCommands;
+import dev.headrace.cli.quota.QuotaCommands;
 import dev.headrace.cli.start.StartCommand;
 import dev.headrace.cli.storage.StorageCommands;
 import dev.headrace.cli.terminal.Commands;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Main {
     private static final String START = "start";
     private static final List<String> NOUNS =
-            List.of(START, "topic", "view", "group", "flow", "node", "cluster", "acl", "audit", "storage");
+            List.of(START, "topic", "view", "group", "flow", "quota", "node", "cluster", "acl", "audit", "storage");
 
     private Main() {}
 
@@ -87,6 +88,7 @@ public final class Main {
             case "view" -> ViewCommands.create(terminal);
             case "group" -> GroupCommands.create(terminal);
             case "flow" -> FlowCommands.create(terminal);
+            case "quota" -> QuotaCommands.create(terminal);
             case "storage" -> StorageCommands.create(terminal);
             case "node" -> NodeCommands.create(terminal);
             case "cluster" -> ClusterCommands.create(terminal);

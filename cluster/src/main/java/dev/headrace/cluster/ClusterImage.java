@@ -2,6 +2,7 @@ package dev.headrace.cluster;
 
 import dev.headrace.cluster.flow.FlowRules;
 import dev.headrace.cluster.login.Logins;
+import dev.headrace.cluster.quota.Quotas;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.PartitionId;
 import java.util.Collection;
@@ -27,7 +28,8 @@ public final class ClusterImage {
     private record Identity(String clusterId, String clusterName, int formatLevel) {}
 
     /** How operators steer and restrict clients. */
-    private record Controls(GroupControlTable groups, FlowRules flowRules, Logins logins, AclTable acls) {}
+    private record Controls(
+            GroupControlTable groups, FlowRules flowRules, Quotas quotas, Logins logins, AclTable acls) {}
 
     private final Identity identity;
     private final NodeTable nodes;
@@ -64,7 +66,7 @@ public final class ClusterImage {
                 Settings.ofCluster(Map.of()),
                 0,
                 AuditLog.EMPTY,
-                new Controls(GroupControlTable.EMPTY, FlowRules.NONE, Logins.NONE, AclTable.EMPTY));
+                new Controls(GroupControlTable.EMPTY, FlowRules.NONE, Quotas.NONE, Logins.NONE, AclTable.EMPTY));
     }
 
     public boolean isFormed() {
@@ -255,6 +257,10 @@ public final class ClusterImage {
         return controls.acls();
     }
 
+    public Quotas quotas() {
+        return controls.quotas();
+    }
+
     public Logins logins() {
         return controls.logins();
     }
@@ -336,22 +342,27 @@ public final class ClusterImage {
 
     /** Empty controls remove the group's entry. */
     public ClusterImage withGroup(GroupControls group) {
-        var next = new Controls(groups().with(group), flowRules(), logins(), acls());
+        var next = new Controls(groups().with(group), flowRules(), quotas(), logins(), acls());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withFlowRules(FlowRules rules) {
-        var next = new Controls(groups(), rules, logins(), acls());
+        var next = new Controls(groups(), rules, quotas(), logins(), acls());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withAcls(AclTable acls) {
-        var next = new Controls(groups(), flowRules(), logins(), acls);
+        var next = new Controls(groups(), flowRules(), quotas(), logins(), acls);
+        return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
+    }
+
+    public ClusterImage withQuotas(Quotas quotas) {
+        var next = new Controls(groups(), flowRules(), quotas, logins(), acls());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 
     public ClusterImage withLogins(Logins logins) {
-        var next = new Controls(groups(), flowRules(), logins, acls());
+        var next = new Controls(groups(), flowRules(), quotas(), logins, acls());
         return new ClusterImage(identity, nodes, topics, settings, nextProducerId, audit, next);
     }
 

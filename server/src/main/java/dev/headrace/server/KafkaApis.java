@@ -122,12 +122,15 @@ final class KafkaApis {
         handlers.addAll(AclHandlers.all(cluster::image, audit, codecs));
         var produce = new ProduceHandler(
                 replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES), transactions.enroller());
-        return new ApiTable(
+        var table = new ApiTable(
                 produce,
                 handlers,
                 new Gatekeeper(cluster::image, reporting::audit),
                 cluster.image().clusterId(),
                 cluster.localNodeId());
+        teardown.add("the quotas' subscription", cluster.subscribe(table.meters()));
+        metrics.add(table.meters());
+        return table;
     }
 
     private Filters startFilters(Metrics metrics) {

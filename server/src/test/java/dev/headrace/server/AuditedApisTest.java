@@ -43,6 +43,8 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.AlterConfigsRequest;
@@ -139,6 +141,11 @@ class AuditedApisTest {
         fail(admin.alterPartitionReassignments(Map.of(first, Optional.of(new NewPartitionReassignment(List.of(9)))))
                 .all());
         expected.put(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, "refused partition.reassign orders: ");
+        var quota = new ClientQuotaAlteration(
+                new ClientQuotaEntity(Map.of("user", "ada")),
+                List.of(new ClientQuotaAlteration.Op("producer_byte_rate", 1e7)));
+        finish(admin.alterClientQuotas(List.of(quota)).all());
+        expected.put(ApiKeys.ALTER_CLIENT_QUOTAS, "done quota.alter user=ada: producer_byte_rate=10000000");
         fail(admin.unregisterBroker(1).all());
         expected.put(ApiKeys.UNREGISTER_BROKER, "refused node.forget node 1: ");
         fail(admin.abortTransaction(new AbortTransactionSpec(first, 7, (short) 0, 0))

@@ -1,5 +1,6 @@
 package dev.headrace.cli.flow;
 
+import dev.headrace.cli.terminal.Quantities;
 import dev.headrace.cli.terminal.Table;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.protocol.Text;

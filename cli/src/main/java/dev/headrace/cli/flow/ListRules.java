@@ -2,6 +2,7 @@ package dev.headrace.cli.flow;
 
 import dev.headrace.cli.remote.ApiCommand;
 import dev.headrace.cli.remote.HttpApi;
+import dev.headrace.cli.terminal.Quantities;
 import dev.headrace.cli.terminal.Table;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.cluster.flow.FlowRule;

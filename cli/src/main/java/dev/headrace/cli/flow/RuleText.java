@@ -1,5 +1,6 @@
 package dev.headrace.cli.flow;
 
+import dev.headrace.cli.terminal.Quantities;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.protocol.Text;
 import java.util.StringJoiner;

@@ -2,6 +2,7 @@ package dev.headrace.cli.flow;
 
 import dev.headrace.cli.remote.HttpApi;
 import dev.headrace.cli.terminal.Failure;
+import dev.headrace.cli.terminal.Quantities;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.server.flow.FlowReplies.Changed;

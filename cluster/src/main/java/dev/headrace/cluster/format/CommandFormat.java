@@ -24,6 +24,7 @@ public final class CommandFormat {
                     GroupForms.ALL,
                     LivenessForms.ALL,
                     LoginForms.ALL,
+                    QuotaForms.ALL,
                     TopicForms.ALL,
                     ViewForms.ALL,
                     PartitionForms.ALL,

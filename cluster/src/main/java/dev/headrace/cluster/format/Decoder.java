@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what an {@link Encoder} wrote. */
 public final class Decoder {
@@ -96,6 +97,10 @@ public final class Decoder {
             values.add(element.read(this));
         }
         return List.copyOf(values);
+    }
+
+    <T> @Nullable T optional(Reader<T> reader) throws FormatException {
+        return bool() ? reader.read(this) : null;
     }
 
     List<Integer> ints() throws FormatException {

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one stored item: a four-byte magic number, a four-byte format version, the fields, and a CRC-32C of all that.
@@ -58,6 +59,14 @@ public final class Encoder {
     public <T> Encoder list(Collection<T> values, BiConsumer<Encoder, T> element) {
         int32(values.size());
         values.forEach(value -> element.accept(this, value));
+        return this;
+    }
+
+    <T> Encoder optional(@Nullable T value, BiConsumer<Encoder, T> writer) {
+        bool(value != null);
+        if (value != null) {
+            writer.accept(this, value);
+        }
         return this;
     }
 

@@ -8,8 +8,6 @@ import dev.headrace.cluster.flow.FlowRule.IdlePause;
 import dev.headrace.cluster.flow.FlowRule.Scope;
 import dev.headrace.cluster.flow.FlowRule.Window;
 import java.util.List;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The stored forms of flow rules. */
 public final class FlowForms {
@@ -18,29 +16,27 @@ public final class FlowForms {
             AlterFlowRule.class,
             (out, alter) -> {
                 out.string(alter.name());
-                optional(out, alter.before(), FlowForms::write);
-                optional(out, alter.after(), FlowForms::write);
+                out.optional(alter.before(), FlowForms::write);
+                out.optional(alter.after(), FlowForms::write);
             },
-            in -> new AlterFlowRule(in.string(), optional(in, FlowForms::read), optional(in, FlowForms::read))));
+            in -> new AlterFlowRule(in.string(), in.optional(FlowForms::read), in.optional(FlowForms::read))));
 
     private FlowForms() {}
 
     public static void write(Encoder out, FlowRule rule) {
         out.string(rule.name()).bool(rule.enabled());
-        optional(out, rule.scope().group(), Encoder::string);
-        optional(out, rule.scope().user(), Encoder::string);
-        optional(out, rule.scope().clientId(), Encoder::string);
-        optional(out, rule.scope().topic(), Encoder::string);
-        optional(out, rule.conditions().lagOverBytes(), Encoder::int64);
-        optional(out, rule.conditions().lagOverMs(), Encoder::int64);
-        optional(
-                out,
+        out.optional(rule.scope().group(), Encoder::string);
+        out.optional(rule.scope().user(), Encoder::string);
+        out.optional(rule.scope().clientId(), Encoder::string);
+        out.optional(rule.scope().topic(), Encoder::string);
+        out.optional(rule.conditions().lagOverBytes(), Encoder::int64);
+        out.optional(rule.conditions().lagOverMs(), Encoder::int64);
+        out.optional(
                 rule.conditions().window(),
                 (to, window) -> to.string(window.from()).string(window.to()).string(window.zone()));
-        optional(out, rule.effects().bytesPerSecond(), Encoder::int64);
-        optional(out, rule.effects().pauseMs(), Encoder::int64);
-        optional(
-                out,
+        out.optional(rule.effects().bytesPerSecond(), Encoder::int64);
+        out.optional(rule.effects().pauseMs(), Encoder::int64);
+        out.optional(
                 rule.effects().idle(),
                 (to, idle) -> to.int32(idle.afterFetches()).int64(idle.pauseMs()));
         out.bool(rule.effects().lowPriority());
@@ -51,29 +47,18 @@ public final class FlowForms {
                 in.string(),
                 in.bool(),
                 new Scope(
-                        optional(in, Decoder::string),
-                        optional(in, Decoder::string),
-                        optional(in, Decoder::string),
-                        optional(in, Decoder::string)),
+                        in.optional(Decoder::string),
+                        in.optional(Decoder::string),
+                        in.optional(Decoder::string),
+                        in.optional(Decoder::string)),
                 new Conditions(
-                        optional(in, Decoder::int64),
-                        optional(in, Decoder::int64),
-                        optional(in, from -> new Window(from.string(), from.string(), from.string()))),
+                        in.optional(Decoder::int64),
+                        in.optional(Decoder::int64),
+                        in.optional(from -> new Window(from.string(), from.string(), from.string()))),
                 new Effects(
-                        optional(in, Decoder::int64),
-                        optional(in, Decoder::int64),
-                        optional(in, from -> new IdlePause(from.int32(), from.int64())),
+                        in.optional(Decoder::int64),
+                        in.optional(Decoder::int64),
+                        in.optional(from -> new IdlePause(from.int32(), from.int64())),
                         in.bool()));
-    }
-
-    private static <T> void optional(Encoder out, @Nullable T value, BiConsumer<Encoder, T> writer) {
-        out.bool(value != null);
-        if (value != null) {
-            writer.accept(out, value);
-        }
-    }
-
-    private static <T> @Nullable T optional(Decoder in, Decoder.Reader<T> reader) throws FormatException {
-        return in.bool() ? reader.read(in) : null;
     }
 }

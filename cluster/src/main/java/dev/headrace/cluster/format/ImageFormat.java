@@ -56,6 +56,7 @@ public final class ImageFormat {
                 .list(image.deletedTopicIds(), Encoder::uuid)
                 .list(image.groups().all(), GroupForms::write)
                 .list(image.flowRules().all(), FlowForms::write);
+        QuotaForms.writeAll(fields, image.quotas());
         LoginForms.write(fields, image.logins());
         fields.list(image.acls().all(), AclForms::write);
         AuditForms.writeLog(fields, image.audit());
@@ -90,6 +91,7 @@ public final class ImageFormat {
             image = image.withGroup(group);
         }
         return image.withFlowRules(new FlowRules(in.list(FlowForms::read)))
+                .withQuotas(QuotaForms.readAll(in))
                 .withLogins(LoginForms.read(in))
                 .withAcls(AclTable.EMPTY.with(in.list(AclForms::read)))
                 .withAudit(AuditForms.readLog(in));

@@ -22,6 +22,7 @@ import dev.headrace.cluster.command.AlterAcls;
 import dev.headrace.cluster.command.AlterClusterSettings;
 import dev.headrace.cluster.command.AlterFlowRule;
 import dev.headrace.cluster.command.AlterGroup;
+import dev.headrace.cluster.command.AlterQuota;
 import dev.headrace.cluster.command.AlterTopicSettings;
 import dev.headrace.cluster.command.AlterUser;
 import dev.headrace.cluster.command.Audited;
@@ -58,6 +59,8 @@ import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.cluster.login.Credential;
 import dev.headrace.cluster.login.Secret;
 import dev.headrace.cluster.login.User;
+import dev.headrace.cluster.quota.Quota;
+import dev.headrace.cluster.quota.QuotaEntity;
 import dev.headrace.protocol.PartitionId;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -102,6 +105,8 @@ class FormatTest {
             new FlowRule.Conditions(1L, 2L, new FlowRule.Window("22:00", "06:00", "Europe/Berlin")),
             new FlowRule.Effects(3L, 4L, new FlowRule.IdlePause(5, 6), true));
 
+    private static final Quota QUOTA = new Quota(new QuotaEntity("ada", QuotaEntity.DEFAULT), 1_000L, 2_000L);
+    private static final Quota CLIENT_QUOTA = new Quota(new QuotaEntity(null, "app"), null, 3_000L);
     private static final FlowRule BARE =
             new FlowRule("nightly", false, FlowRule.Scope.CLUSTER, FlowRule.Conditions.ALWAYS, FlowRule.Effects.NONE);
 
@@ -141,6 +146,8 @@ class FormatTest {
             new AlterGroup(GroupControls.none("billing"), BILLING),
             new AlterFlowRule("nightly", null, BARE),
             new AlterFlowRule("nightly", BARE, NIGHTLY),
+            new AlterQuota(Quota.none(QUOTA.entity()), QUOTA),
+            new AlterQuota(Quota.none(CLIENT_QUOTA.entity()), CLIENT_QUOTA),
             new RequireLogins(new User("admin", new Uuid(12, 1), List.of(SHA_256, SHA_512)), secret(7)),
             new AlterUser("ada", new Uuid(12, 2), List.of(SHA_256), List.of(), secret(8)),
             new AlterUser("ada", new Uuid(12, 4), List.of(SHA_512), List.of(ScramMechanism.SCRAM_SHA_256), secret(9)),
@@ -245,6 +252,7 @@ class FormatTest {
         assertThat(read.audit().commandIds()).containsExactly(new Uuid(7, 1), new Uuid(7, 2));
         assertThat(read.flowRules().all()).containsExactly(NIGHTLY);
         assertThat(read.acls().all()).containsExactly(LOCKED_OUT);
+        assertThat(read.quotas().all()).containsExactly(QUOTA, CLIENT_QUOTA);
         assertThat(read.logins().required()).isTrue();
         assertThat(read.logins().decoyKey()).isEqualTo(secret(7));
         assertThat(read.logins().users()).containsExactly(new User("ada", new Uuid(12, 2), List.of(SHA_512)), ADMIN);

@@ -1,5 +1,6 @@
 package dev.headrace.server.api;
 
+import dev.headrace.server.quota.Meters;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -8,11 +9,12 @@ import java.util.Map;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.jspecify.annotations.Nullable;
 
-/** Every Kafka API that this node serves. It is immutable. */
+/** Every Kafka API that this node serves. Any thread may use it. */
 public final class ApiTable {
     private final Map<ApiKeys, Handler<?, ?>> handlers = new EnumMap<>(ApiKeys.class);
     private final PipelinedHandler<?> produce;
     private final ApiVersionsHandler apiVersions;
+    private final Meters meters = new Meters();
 
     public ApiTable(
             PipelinedHandler<?> produce,
@@ -38,6 +40,11 @@ public final class ApiTable {
                         "Two handlers serve " + handler.api().key());
             }
         }
+    }
+
+    /** What Produce and Fetch are counted on. It knows of no quota until it is subscribed to the cluster. */
+    public Meters meters() {
+        return meters;
     }
 
     public PipelinedHandler<?> produce() {

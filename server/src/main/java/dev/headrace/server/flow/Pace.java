@@ -17,9 +17,6 @@ final class Pace implements Allowance.Account {
 
     static final long LOW_PRIORITY_SHARE_MS = 500;
 
-    /** Unused rate is kept for this long, so that a reader that fetches seldom still gets all of it. */
-    static final long MAX_CREDIT_MS = 1_000;
-
     /** At low priority, less than {@link #GATHER_BYTES} waits this long for more. */
     static final long GATHER_MS = 250;
 
@@ -46,9 +43,9 @@ final class Pace implements Allowance.Account {
     record Look(long nowMs, long waitingRecords, long waitingBytes, long othersServedMs) {}
 
     private final Totals totals;
+    private final Balance balance = new Balance();
     private final long createdMs;
     private long lookedMs;
-    private double balanceBytes;
     private long servedMs = NEVER;
     private long emptyMs = NEVER;
     private int emptyFetches;
@@ -79,7 +76,7 @@ final class Pace implements Allowance.Account {
     }
 
     synchronized void served(int sizeBytes, long nowMs) {
-        balanceBytes -= sizeBytes;
+        balance.spend(sizeBytes);
         recentBytes += sizeBytes;
         totals.sentBytes().add(sizeBytes);
         servedMs = nowMs;
@@ -113,13 +110,16 @@ final class Pace implements Allowance.Account {
             totals.delayedMs().add(heldMs);
         }
         Long rate = effects.bytesPerSecond();
-        balanceBytes =
-                rate == null ? 0 : Math.min(balanceBytes + bytesIn(passedMs, rate), bytesIn(MAX_CREDIT_MS, rate));
+        if (rate == null) {
+            balance.clear();
+        } else {
+            balance.earn(passedMs, rate);
+        }
     }
 
     private long debtMs(Effects effects) {
         Long rate = effects.bytesPerSecond();
-        return rate == null ? 0 : (long) Math.ceil(-balanceBytes * 1_000 / rate);
+        return rate == null ? 0 : balance.debtMs(rate);
     }
 
     private long pauseMs(Effects effects) {
@@ -147,12 +147,8 @@ final class Pace implements Allowance.Account {
         if (rate == null) {
             return Allowance.COUNTED;
         }
-        double shareBytes = Math.ceil(bytesIn(effects.lowPriority() ? LOW_PRIORITY_SHARE_MS : SHARE_MS, rate));
-        double sizeBytes = shareBytes * (1 + Math.floor(balanceBytes / shareBytes));
+        double shareBytes = Math.ceil(Balance.bytesIn(effects.lowPriority() ? LOW_PRIORITY_SHARE_MS : SHARE_MS, rate));
+        double sizeBytes = shareBytes * (1 + Math.floor(balance.bytes() / shareBytes));
         return Allowance.upTo((int) Math.min(sizeBytes, Allowance.COUNTED.maxBytes()));
-    }
-
-    private static double bytesIn(long timeMs, long bytesPerSecond) {
-        return timeMs * (double) bytesPerSecond / 1_000;
     }
 }

@@ -9,9 +9,12 @@ import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.PipelinedHandler;
+import dev.headrace.server.quota.Throttle;
 import io.netty.buffer.ByteBuf;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.slf4j.Logger;
@@ -27,6 +30,7 @@ final class Dispatcher {
     private final Scheduler loop;
     private final long connectionId = CONNECTIONS.incrementAndGet();
     private final OpenLane<?> produce;
+    private final Throttle throttle;
 
     private record OpenLane<Q extends ApiMessage>(Api<Q> api, PipelinedHandler.Lane<Q> lane) {
         OpenLane(PipelinedHandler<Q> handler) {
@@ -39,6 +43,11 @@ final class Dispatcher {
         this.caller = caller;
         this.loop = loop;
         this.produce = new OpenLane<>(apis.produce());
+        this.throttle = new Throttle(apis.meters(), loop);
+    }
+
+    Throttle throttle() {
+        return throttle;
     }
 
     /** Whatever the bytes are, the exchange gets an outcome. */
@@ -57,6 +66,7 @@ final class Dispatcher {
     private void route(RequestFrame frame, Exchange exchange) {
         var call = new Call(frame.version(), frame.clientId(), caller, loop, connectionId, exchange::runAfterReply);
         if (frame.key() == ApiKeys.PRODUCE) {
+            throttle.produce(call.caller().principal().getName(), call.clientId(), exchange.sizeBytes());
             startPipelined(produce, frame, call, exchange);
             return;
         }
@@ -77,10 +87,15 @@ final class Dispatcher {
         open.lane().start(decode(open.api(), frame), frame, call, exchange);
     }
 
-    private static <Q extends ApiMessage> void startAlone(
+    private <Q extends ApiMessage> void startAlone(
             Handler<Q, ?> handler, RequestFrame frame, Call call, Exchange exchange) {
         Q request = decode(handler.api(), frame);
         exchange.dropFrame();
+        if (request instanceof FetchRequestData fetch
+                && !throttle.admit(fetch, call.caller().principal().getName(), call.clientId())) {
+            exchange.reply(new FetchResponseData());
+            return;
+        }
         CompletableFuture<?> unused = handler.handle(request, call).whenComplete((reply, failure) -> {
             if (failure == null) {
                 exchange.reply(reply);

@@ -38,6 +38,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     private final Watchdog watchdog;
     private final Deque<Exchange> exchanges = new ArrayDeque<>();
     private final AtomicBoolean wakePending = new AtomicBoolean();
+    private final Runnable lookAgain = this::wake;
     private FrameReader.@Nullable Frame nextFrame;
     private @Nullable String hangUpReason;
     private long bytesInFlight;
@@ -162,6 +163,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     private void send(Exchange exchange, Exchange.Reply reply) {
         ReplyFrame frame;
         try {
+            dispatcher.throttle().beforeSending(reply.body(), reply.version());
             frame = ReplyFrame.encode(channel.alloc(), exchange.correlationId(), reply.version(), reply.body());
         } catch (RuntimeException | OutOfMemoryError e) {
             exchange.afterReply().run();
@@ -207,7 +209,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
         boolean full =
                 repliesUnsent > 0 || exchanges.size() >= MAX_REQUESTS_IN_FLIGHT || bytesInFlight >= MAX_BYTES_IN_FLIGHT;
         // A frame that has begun is finished regardless, or it would hold memory for as long as the client liked.
-        if (full && !frames.holdsMemory()) {
+        if ((isThrottled() || full) && !frames.holdsMemory()) {
             return null;
         }
         try {
@@ -216,6 +218,15 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
             hangUp(String.valueOf(e.getMessage()));
             return null;
         }
+    }
+
+    /** Never once the client has gone: its last requests would stay in memory, where nothing bounds the time. */
+    private boolean isThrottled() {
+        boolean throttled = channel.isActive() && dispatcher.throttle().holds(lookAgain);
+        if (throttled) {
+            watchdog.noteProgress();
+        }
+        return throttled;
     }
 
     private boolean isEnding() {

@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
+import org.apache.kafka.common.message.AlterClientQuotasResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
 import org.apache.kafka.common.message.DescribeAclsResponseData;
+import org.apache.kafka.common.message.DescribeClientQuotasResponseData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
@@ -57,6 +59,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.AddOffsetsToTxnResponse;
 import org.apache.kafka.common.requests.AddPartitionsToTxnResponse;
+import org.apache.kafka.common.requests.AlterClientQuotasResponse;
 import org.apache.kafka.common.requests.AlterConfigsResponse;
 import org.apache.kafka.common.requests.AlterPartitionReassignmentsResponse;
 import org.apache.kafka.common.requests.ApiVersionsResponse;
@@ -70,6 +73,7 @@ import org.apache.kafka.common.requests.DeleteGroupsResponse;
 import org.apache.kafka.common.requests.DeleteRecordsResponse;
 import org.apache.kafka.common.requests.DeleteTopicsResponse;
 import org.apache.kafka.common.requests.DescribeAclsResponse;
+import org.apache.kafka.common.requests.DescribeClientQuotasResponse;
 import org.apache.kafka.common.requests.DescribeClusterResponse;
 import org.apache.kafka.common.requests.DescribeConfigsResponse;
 import org.apache.kafka.common.requests.DescribeGroupsResponse;
@@ -154,6 +158,7 @@ public final class ReplyErrors {
         return switch (api) {
             case ADD_OFFSETS_TO_TXN -> new AddOffsetsToTxnResponse((AddOffsetsToTxnResponseData) reply);
             case ADD_PARTITIONS_TO_TXN -> new AddPartitionsToTxnResponse((AddPartitionsToTxnResponseData) reply);
+            case ALTER_CLIENT_QUOTAS -> new AlterClientQuotasResponse((AlterClientQuotasResponseData) reply);
             case ALTER_CONFIGS -> new AlterConfigsResponse((AlterConfigsResponseData) reply);
             case ALTER_PARTITION_REASSIGNMENTS ->
                 new AlterPartitionReassignmentsResponse((AlterPartitionReassignmentsResponseData) reply);
@@ -170,6 +175,7 @@ public final class ReplyErrors {
             case DELETE_RECORDS -> new DeleteRecordsResponse((DeleteRecordsResponseData) reply);
             case DELETE_TOPICS -> new DeleteTopicsResponse((DeleteTopicsResponseData) reply);
             case DESCRIBE_ACLS -> new DescribeAclsResponse((DescribeAclsResponseData) reply, version);
+            case DESCRIBE_CLIENT_QUOTAS -> new DescribeClientQuotasResponse((DescribeClientQuotasResponseData) reply);
             case DESCRIBE_CLUSTER -> new DescribeClusterResponse((DescribeClusterResponseData) reply);
             case DESCRIBE_CONFIGS -> new DescribeConfigsResponse((DescribeConfigsResponseData) reply);
             case DESCRIBE_GROUPS -> new DescribeGroupsResponse((DescribeGroupsResponseData) reply);

@@ -54,6 +54,7 @@ class DifferentialTest {
             DeleteRecordsScenarios.class,
             TopicScenarios.class,
             ElectionScenarios.class,
+            QuotaScenarios.class,
             BrokerScenarios.class,
             ReassignmentScenarios.class,
             AclScenarios.class,

@@ -2,6 +2,7 @@ package dev.headrace.systemtests.differential;
 
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
+import static org.apache.kafka.common.protocol.ApiKeys.ALTER_CLIENT_QUOTAS;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.CONSUMER_GROUP_HEARTBEAT;
 import static org.apache.kafka.common.protocol.ApiKeys.CREATE_PARTITIONS;
@@ -204,6 +205,10 @@ final class IntendedDifferences {
                             "*.errorCode",
                             "NONE",
                             "INVALID_(CONFIG|REQUEST)")),
+            new IntendedDifference(
+                    "Quotas on request time, on changes to topics and on new connections get `INVALID_REQUEST`.",
+                    "Only [byte rates](quotas.md) are enforced, and a setting is honoured or refused.",
+                    excuse(ALTER_CLIENT_QUOTAS, "Quota.notEnforced: *", "*.errorCode", "NONE", "INVALID_REQUEST")),
             new IntendedDifference(
                     "Kafka's internal topics cannot be created or given more partitions by a client.",
                     "A coordinator finds its state by the number of partitions, so a change would lose it.",

@@ -41,6 +41,7 @@ final class Normaliser {
             "groupId",
             "memberId",
             "resourceName",
+            "entityType",
             "apiKey",
             "key",
             "currentTxnStartOffset");

@@ -80,6 +80,14 @@ class KafkaToolsTest {
     }
 
     @Test
+    void quotaIsSetAndDescribed() {
+        configs.run("--client loader --alter --add-config producer_byte_rate=1000000,consumer_byte_rate=2000000");
+
+        assertThat(configs.run("--entity-type clients --describe"))
+                .contains("client-id 'loader'", "producer_byte_rate=1000000", "consumer_byte_rate=2000000");
+    }
+
+    @Test
     void consoleConsumerPrintsWhatConsoleProducerRead() {
         String lines = "colour:blue\tone\tfirst\ncolour:grün\ttwo\tsecond line\n";
 

@@ -36,6 +36,8 @@ public final class AdminHandlers {
                 new AlterConfigsHandler(alterations, audit),
                 new IncrementalAlterConfigsHandler(alterations, audit),
                 new ListConfigResourcesHandler(cluster),
+                new DescribeClientQuotasHandler(cluster),
+                new AlterClientQuotasHandler(audit),
                 new DescribeClusterHandler(cluster),
                 new DescribeTopicPartitionsHandler(cluster),
                 new ElectLeadersHandler(cluster, new LeaderAdmin(logs), audit),

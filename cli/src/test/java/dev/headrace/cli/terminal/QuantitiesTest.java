@@ -1,4 +1,4 @@
-package dev.headrace.cli.flow;
+package dev.headrace.cli.terminal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

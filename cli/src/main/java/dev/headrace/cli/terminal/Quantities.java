@@ -1,6 +1,5 @@
-package dev.headrace.cli.flow;
+package dev.headrace.cli.terminal;
 
-import dev.headrace.cli.terminal.Failure;
 import dev.headrace.protocol.Text;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -14,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Sizes, rates and times as people type them. A number needs its unit, since {@code 15M} could be either. */
-final class Quantities {
+public final class Quantities {
     private record Unit(String symbol, long factor, String spellings) {}
 
     private static final List<Unit> DECIMAL = List.of(
@@ -43,7 +42,7 @@ final class Quantities {
 
     private Quantities() {}
 
-    static OptionalLong bytes(String text) {
+    public static OptionalLong bytes(String text) {
         Matcher term = TERM.matcher(text);
         return term.matches() && !BITS.matcher(text).matches()
                 ? valueOf(term.group(1), term.group(2).toLowerCase(Locale.ROOT), SIZES)
@@ -51,7 +50,7 @@ final class Quantities {
     }
 
     /** Terms add up, as in {@code 1h30m}. */
-    static OptionalLong milliseconds(String text) {
+    public static OptionalLong milliseconds(String text) {
         Matcher term = TERM.matcher(text);
         long sumMs = 0;
         for (int at = 0; at < text.length() || at == 0; at = term.end()) {
@@ -66,35 +65,35 @@ final class Quantities {
         return OptionalLong.of(sumMs);
     }
 
-    static long requireMilliseconds(String option, String text) {
+    public static long requireMilliseconds(String option, String text) {
         return milliseconds(text).orElseThrow(() -> refusal(option, text, "a time, such as 200ms, 1.5s or 15m"));
     }
 
-    static long requireBytesPerSecond(String option, String text) {
+    public static long requireBytesPerSecond(String option, String text) {
         Matcher rate = RATE.matcher(text);
         return (rate.matches() ? bytes(rate.group(1)) : OptionalLong.empty())
                 .orElseThrow(() -> refusal(option, text, "bytes per second, such as 10MB/s or '1.5 GiB/s'"));
     }
 
-    static Failure refusal(String option, String text, String expected) {
+    public static Failure refusal(String option, String text, String expected) {
         return Failure.usage(option + " takes " + expected + ", not " + Text.quote(text) + ".");
     }
 
     /** Exact, and short. */
-    static String size(long bytes) {
+    public static String size(long bytes) {
         return shortest(bytes, SIZES);
     }
 
     /** Exact, and short. */
-    static String time(long ms) {
+    public static String time(long ms) {
         return shortest(ms, TIMES);
     }
 
-    static String roughRate(long bytesPerSecond) {
+    public static String roughRate(long bytesPerSecond) {
         return rough(bytesPerSecond, DECIMAL) + "/s";
     }
 
-    static String roughTime(long ms) {
+    public static String roughTime(long ms) {
         return rough(ms, TIMES);
     }
 

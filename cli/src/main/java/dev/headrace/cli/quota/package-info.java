@@ -1,0 +1,5 @@
+/** The verbs of {@code headrace quota}. */
+@NullMarked
+package dev.headrace.cli.quota;
+
+import org.jspecify.annotations.NullMarked;
