@@ -15,6 +15,7 @@ import dev.headrace.cli.terminal.Logging;
 import dev.headrace.cli.terminal.StopRequest;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.cli.topic.TopicCommands;
+import dev.headrace.cli.user.UserCommands;
 import dev.headrace.cli.view.ViewCommands;
 import java.util.List;
 import java.util.Objects;
@@ -24,8 +25,8 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The {@code headrace} command. */
 public final class Main {
     private static final String START = "start";
-    private static final List<String> NOUNS =
-            List.of(START, "topic", "view", "group", "flow", "quota", "node", "cluster", "acl", "audit", "storage");
+    private static final List<String> NOUNS = List.of(
+            START, "topic", "view", "group", "flow", "quota", "node", "cluster", "user", "acl", "audit", "storage");
 
     private Main() {}
 
@@ -93,6 +94,7 @@ public final class Main {
             case "node" -> NodeCommands.create(terminal);
             case "cluster" -> ClusterCommands.create(terminal);
             case "acl" -> AclCommands.create(terminal);
+            case "user" -> UserCommands.create(terminal);
             case "audit" -> AuditCommands.create(terminal);
             default -> throw new IllegalArgumentException(noun);
         };

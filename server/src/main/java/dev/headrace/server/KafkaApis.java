@@ -17,6 +17,8 @@ import dev.headrace.server.api.admin.AdminHandlers;
 import dev.headrace.server.api.admin.DescribeQuorumHandler;
 import dev.headrace.server.api.groups.FindCoordinatorHandler;
 import dev.headrace.server.api.groups.GroupHandlers;
+import dev.headrace.server.api.logins.SaslAuthenticateHandler;
+import dev.headrace.server.api.logins.SaslHandshakeHandler;
 import dev.headrace.server.api.records.DeleteRecordsHandler;
 import dev.headrace.server.api.records.DescribeLogDirsHandler;
 import dev.headrace.server.api.records.DescribeProducersHandler;
@@ -32,6 +34,7 @@ import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.filter.Expression;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.server.groups.Groups;
+import dev.headrace.server.login.Sessions;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.TransactionMetrics;
@@ -64,12 +67,20 @@ final class KafkaApis {
     private final JournaledStore store;
     private final Teardown teardown;
     private final ViewAdmin views;
+    private final Sessions sessions;
 
-    KafkaApis(NodeConfig config, Member cluster, Replicas replicas, JournaledStore store, Teardown teardown) {
+    KafkaApis(
+            NodeConfig config,
+            Member cluster,
+            Replicas replicas,
+            JournaledStore store,
+            Sessions sessions,
+            Teardown teardown) {
         this.settings = config.settings();
         this.cluster = cluster;
         this.replicas = replicas;
         this.store = store;
+        this.sessions = sessions;
         this.teardown = teardown;
         var compiler = new Workers("views", 1);
         teardown.add("the checking of views", compiler);
@@ -111,6 +122,8 @@ final class KafkaApis {
                 new WriteTxnMarkersHandler(replicas, audit),
                 new DescribeLogDirsHandler(replicas, store, recordsDirectory),
                 new UnregisterBrokerHandler(cluster, reporting),
+                new SaslHandshakeHandler(sessions),
+                new SaslAuthenticateHandler(sessions),
                 new DescribeQuorumHandler(quorum)));
         metrics.add(new GroupMetrics(groups.coordinator()));
         metrics.add(groups.workMetrics());

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings the node's own; see {@link NodeSettings}
  * @param formingSettings the cluster-wide ones, which count only when the cluster is formed
+ * @param adminPasswordFile read only if the cluster does not require logins yet
  */
 public record NodeConfig(
         Path dataDir,
@@ -30,7 +31,8 @@ public record NodeConfig(
         String clusterName,
         @Nullable String rack,
         Settings settings,
-        Map<String, String> formingSettings) {
+        Map<String, String> formingSettings,
+        @Nullable Path adminPasswordFile) {
 
     public static final String DEFAULT_CLUSTER_NAME = "headrace";
 
@@ -75,6 +77,7 @@ public record NodeConfig(
         private List<Endpoint> join = List.of();
         private String clusterName = DEFAULT_CLUSTER_NAME;
         private @Nullable String rack;
+        private @Nullable Path adminPasswordFile;
 
         private Builder() {}
 
@@ -146,6 +149,12 @@ public record NodeConfig(
             return this;
         }
 
+        /** Has the cluster require logins, with the password in this file for {@code admin}, unless it already does. */
+        public Builder adminPasswordFile(Path file) {
+            this.adminPasswordFile = file;
+            return this;
+        }
+
         /** A setting of the node or of the cluster. */
         public Builder set(String name, String value) {
             settings.put(name, value);
@@ -190,7 +199,8 @@ public record NodeConfig(
                         clusterName,
                         rack,
                         Settings.ofNode(own),
-                        ClusterSettings.validate(clusterWide));
+                        ClusterSettings.validate(clusterWide),
+                        adminPasswordFile);
             } catch (Refusal refusal) {
                 throw new StartupException(refusal.getMessage(), refusal);
             }

@@ -6,6 +6,7 @@ import static dev.headrace.cluster.settings.Setting.ofLong;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.server.login.Sessions;
 import dev.headrace.storage.StoreOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,13 @@ public final class NodeSettings {
             1_000,
             Integer.MAX_VALUE,
             "A Kafka connection that neither sends requests nor reads replies for this long is closed."));
+
+    public static final Setting<Long> CONNECTIONS_MAX_REAUTH_MS = declare(ofLong(
+            "connections.max.reauth.ms",
+            0,
+            0,
+            Sessions.MAX_LIFETIME_MS,
+            "A Kafka connection must log in again within this time; with 0, only before its token expires."));
 
     public static final Setting<Integer> MAX_DECOMPRESSED_BATCH_BYTES = declare(ofInt(
             "max.decompressed.batch.bytes",

@@ -26,6 +26,7 @@ import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.login.Sessions;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.StorageMetrics;
 import dev.headrace.server.metrics.TrafficMetrics;
@@ -77,6 +78,7 @@ final class Startup {
     private final Steering steering = new Steering(coordinators, httpWorker);
     private final ViewApi viewApi = new ViewApi();
     private final FlowApi flowApi = new FlowApi(coordinators, httpWorker);
+    private final LoginService logins;
     private final HttpService http;
 
     private interface Binding {
@@ -87,6 +89,7 @@ final class Startup {
         this.config = config;
         this.stores = stores;
         this.stop = stop;
+        logins = new LoginService(config);
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
         nodeApi = new NodeApi(reporting);
         List<Route> routes = Stream.of(
@@ -127,6 +130,9 @@ final class Startup {
 
     private @Nullable Node startParts() throws IOException, StartupException {
         teardown.add("metrics", metrics);
+        teardown.add("the login threads", logins);
+        logins.checkPasswordFile();
+        metrics.add(logins.authenticator());
         Network network = network(config.settings());
         teardown.add("the network", network);
         metrics.add(new TrafficMetrics(traffic, network::bytesInFlight));
@@ -176,6 +182,7 @@ final class Startup {
         health.watch(log::failure);
         Member member = admission.member(log);
         membership.add("the control links", member::close);
+        logins.follow(member);
         member.start();
         membership.add("the admission of others", admission.attend(log, member));
         membership.add("the reports", reporting);
@@ -189,6 +196,7 @@ final class Startup {
                 admission.register(log, member, store.wasClosedCleanly() ? CleanStop.read(directory) : Member.UNCLEAN);
         // Now also before the metadata log: if time runs out, records are what must have been synced.
         membership.add("the records", () -> closeRecords(store, directory, self));
+        logins.settle(member, directory);
         serve(network, peers, log, member, store, directory);
 
         var bound = new Ports(ports.client(), ports.peer(), log.port(), ports.ops());
@@ -218,7 +226,9 @@ final class Startup {
         CompletableFuture<Void> unused = log.whenFailed().thenRun(() -> withdraw(member, replicas));
         metrics.add(new StorageMetrics(store, replicas));
 
-        var apis = new KafkaApis(config, member, replicas, store, membership);
+        Sessions sessions = logins.sessions();
+        membership.add("the sessions' subscription", member.subscribe(sessions));
+        var apis = new KafkaApis(config, member, replicas, store, sessions, membership);
         viewApi.start(member, apis.views());
         membership.add("the views' routes", viewApi::stop);
         var calls = new NodeCalls(peers.peers(Service.CALLS));
@@ -226,7 +236,8 @@ final class Startup {
         Groups groups = coordination.groups();
         ViewKeeper groupViews = keepGroupViews(member, groups.coordinator());
         ReadGate gate = serveGroupRoutes(groups.forRoutes(member, calls, groupViews), disk);
-        network.serve(apis.start(directory.records(), disk, log::status, metrics, reporting, coordination, gate));
+        network.serve(
+                apis.start(directory.records(), disk, log::status, metrics, reporting, coordination, gate), sessions);
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();

@@ -33,6 +33,9 @@ import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.KafkaFuture;
@@ -72,6 +75,8 @@ class AuditedApisTest {
             ApiKeys.ADD_OFFSETS_TO_TXN,
             ApiKeys.END_TXN,
             ApiKeys.API_VERSIONS,
+            ApiKeys.SASL_HANDSHAKE,
+            ApiKeys.SASL_AUTHENTICATE,
             ApiKeys.FIND_COORDINATOR,
             ApiKeys.JOIN_GROUP,
             ApiKeys.SYNC_GROUP,
@@ -159,6 +164,10 @@ class AuditedApisTest {
         fail(admin.deleteAcls(List.of(acl.toFilter())).all());
         expected.put(ApiKeys.DELETE_ACLS, "refused acl.delete : ");
 
+        var credential = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
+        finish(admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("ada", credential, "sesame")))
+                .all());
+        expected.put(ApiKeys.ALTER_USER_SCRAM_CREDENTIALS, "done user.set ada: SCRAM-SHA-256 iterations=4096");
         finish(admin.deleteTopics(List.of("orders")).all());
         expected.put(ApiKeys.DELETE_TOPICS, "done topic.delete orders: id=");
 

@@ -55,6 +55,7 @@ final class Choices {
             case JOIN -> builder.join(value.asEndpoints());
             case CLUSTER_NAME -> builder.clusterName(value.text());
             case RACK -> builder.rack(value.text());
+            case ADMIN_PASSWORD_FILE -> builder.adminPasswordFile(value.asPath());
             case CONFIG -> builder;
         };
     }

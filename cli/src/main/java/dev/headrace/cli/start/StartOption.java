@@ -17,6 +17,7 @@ enum StartOption {
     JOIN("HOST[:PORT],...", "The peer addresses of any members of a cluster to join. Never forms one."),
     CLUSTER_NAME("NAME", "What --cluster and joining nodes are checked against. Default: headrace."),
     RACK("NAME", "The rack or zone that this node is in. Default: none."),
+    ADMIN_PASSWORD_FILE("FILE", "Require logins in the whole cluster. The first time, make admin with this password."),
     CONFIG("FILE", "A properties file of options and settings.");
 
     final String label;

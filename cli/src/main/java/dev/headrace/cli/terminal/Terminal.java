@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.headrace.protocol.Text;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -111,6 +112,27 @@ public final class Terminal {
     public void prompt(String question) {
         err.print(Text.escape(question));
         err.flush();
+    }
+
+    /** Asks a person for a line that is not shown as it is typed. Empty if the input has ended. */
+    @SuppressWarnings("SystemConsoleNull") // There is none where the input is not this process's terminal.
+    public String askSecret(String question) {
+        Console console = in.equals(System.in) ? System.console() : null;
+        if (console != null) {
+            char[] typed = console.readPassword("%s", Text.escape(question));
+            return typed == null ? "" : new String(typed);
+        }
+        prompt(question);
+        var line = new ByteArrayOutputStream();
+        try {
+            // Byte by byte, since what follows the line is the command's.
+            for (int next = in.read(); next >= 0 && next != '\n'; next = in.read()) {
+                line.write(next);
+            }
+        } catch (IOException e) {
+            throw Failure.of("Cannot read the answer: " + e.getMessage() + ". Give it in a file.", e);
+        }
+        return line.toString(UTF_8);
     }
 
     private static RuntimeException cannotWrite(IOException cause) {

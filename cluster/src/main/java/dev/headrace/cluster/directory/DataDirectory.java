@@ -151,6 +151,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
         RemovalMark.empty(records());
         RemovalMark.empty(metadata());
         Files.deleteIfExists(CleanStop.file(this));
+        AdminReset.discard(this);
     }
 
     /** Empties the directory of a node that its cluster has removed. Its logs must be closed. */

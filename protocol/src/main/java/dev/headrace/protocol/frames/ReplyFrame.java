@@ -2,11 +2,13 @@ package dev.headrace.protocol.frames;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.util.ReferenceCounted;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.message.ResponseHeaderData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.MessageSizeAccumulator;
@@ -21,6 +23,20 @@ import org.jspecify.annotations.Nullable;
  * @param parts to be written in order; whoever does not write them releases them
  */
 public record ReplyFrame(List<ReferenceCounted> parts, int sizeBytes) {
+
+    /** A SASL message as it is sent after a handshake of version 0: with no header, and for an error not at all. */
+    public static ReplyFrame bare(ByteBufAllocator allocator, SaslAuthenticateResponseData body) {
+        if (body.errorCode() != 0) {
+            return new ReplyFrame(List.of(Unpooled.EMPTY_BUFFER), 0);
+        }
+        int sizeBytes = Integer.BYTES + body.authBytes().length;
+        return new ReplyFrame(
+                List.of(allocator
+                        .ioBuffer(sizeBytes)
+                        .writeInt(body.authBytes().length)
+                        .writeBytes(body.authBytes())),
+                sizeBytes);
+    }
 
     public static ReplyFrame encode(ByteBufAllocator allocator, int correlationId, short version, ApiMessage body) {
         var header = new ResponseHeaderData().setCorrelationId(correlationId);

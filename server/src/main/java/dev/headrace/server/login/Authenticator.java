@@ -70,9 +70,12 @@ public final class Authenticator implements MetricSource {
 
     /** Tokens cannot be guessed, so a bad one is answered late but counts against nobody. */
     public CompletableFuture<Verdict> checkToken(String token, TokenValidator validator) {
+        return checkToken(() -> validator.validate(token));
+    }
+
+    CompletableFuture<Verdict> checkToken(Supplier<CompletableFuture<Verdict>> check) {
         long startMs = clock.monotonicMs();
-        return offLoop(() -> validator.validate(token), OVERLOADED)
-                .thenCompose(verdict -> announce(verdict, startMs, 0));
+        return offLoop(check, OVERLOADED).thenCompose(verdict -> announce(verdict, startMs, 0));
     }
 
     /** For what is no attempt at any password, such as a malformed message. */

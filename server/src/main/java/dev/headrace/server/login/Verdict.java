@@ -3,7 +3,7 @@ package dev.headrace.server.login;
 /** What became of an attempt to log in. A reason is for the caller and the log, so it holds nothing that was sent. */
 public sealed interface Verdict {
     /** The one refusal for a wrong password and for a name that is no user's. */
-    Verdict WRONG_PASSWORD = new Refused("the user name or the password is wrong");
+    Refused WRONG_PASSWORD = new Refused("the user name or the password is wrong");
 
     record Accepted(Identity identity) implements Verdict {}
 

@@ -6,13 +6,13 @@ import dev.headrace.protocol.frames.RequestFrame;
 import dev.headrace.server.api.Api;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Call;
-import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.PipelinedHandler;
+import dev.headrace.server.login.Session;
 import dev.headrace.server.quota.Throttle;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -22,13 +22,11 @@ import org.slf4j.LoggerFactory;
 
 /** Decodes the requests of one connection and gives each to its handler. The connection's event loop owns it. */
 final class Dispatcher {
-    private static final AtomicLong CONNECTIONS = new AtomicLong();
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
     private final ApiTable apis;
-    private final Caller caller;
+    private final Session session;
     private final Scheduler loop;
-    private final long connectionId = CONNECTIONS.incrementAndGet();
     private final OpenLane<?> produce;
     private final Throttle throttle;
 
@@ -38,9 +36,9 @@ final class Dispatcher {
         }
     }
 
-    Dispatcher(ApiTable apis, Caller caller, Scheduler loop) {
+    Dispatcher(ApiTable apis, Session session, Scheduler loop) {
         this.apis = apis;
-        this.caller = caller;
+        this.session = session;
         this.loop = loop;
         this.produce = new OpenLane<>(apis.produce());
         this.throttle = new Throttle(apis.meters(), loop);
@@ -50,10 +48,18 @@ final class Dispatcher {
         return throttle;
     }
 
+    Session session() {
+        return session;
+    }
+
     /** Whatever the bytes are, the exchange gets an outcome. */
     void start(ByteBuf bytes, Exchange exchange) {
         try {
-            route(new RequestFrame(bytes), exchange);
+            if (exchange.isBare()) {
+                startBare(bytes, exchange);
+            } else {
+                route(new RequestFrame(bytes), exchange);
+            }
         } catch (MalformedFrame e) {
             exchange.hangUp(String.valueOf(e.getMessage()));
             exchange.dropFrame();
@@ -63,8 +69,19 @@ final class Dispatcher {
         }
     }
 
+    private void startBare(ByteBuf bytes, Exchange exchange) {
+        byte[] message = ByteBufUtil.getBytes(bytes);
+        exchange.dropFrame();
+        replyWhenDone(session.authenticate(message), exchange);
+    }
+
     private void route(RequestFrame frame, Exchange exchange) {
-        var call = new Call(frame.version(), frame.clientId(), caller, loop, connectionId, exchange::runAfterReply);
+        String objection = session.objectionTo(frame.key());
+        if (objection != null) {
+            throw new MalformedFrame(objection);
+        }
+        var call = new Call(
+                frame.version(), frame.clientId(), session.caller(), loop, session.id(), exchange::runAfterReply);
         if (frame.key() == ApiKeys.PRODUCE) {
             throttle.produce(call.caller().principal().getName(), call.clientId(), exchange.sizeBytes());
             startPipelined(produce, frame, call, exchange);
@@ -96,7 +113,11 @@ final class Dispatcher {
             exchange.reply(new FetchResponseData());
             return;
         }
-        CompletableFuture<?> unused = handler.handle(request, call).whenComplete((reply, failure) -> {
+        replyWhenDone(handler.handle(request, call), exchange);
+    }
+
+    private static void replyWhenDone(CompletableFuture<? extends ApiMessage> answer, Exchange exchange) {
+        CompletableFuture<?> unused = answer.whenComplete((reply, failure) -> {
             if (failure == null) {
                 exchange.reply(reply);
             } else {

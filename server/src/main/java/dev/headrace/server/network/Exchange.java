@@ -34,14 +34,19 @@ final class Exchange implements PipelinedHandler.Ticket {
     Exchange(FrameReader.Frame frame, Runnable onProgress) {
         this.frame = frame;
         this.sizeBytes = frame.bytes().readableBytes();
-        this.apiKeyId = frame.bytes().getShort(0);
-        this.version = frame.bytes().getShort(2);
-        this.correlationId = frame.bytes().getInt(4);
+        this.apiKeyId =
+                frame.bare() ? ApiKeys.SASL_AUTHENTICATE.id : frame.bytes().getShort(0);
+        this.version = frame.bare() ? 0 : frame.bytes().getShort(2);
+        this.correlationId = frame.bare() ? 0 : frame.bytes().getInt(4);
         this.onProgress = onProgress;
     }
 
     static boolean isPipelined(FrameReader.Frame frame) {
-        return frame.bytes().getShort(0) == ApiKeys.PRODUCE.id;
+        return !frame.bare() && frame.bytes().getShort(0) == ApiKeys.PRODUCE.id;
+    }
+
+    boolean isBare() {
+        return frame.bare();
     }
 
     /** Whether the request after this one may start. */

@@ -2,6 +2,7 @@ package dev.headrace.server.network;
 
 import dev.headrace.protocol.frames.MalformedFrame;
 import dev.headrace.protocol.frames.RequestFrame;
+import dev.headrace.server.login.Session;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayDeque;
@@ -13,12 +14,17 @@ import org.jspecify.annotations.Nullable;
  * reads the rest straight into that buffer (see {@link ReadBuffers}). The connection's event loop owns it.
  */
 final class FrameReader {
-    /** A whole frame without its size prefix. Whoever takes it releases the bytes and gives back the loan. */
-    record Frame(ByteBuf bytes, ByteBudget.Loan loan) {}
+    /**
+     * A whole frame without its size prefix. Whoever takes it releases the bytes and gives back the loan.
+     *
+     * @param bare it is a SASL message with no Kafka header
+     */
+    record Frame(ByteBuf bytes, ByteBudget.Loan loan, boolean bare) {}
 
     private final Queue<ByteBuf> unread = new ArrayDeque<>();
     private final ByteBufAllocator allocator;
     private final FrameBudget budget;
+    private final Session session;
     private final Runnable onBudget;
     private long framesRead;
     private int prefixBytesRead;
@@ -27,9 +33,10 @@ final class FrameReader {
     private @Nullable ByteBuf partial;
 
     /** {@code onBudget} runs, on any thread, when a frame that had to wait for memory may be read. */
-    FrameReader(ByteBufAllocator allocator, FrameBudget budget, Runnable onBudget) {
+    FrameReader(ByteBufAllocator allocator, FrameBudget budget, Session session, Runnable onBudget) {
         this.allocator = allocator;
         this.budget = budget;
+        this.session = session;
         this.onBudget = onBudget;
     }
 
@@ -76,7 +83,7 @@ final class FrameReader {
         if (partial.isWritable()) {
             return null;
         }
-        var frame = new Frame(partial, loan);
+        var frame = new Frame(partial, loan, session.expectsBareMessage());
         framesRead++;
         partial = null;
         loan = null;
@@ -97,12 +104,17 @@ final class FrameReader {
         if (prefixBytesRead < Integer.BYTES) {
             return false;
         }
-        if (frameBytes < RequestFrame.MIN_BYTES) {
+        if (frameBytes < (session.expectsBareMessage() ? 1 : RequestFrame.MIN_BYTES)) {
             throw new MalformedFrame("a frame of " + frameBytes + " bytes cannot be a Kafka request");
         }
         if (frameBytes > budget.maxFrameBytes()) {
             throw new MalformedFrame("a frame of " + frameBytes + " bytes is over socket.request.max.bytes ("
                     + budget.maxFrameBytes() + "); check that the client speaks plaintext Kafka, or raise the setting");
+        }
+        if (frameBytes > Session.MAX_FRAME_BYTES_BEFORE_LOGIN && session.lacksLogin()) {
+            throw new MalformedFrame(
+                    "a frame of " + frameBytes + " bytes is over the " + Session.MAX_FRAME_BYTES_BEFORE_LOGIN
+                            + " that are allowed before a login; configure SASL in the client");
         }
         return true;
     }

@@ -3,6 +3,7 @@ package dev.headrace.server.network;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.frames.MalformedFrame;
 import dev.headrace.protocol.frames.ReplyFrame;
+import dev.headrace.server.login.Session;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * <p>The channel's event loop owns it. Every event, from whichever thread, just has {@link #advance} look again.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A write or close that fails ends in channelInactive.
-final class KafkaConnection extends ChannelInboundHandlerAdapter {
+final class KafkaConnection extends ChannelInboundHandlerAdapter implements Session.Line {
     static final int MAX_REQUESTS_IN_FLIGHT = 256;
     static final int MAX_BYTES_IN_FLIGHT = 16 * 1024 * 1024;
 
@@ -58,7 +60,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
         this.loop = loop;
         this.dispatcher = dispatcher;
         this.traffic = traffic;
-        this.frames = new FrameReader(channel.alloc(), budget, this::wake);
+        this.frames = new FrameReader(channel.alloc(), budget, dispatcher.session(), this::wake);
         this.watchdog = new Watchdog(loop, maxIdleMs, frames, exchanges, this::cutOff);
     }
 
@@ -70,6 +72,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     public void handlerAdded(ChannelHandlerContext context) {
         traffic.opened();
         watchdog.start();
+        dispatcher.session().open(this);
     }
 
     @Override
@@ -84,6 +87,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
     public void channelInactive(ChannelHandlerContext context) {
         traffic.closed();
         watchdog.stop();
+        dispatcher.session().close();
         advance();
     }
 
@@ -105,6 +109,16 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
             draining = true;
         }
         channel.close();
+    }
+
+    @Override
+    public void closeAfterReply(String reason) {
+        hangUp(reason);
+    }
+
+    @Override
+    public void closeNow(String reason) {
+        cutOff(reason);
     }
 
     private void wake() {
@@ -164,7 +178,9 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter {
         ReplyFrame frame;
         try {
             dispatcher.throttle().beforeSending(reply.body(), reply.version());
-            frame = ReplyFrame.encode(channel.alloc(), exchange.correlationId(), reply.version(), reply.body());
+            frame = exchange.isBare()
+                    ? ReplyFrame.bare(channel.alloc(), (SaslAuthenticateResponseData) reply.body())
+                    : ReplyFrame.encode(channel.alloc(), exchange.correlationId(), reply.version(), reply.body());
         } catch (RuntimeException | OutOfMemoryError e) {
             exchange.afterReply().run();
             throw e;

@@ -3,6 +3,7 @@ package dev.headrace.server.network;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.api.Caller;
+import dev.headrace.server.login.Sessions;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -37,6 +38,8 @@ public final class Network implements AutoCloseable {
     /** Tells a connection to start no more requests, and to close once it has answered those under way. */
     record Drain() {}
 
+    private record Kafka(ApiTable table, Sessions sessions) {}
+
     private final boolean epoll = Epoll.isAvailable();
     private final NetworkLimits limits;
     private final FrameBudget budget;
@@ -47,7 +50,7 @@ public final class Network implements AutoCloseable {
     private final ChannelGroup kafkaConnections;
     private final ConnectionLimit clients = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 2);
     private final ConnectionLimit others = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 8);
-    private final CompletableFuture<ApiTable> apis = new CompletableFuture<>();
+    private final CompletableFuture<Kafka> apis = new CompletableFuture<>();
     private volatile boolean kafkaEnded;
 
     public Network(int threads, NetworkLimits limits, Traffic traffic) {
@@ -67,7 +70,7 @@ public final class Network implements AutoCloseable {
     public InetSocketAddress listenForClients(
             InetSocketAddress address, String listener, Consumer<ChannelPipeline> http) throws IOException {
         CompletableFuture<Consumer<ChannelPipeline>> kafka =
-                apis.thenApply(table -> pipeline -> speakKafka(pipeline, listener, table));
+                apis.thenApply(served -> pipeline -> speakKafka(pipeline, listener, served));
         return listen(address, clients, pipeline -> {
             pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers());
             pipeline.addLast(new ProtocolSwitch(http, kafka, limits.maxIdleMs()));
@@ -110,11 +113,14 @@ public final class Network implements AutoCloseable {
         return loops.next();
     }
 
-    private void speakKafka(ChannelPipeline pipeline, String listener, ApiTable table) {
+    private void speakKafka(ChannelPipeline pipeline, String listener, Kafka kafka) {
         Channel channel = pipeline.channel();
         Scheduler loop = new LoopScheduler(channel.eventLoop());
         var from = (InetSocketAddress) channel.remoteAddress();
-        var dispatcher = new Dispatcher(table, new Caller(KafkaPrincipal.ANONYMOUS, from.getAddress(), listener), loop);
+        var dispatcher = new Dispatcher(
+                kafka.table(),
+                kafka.sessions().create(new Caller(KafkaPrincipal.ANONYMOUS, from.getAddress(), listener), loop),
+                loop);
         var connection = new KafkaConnection(channel, loop, dispatcher, budget, limits.maxIdleMs(), traffic);
         channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
         kafkaConnections.add(channel);
@@ -125,8 +131,8 @@ public final class Network implements AutoCloseable {
     }
 
     /** Starts answering Kafka clients. */
-    public void serve(ApiTable table) {
-        apis.complete(table);
+    public void serve(ApiTable table, Sessions sessions) {
+        apis.complete(new Kafka(table, sessions));
     }
 
     /** The bytes of requests that are in memory now. */

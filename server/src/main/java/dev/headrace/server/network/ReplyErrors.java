@@ -9,6 +9,7 @@ import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.AlterClientQuotasResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
@@ -29,6 +30,7 @@ import org.apache.kafka.common.message.DescribeProducersResponseData;
 import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.message.EndTxnResponseData;
 import org.apache.kafka.common.message.FetchResponseData;
@@ -49,6 +51,8 @@ import org.apache.kafka.common.message.OffsetDeleteResponseData;
 import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
 import org.apache.kafka.common.message.UnregisterBrokerResponseData;
@@ -62,6 +66,7 @@ import org.apache.kafka.common.requests.AddPartitionsToTxnResponse;
 import org.apache.kafka.common.requests.AlterClientQuotasResponse;
 import org.apache.kafka.common.requests.AlterConfigsResponse;
 import org.apache.kafka.common.requests.AlterPartitionReassignmentsResponse;
+import org.apache.kafka.common.requests.AlterUserScramCredentialsResponse;
 import org.apache.kafka.common.requests.ApiVersionsResponse;
 import org.apache.kafka.common.requests.ConsumerGroupDescribeResponse;
 import org.apache.kafka.common.requests.ConsumerGroupHeartbeatResponse;
@@ -82,6 +87,7 @@ import org.apache.kafka.common.requests.DescribeProducersResponse;
 import org.apache.kafka.common.requests.DescribeQuorumResponse;
 import org.apache.kafka.common.requests.DescribeTopicPartitionsResponse;
 import org.apache.kafka.common.requests.DescribeTransactionsResponse;
+import org.apache.kafka.common.requests.DescribeUserScramCredentialsResponse;
 import org.apache.kafka.common.requests.ElectLeadersResponse;
 import org.apache.kafka.common.requests.EndTxnResponse;
 import org.apache.kafka.common.requests.FindCoordinatorResponse;
@@ -100,6 +106,8 @@ import org.apache.kafka.common.requests.OffsetCommitResponse;
 import org.apache.kafka.common.requests.OffsetDeleteResponse;
 import org.apache.kafka.common.requests.OffsetFetchResponse;
 import org.apache.kafka.common.requests.OffsetsForLeaderEpochResponse;
+import org.apache.kafka.common.requests.SaslAuthenticateResponse;
+import org.apache.kafka.common.requests.SaslHandshakeResponse;
 import org.apache.kafka.common.requests.SyncGroupResponse;
 import org.apache.kafka.common.requests.TxnOffsetCommitResponse;
 import org.apache.kafka.common.requests.UnregisterBrokerResponse;
@@ -162,6 +170,8 @@ public final class ReplyErrors {
             case ALTER_CONFIGS -> new AlterConfigsResponse((AlterConfigsResponseData) reply);
             case ALTER_PARTITION_REASSIGNMENTS ->
                 new AlterPartitionReassignmentsResponse((AlterPartitionReassignmentsResponseData) reply);
+            case ALTER_USER_SCRAM_CREDENTIALS ->
+                new AlterUserScramCredentialsResponse((AlterUserScramCredentialsResponseData) reply);
             case API_VERSIONS -> new ApiVersionsResponse((ApiVersionsResponseData) reply);
             case CONSUMER_GROUP_DESCRIBE ->
                 new ConsumerGroupDescribeResponse((ConsumerGroupDescribeResponseData) reply);
@@ -185,6 +195,8 @@ public final class ReplyErrors {
             case DESCRIBE_TOPIC_PARTITIONS ->
                 new DescribeTopicPartitionsResponse((DescribeTopicPartitionsResponseData) reply);
             case DESCRIBE_TRANSACTIONS -> new DescribeTransactionsResponse((DescribeTransactionsResponseData) reply);
+            case DESCRIBE_USER_SCRAM_CREDENTIALS ->
+                new DescribeUserScramCredentialsResponse((DescribeUserScramCredentialsResponseData) reply);
             case ELECT_LEADERS -> new ElectLeadersResponse((ElectLeadersResponseData) reply);
             case END_TXN -> new EndTxnResponse((EndTxnResponseData) reply);
             case FIND_COORDINATOR -> new FindCoordinatorResponse((FindCoordinatorResponseData) reply);
@@ -205,6 +217,8 @@ public final class ReplyErrors {
             case OFFSET_DELETE -> new OffsetDeleteResponse((OffsetDeleteResponseData) reply);
             case OFFSET_FETCH -> new OffsetFetchResponse((OffsetFetchResponseData) reply, version);
             case OFFSET_FOR_LEADER_EPOCH -> new OffsetsForLeaderEpochResponse((OffsetForLeaderEpochResponseData) reply);
+            case SASL_AUTHENTICATE -> new SaslAuthenticateResponse((SaslAuthenticateResponseData) reply);
+            case SASL_HANDSHAKE -> new SaslHandshakeResponse((SaslHandshakeResponseData) reply);
             case SYNC_GROUP -> new SyncGroupResponse((SyncGroupResponseData) reply);
             case TXN_OFFSET_COMMIT -> new TxnOffsetCommitResponse((TxnOffsetCommitResponseData) reply);
             case UNREGISTER_BROKER -> new UnregisterBrokerResponse((UnregisterBrokerResponseData) reply);

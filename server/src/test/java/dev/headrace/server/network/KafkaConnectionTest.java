@@ -3,6 +3,7 @@ package dev.headrace.server.network;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.login.Logins;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.Requests;
 import dev.headrace.server.api.Api;
@@ -14,6 +15,8 @@ import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.api.PipelinedHandler;
 import dev.headrace.server.api.PipelinedHandler.Ticket;
+import dev.headrace.server.login.Authenticator;
+import dev.headrace.server.login.Sessions;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -44,6 +47,7 @@ class KafkaConnectionTest {
     private final List<Ticket> produces = new ArrayList<>();
     private final List<CompletableFuture<MetadataResponseData>> lookups = new ArrayList<>();
     private final List<EmbeddedChannel> channels = new ArrayList<>();
+    private final Sessions sessions = new Sessions(new Authenticator(() -> Logins.NONE, loop, loop), null, 0);
     private boolean admitAtOnce = true;
 
     private final class HeldProduce implements PipelinedHandler<ProduceRequestData> {
@@ -90,7 +94,12 @@ class KafkaConnectionTest {
         var caller = new Caller(KafkaPrincipal.ANONYMOUS, InetAddress.getLoopbackAddress(), "default");
         channel.pipeline()
                 .addLast(new KafkaConnection(
-                        channel, loop, new Dispatcher(apis, caller, loop), budget, IDLE_MS, new Traffic()));
+                        channel,
+                        loop,
+                        new Dispatcher(apis, sessions.create(caller, loop), loop),
+                        budget,
+                        IDLE_MS,
+                        new Traffic()));
         channels.add(channel);
         return channel;
     }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.login.Logins;
 import dev.headrace.cluster.quota.Quota;
 import dev.headrace.cluster.quota.QuotaEntity;
 import dev.headrace.cluster.quota.Quotas;
@@ -17,6 +18,8 @@ import dev.headrace.server.api.Gatekeeper;
 import dev.headrace.server.api.Handler;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.api.PipelinedHandler;
+import dev.headrace.server.login.Authenticator;
+import dev.headrace.server.login.Sessions;
 import dev.headrace.server.quota.Throttle;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -111,7 +114,16 @@ class ThrottledConnectionTest {
         var caller = new Caller(new KafkaPrincipal("User", user), InetAddress.getLoopbackAddress(), "default");
         channel.pipeline()
                 .addLast(new KafkaConnection(
-                        channel, loop, new Dispatcher(apis, caller, loop), budget, IDLE_MS, new Traffic()));
+                        channel,
+                        loop,
+                        new Dispatcher(
+                                apis,
+                                new Sessions(new Authenticator(() -> Logins.NONE, loop, loop), null, 0)
+                                        .create(caller, loop),
+                                loop),
+                        budget,
+                        IDLE_MS,
+                        new Traffic()));
         channels.add(channel);
         return channel;
     }

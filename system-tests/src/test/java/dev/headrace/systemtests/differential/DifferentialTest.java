@@ -56,6 +56,7 @@ class DifferentialTest {
             ElectionScenarios.class,
             QuotaScenarios.class,
             BrokerScenarios.class,
+            LoginScenarios.class,
             ReassignmentScenarios.class,
             AclScenarios.class,
             ConfigScenarios.class);

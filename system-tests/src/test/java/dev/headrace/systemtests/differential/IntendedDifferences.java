@@ -3,6 +3,7 @@ package dev.headrace.systemtests.differential;
 import static dev.headrace.systemtests.differential.IntendedDifference.Excuse.excuse;
 import static dev.headrace.systemtests.differential.Transcript.ABSENT;
 import static org.apache.kafka.common.protocol.ApiKeys.ALTER_CLIENT_QUOTAS;
+import static org.apache.kafka.common.protocol.ApiKeys.ALTER_USER_SCRAM_CREDENTIALS;
 import static org.apache.kafka.common.protocol.ApiKeys.API_VERSIONS;
 import static org.apache.kafka.common.protocol.ApiKeys.CONSUMER_GROUP_HEARTBEAT;
 import static org.apache.kafka.common.protocol.ApiKeys.CREATE_PARTITIONS;
@@ -19,6 +20,7 @@ import static org.apache.kafka.common.protocol.ApiKeys.LIST_OFFSETS;
 import static org.apache.kafka.common.protocol.ApiKeys.METADATA;
 import static org.apache.kafka.common.protocol.ApiKeys.OFFSET_COMMIT;
 import static org.apache.kafka.common.protocol.ApiKeys.PRODUCE;
+import static org.apache.kafka.common.protocol.ApiKeys.SASL_HANDSHAKE;
 import static org.apache.kafka.common.protocol.ApiKeys.WRITE_TXN_MARKERS;
 
 import java.util.List;
@@ -56,6 +58,33 @@ final class IntendedDifferences {
                             "supportedFeatures[transaction.version].*",
                             "(0|" + ABSENT + ")",
                             "(2|transaction.version)")),
+            new IntendedDifference(
+                    "AlterUserScramCredentials may change both mechanisms of one user in a request.",
+                    "A new password then replaces the old for both or for neither. Kafka answers `DUPLICATE_RESOURCE`.",
+                    excuse(
+                            ALTER_USER_SCRAM_CREDENTIALS,
+                            "Login.credentials: both mechanisms",
+                            "results[*].error(Code|Message)",
+                            "(DUPLICATE_RESOURCE|<text>)",
+                            "(NONE|<no text>)")),
+            new IntendedDifference(
+                    "An empty salt, a salted password of the wrong size, or the name `ANONYMOUS` or `*` gets `UNACCEPTABLE_CREDENTIAL`.",
+                    "Nobody could log in with the first two, and the names stand for others in ACLs.",
+                    excuse(
+                            ALTER_USER_SCRAM_CREDENTIALS,
+                            "Login.credentials: unusable *",
+                            "results[*].error(Code|Message)",
+                            "(NONE|<no text>)",
+                            "(UNACCEPTABLE_CREDENTIAL|<text>)")),
+            new IntendedDifference(
+                    "Once there are users, a new connection may log in on any listener.",
+                    "Clients can [change over](logins.md#closing-an-open-cluster) before logins are required. Kafka answers `ILLEGAL_SASL_STATE` on a listener without SASL.",
+                    excuse(
+                            SASL_HANDSHAKE,
+                            "Login.withoutSasl: on a new connection",
+                            "(errorCode|mechanisms)",
+                            "*",
+                            "(NONE|*PLAIN*)")),
             new IntendedDifference(
                     "DescribeQuorum gives each voter's directory id.",
                     "A voter is its data directory. Kafka gives none when `controller.quorum.voters` fixes its voters.",

@@ -42,6 +42,7 @@ final class Normaliser {
             "memberId",
             "resourceName",
             "entityType",
+            "user",
             "apiKey",
             "key",
             "currentTxnStartOffset");

@@ -7,9 +7,11 @@ import dev.headrace.cluster.controller.LeaderAdmin;
 import dev.headrace.cluster.controller.LeastLoadedPlacement;
 import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.cluster.controller.ViewAdmin;
+import dev.headrace.cluster.login.UserAdmin;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.server.api.Handler;
+import java.security.SecureRandom;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
 
@@ -38,6 +40,8 @@ public final class AdminHandlers {
                 new ListConfigResourcesHandler(cluster),
                 new DescribeClientQuotasHandler(cluster),
                 new AlterClientQuotasHandler(audit),
+                new DescribeUserScramCredentialsHandler(cluster),
+                new AlterUserScramCredentialsHandler(new UserAdmin(new SecureRandom()), audit),
                 new DescribeClusterHandler(cluster),
                 new DescribeTopicPartitionsHandler(cluster),
                 new ElectLeadersHandler(cluster, new LeaderAdmin(logs), audit),
