@@ -56,8 +56,10 @@ final class Admission {
         this.directory = directory;
         this.peers = peers;
         NodeConfig.Addresses addresses = config.addresses();
-        var told = NodeAddresses.of(
-                orBound(addresses.advertised(), bound.client()),
+        Map<String, Endpoint> clients = new HashMap<>();
+        config.listeners().forEach(each -> clients.put(each.name(), orBound(each.advertised(), bound.of(each))));
+        var told = new NodeAddresses(
+                clients,
                 orBound(addresses.peerAdvertised(), bound.peer()),
                 new Endpoint(addresses.peerAdvertised().host(), bound.raft()));
         var terms = new Candidate.Terms(

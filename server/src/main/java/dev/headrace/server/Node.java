@@ -67,9 +67,13 @@ public final class Node implements AutoCloseable {
         return self.id();
     }
 
-    /** What clients are told to connect to. It serves HTTP too. */
+    /** What the default listener's clients are told to connect to. */
     public Endpoint clientAddress() {
-        return Objects.requireNonNull(self.clientEndpoint(NodeAddresses.DEFAULT_LISTENER));
+        return clientAddress(NodeAddresses.DEFAULT_LISTENER);
+    }
+
+    public Endpoint clientAddress(String listener) {
+        return Objects.requireNonNull(self.clientEndpoint(listener), listener);
     }
 
     /** What another node gives to {@code --join}. */

@@ -1,5 +1,7 @@
 package dev.headrace.server;
 
+import static dev.headrace.server.Hosts.MAX_PORT;
+
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.ClusterSettings;
@@ -7,27 +9,32 @@ import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.listeners.Exposure;
+import dev.headrace.server.listeners.Listener;
+import dev.headrace.server.listeners.ListenerOption;
+import dev.headrace.server.listeners.ListenerSettings;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a node is started with, already checked.
  *
- * @param settings the node's own; see {@link NodeSettings}
+ * @param listeners every port for clients; the first is the default one, at the place that the addresses give
+ * @param settings the node's own, with passwords hidden; see {@link NodeSettings}
  * @param formingSettings the cluster-wide ones, which count only when the cluster is formed
  * @param adminPasswordFile read only if the cluster does not require logins yet
  */
 public record NodeConfig(
         Path dataDir,
         Addresses addresses,
+        List<Listener> listeners,
         String clusterName,
         @Nullable String rack,
         Settings settings,
@@ -58,12 +65,11 @@ public record NodeConfig(
     public static final class Builder {
         private static final int PEER_PORT_DISTANCE = 1000;
         private static final int RAFT_PORT_DISTANCE = 2000;
-        private static final int MAX_PORT = 65_535;
         private static final int MAX_LABEL_CHARS = 249;
-        private static final Pattern ANY_ADDRESS = Pattern.compile("[0.:]+");
-        private static final Pattern HOST = Pattern.compile("[A-Za-z0-9._:%-]{1,253}");
+        private static final String HIDDEN = "[hidden]";
 
         private final Map<String, String> settings = new LinkedHashMap<>();
+        private final List<ListenerOption> listeners = new ArrayList<>();
         private Path dataDir = Path.of("data");
         private String bind = "127.0.0.1";
         private boolean insecure;
@@ -122,6 +128,12 @@ public record NodeConfig(
             return this;
         }
 
+        /** Adds a listener. */
+        public Builder listener(ListenerOption listener) {
+            listeners.add(listener);
+            return this;
+        }
+
         public Builder peerAdvertise(Endpoint peerAdvertise) {
             this.peerAdvertise = peerAdvertise;
             return this;
@@ -166,13 +178,13 @@ public record NodeConfig(
             if (rack != null) {
                 checkLabel("--rack", rack);
             }
-            InetAddress bound = bindAddress();
+            InetAddress bound = Hosts.resolve("--bind", bind);
             Ports ports = ports();
             for (Endpoint seed : seeds) {
-                checkReachable("--seeds", seed);
+                Hosts.checkReachable("--seeds", seed);
             }
             for (Endpoint member : join) {
-                checkReachable("--join", member);
+                Hosts.checkReachable("--join", member);
             }
             if (!seeds.isEmpty() && !join.isEmpty()) {
                 throw new StartupException("Both --seeds and --join are given; keep --seeds if this node may form a"
@@ -181,21 +193,30 @@ public record NodeConfig(
             var addresses = new Addresses(
                     bound,
                     ports,
-                    advertised("--advertise", advertise, bound),
-                    advertised("--peer-advertise", peerAdvertise, bound),
+                    Hosts.advertised("--advertise", advertise, bound),
+                    Hosts.advertised("--peer-advertise", peerAdvertise, bound),
                     SeedList.complete("--seeds", seeds, ports),
                     SeedList.complete("--join", join, ports));
             try {
+                Map<String, String> given = new TreeMap<>();
+                settings.forEach((name, text) -> given.put(name, setting(name).normalize(text)));
+                List<Listener> all = ListenerList.complete(listeners, addresses, new ListenerSettings(given));
+                checkExposure(bound, all);
                 Map<String, String> own = new HashMap<>();
                 Map<String, String> clusterWide = new HashMap<>();
-                everySetting()
-                        .normalize(settings)
-                        .forEach((name, text) ->
-                                (NodeSettings.CATALOGUE.find(name) != null ? own : clusterWide).put(name, text));
+                given.forEach((name, text) -> {
+                    Setting<?> ofNode = NodeSettings.CATALOGUE.find(name);
+                    if (ofNode != null) {
+                        own.put(name, ofNode.type() == Setting.Type.PASSWORD ? HIDDEN : text);
+                    } else if (ListenerSettings.forOneListener(name) == null) {
+                        clusterWide.put(name, text);
+                    }
+                });
                 SeedList.checkEnoughFor(clusterWide, seeds);
                 return new NodeConfig(
                         dataDir,
                         addresses,
+                        all,
                         clusterName,
                         rack,
                         Settings.ofNode(own),
@@ -206,11 +227,25 @@ public record NodeConfig(
             }
         }
 
-        /** All that {@link #set} takes. */
+        /** The setting that {@link #set} takes under this name, or a {@link Refusal}. */
+        public static Setting<?> setting(String name) {
+            Setting<?> ofListener = ListenerSettings.forOneListener(name);
+            return ofListener != null ? ofListener : everySetting().require(name);
+        }
+
+        /** All that {@link #set} takes, besides those for one listener. */
         public static Catalogue everySetting() {
             List<Setting<?>> all = new ArrayList<>(NodeSettings.CATALOGUE.all());
             all.addAll(ClusterSettings.CATALOGUE.all());
             return new Catalogue("setting", all);
+        }
+
+        private void checkExposure(InetAddress bound, List<Listener> all) throws StartupException {
+            String objection =
+                    new Exposure(insecure, adminPasswordFile != null, /* peerTls= */ false).objection(bound, all);
+            if (objection != null) {
+                throw new StartupException(objection);
+            }
         }
 
         private static void checkLabel(String option, String value) throws StartupException {
@@ -222,21 +257,6 @@ public record NodeConfig(
             }
         }
 
-        private InetAddress bindAddress() throws StartupException {
-            InetAddress address;
-            try {
-                address = InetAddress.getByName(bind);
-            } catch (UnknownHostException e) {
-                throw new StartupException(
-                        "--bind " + Text.quote(bind) + " does not resolve; give an address of this machine", e);
-            }
-            if (!address.isLoopbackAddress() && !insecure) {
-                throw new StartupException("--bind " + Text.quote(bind) + " lets anyone on the network read and change"
-                        + " everything, with no login; add --insecure to accept that, or bind to 127.0.0.1");
-            }
-            return address;
-        }
-
         private Ports ports() throws StartupException {
             int peer = peerPort != null ? peerPort : derivedPort("--peer-port", PEER_PORT_DISTANCE);
             int raft = raftPort != null ? raftPort : derivedPort("--raft-port", RAFT_PORT_DISTANCE);
@@ -246,6 +266,11 @@ public record NodeConfig(
             claim("--raft-port", raft, taken);
             if (opsPort != null) {
                 claim("--ops-port", opsPort, taken);
+            }
+            for (ListenerOption listener : listeners) {
+                if (listener.port() != null) {
+                    claim("port of --listener " + Text.escape(listener.name()), listener.port(), taken);
+                }
             }
             return new Ports(port, peer, raft, opsPort);
         }
@@ -267,33 +292,6 @@ public record NodeConfig(
             if (other != null) {
                 throw new StartupException(
                         other + " and " + option + " are both " + number + "; give each its own port");
-            }
-        }
-
-        private Endpoint advertised(String option, @Nullable Endpoint given, InetAddress bound)
-                throws StartupException {
-            if (given == null) {
-                return new Endpoint(bound.isAnyLocalAddress() ? hostName(option) : bound.getHostAddress(), 0);
-            }
-            checkReachable(option, given);
-            return given;
-        }
-
-        private static void checkReachable(String option, Endpoint given) throws StartupException {
-            if (ANY_ADDRESS.matcher(given.host()).matches()
-                    || !HOST.matcher(given.host()).matches()
-                    || given.port() < 0
-                    || given.port() > MAX_PORT) {
-                throw new StartupException(option + " " + Text.quote(given.toString())
-                        + " is nothing that others can connect to; give a machine's name or address");
-            }
-        }
-
-        private static String hostName(String option) throws StartupException {
-            try {
-                return InetAddress.getLocalHost().getHostName();
-            } catch (UnknownHostException e) {
-                throw new StartupException("This machine's name does not resolve; give " + option, e);
             }
         }
     }

@@ -6,6 +6,7 @@ import static dev.headrace.cluster.settings.Setting.ofLong;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.server.listeners.TlsSettings;
 import dev.headrace.server.login.Sessions;
 import dev.headrace.storage.StoreOptions;
 import java.util.ArrayList;
@@ -112,6 +113,10 @@ public final class NodeSettings {
             1,
             1_000_000,
             "How many segment and index files stay open, beyond those being read or written."));
+
+    static {
+        DECLARED.addAll(TlsSettings.CATALOGUE.all());
+    }
 
     public static final Catalogue CATALOGUE = new Catalogue("node setting", DECLARED);
 

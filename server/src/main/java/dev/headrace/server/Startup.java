@@ -2,7 +2,6 @@ package dev.headrace.server;
 
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
-import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.directory.CleanStop;
 import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.forming.Formation;
@@ -38,6 +37,7 @@ import dev.headrace.server.peer.PeerNetwork;
 import dev.headrace.server.report.Reporting;
 import dev.headrace.server.steering.Pauses;
 import dev.headrace.server.steering.Steering;
+import dev.headrace.server.tls.MaterialWatch;
 import dev.headrace.server.views.GroupViewStore;
 import dev.headrace.server.views.LeftoverViews;
 import dev.headrace.server.views.ViewApi;
@@ -45,7 +45,7 @@ import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
+import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -71,6 +71,7 @@ final class Startup {
     private final Parting parting = new Parting(teardown, membership, health);
     private final Traffic traffic = new Traffic();
     private final Metrics metrics = new Metrics();
+    private final MaterialWatch tlsFiles = new MaterialWatch(Clock.systemUTC());
     private final Reporting reporting;
     private final NodeApi nodeApi;
     private final Coordinators coordinators = new Coordinators();
@@ -80,10 +81,6 @@ final class Startup {
     private final FlowApi flowApi = new FlowApi(coordinators, httpWorker);
     private final LoginService logins;
     private final HttpService http;
-
-    private interface Binding {
-        InetSocketAddress bind(InetSocketAddress address) throws IOException;
-    }
 
     Startup(NodeConfig config, Node.StoreOpener stores, CompletableFuture<?> stop) {
         this.config = config;
@@ -130,6 +127,8 @@ final class Startup {
 
     private @Nullable Node startParts() throws IOException, StartupException {
         teardown.add("metrics", metrics);
+        teardown.add("the watch on TLS files", tlsFiles);
+        metrics.add(tlsFiles);
         teardown.add("the login threads", logins);
         logins.checkPasswordFile();
         metrics.add(logins.authenticator());
@@ -199,7 +198,7 @@ final class Startup {
         logins.settle(member, directory);
         serve(network, peers, log, member, store, directory);
 
-        var bound = new Ports(ports.client(), ports.peer(), log.port(), ports.ops());
+        var bound = new Ports(ports.client(), ports.peer(), log.port(), ports.ops(), ports.further());
         return new Node(self, log.image(), bound, teardown, parting.watch(admission, directory));
     }
 
@@ -302,40 +301,10 @@ final class Startup {
         return new Network(threads > 0 ? threads : Workers.halfTheCores(), limits, traffic);
     }
 
-    /** Ratis binds the Raft port itself. */
     private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {
-        Ports wanted = config.addresses().ports();
         teardown.add("the HTTP worker", httpWorker);
-        int client = bind(
-                "--port",
-                wanted.client(),
-                address -> network.listenForClients(address, NodeAddresses.DEFAULT_LISTENER, http::install));
-        int peer = bind("--peer-port", wanted.peer(), peers::listen);
-        RatisLog.checkCanBind(Admission.raftBind(config));
-        Integer ops = wanted.ops();
-        if (ops != null) {
-            HttpService probes = HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, metrics);
-            ops = bind("--ops-port", ops, address -> network.listen(address, probes::install));
-        }
-        return new Ports(client, peer, wanted.raft(), ops);
-    }
-
-    private int bind(String option, int port, Binding binding) throws IOException {
-        try {
-            return binding.bind(new InetSocketAddress(config.addresses().bind(), port))
-                    .getPort();
-        } catch (IOException e) {
-            var address = new Endpoint(config.addresses().bind().getHostAddress(), port);
-            String cause = String.valueOf(e.getMessage());
-            // Netty's native transport puts the name of the call before the system's words.
-            cause = cause.substring(cause.lastIndexOf(':') + 1).strip();
-            String remedy = cause.contains("assign")
-                    ? "Give --bind an address of this machine"
-                    : cause.contains("in use")
-                            ? "Stop the program that uses the port, or choose another " + option
-                            : "Choose another " + option;
-            throw new IOException("Cannot listen on " + address + ": " + cause + ". " + remedy, e);
-        }
+        return new PortBinder(config, network, tlsFiles)
+                .bindAll(http, peers, () -> HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, metrics));
     }
 
     private CompletableFuture<JournaledStore> recoverRecords(DataDirectory directory) {

@@ -35,7 +35,7 @@ public enum Contender {
 
     /** One node or three, which need only to be started. */
     Cluster<?> prepare(Layout layout) {
-        if (layout == Layout.ONE_NODE) {
+        if (layout.nodes() == 1) {
             return Cluster.lone(prepare());
         }
         return this == HEADRACE

@@ -65,7 +65,7 @@ public final class Rig implements AutoCloseable {
 
     /** The contender's shared broker, which is started on first use, for a scenario that moves few records. */
     public Subject started(Contender contender) {
-        return subjects.computeIfAbsent(contender, first -> new Subject(contender, layout));
+        return subjects.computeIfAbsent(contender, first -> Subject.start(contender, layout));
     }
 
     /** The contender's shared broker, which is started and warmed on first use. */
@@ -74,7 +74,7 @@ public final class Rig implements AutoCloseable {
         if (!warm.add(contender)) {
             return subject;
         }
-        Scale warmUp = layout == Layout.ONE_NODE ? scale : scale.forClusterWarmUp();
+        Scale warmUp = layout.nodes() == 1 ? scale : scale.forClusterWarmUp();
         warm(
                 contender,
                 new WarmUp(FIRST_WARM_UP_WINDOW, warmUp.warmUpBytes()),
@@ -154,7 +154,7 @@ public final class Rig implements AutoCloseable {
         }
         Map<Long, String> profiles = new LinkedHashMap<>();
         for (Usage node : subject.usages()) {
-            profiles.put(node.pid(), layout == Layout.ONE_NODE ? scenario : scenario + "-node" + (profiles.size() + 1));
+            profiles.put(node.pid(), layout.nodes() == 1 ? scenario : scenario + "-node" + (profiles.size() + 1));
         }
         profiles.forEach(profiler::start);
         T result = timedPart.get();

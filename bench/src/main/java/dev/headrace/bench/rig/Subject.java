@@ -9,21 +9,34 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
 
 /** A running broker or cluster that scenarios share, so that it is warmed only once. */
 public final class Subject implements AutoCloseable {
     private final Contender contender;
     private final Cluster<?> cluster;
+    private final @Nullable TlsListener tls;
     private final Admin admin;
     private final Deaths deaths = new Deaths();
     private int topicCount;
 
-    Subject(Contender contender, Layout layout) {
-        this(contender, contender.prepare(layout));
+    static Subject start(Contender contender, Layout layout) {
+        Cluster<?> cluster = contender.prepare(layout);
+        return new Subject(
+                contender,
+                cluster,
+                layout == Layout.ONE_NODE_WITH_TLS
+                        ? new TlsListener(cluster.nodes().get(0))
+                        : null);
     }
 
     /** Starts the cluster, and owns it from then on. */
     Subject(Contender contender, Cluster<?> cluster) {
+        this(contender, cluster, null);
+    }
+
+    private Subject(Contender contender, Cluster<?> cluster, @Nullable TlsListener tls) {
+        this.tls = tls;
         this.contender = contender;
         this.cluster = cluster;
         cluster.start();
@@ -67,9 +80,11 @@ public final class Subject implements AutoCloseable {
         return new Topic(this, "bench-" + topicCount++, partitionCount, settings);
     }
 
-    /** The address, and nothing else: every client runs with its defaults. */
+    /** How to connect, and nothing else: every client runs with its defaults. */
     Map<String, Object> clientSettings() {
-        return Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrap());
+        return tls != null
+                ? tls.clientSettings()
+                : Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrap());
     }
 
     Admin admin() {
@@ -100,5 +115,8 @@ public final class Subject implements AutoCloseable {
     public void close() {
         admin.close(Duration.ZERO);
         cluster.close();
+        if (tls != null) {
+            tls.close();
+        }
     }
 }

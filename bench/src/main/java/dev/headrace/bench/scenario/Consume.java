@@ -9,6 +9,12 @@ import java.util.List;
 
 /** One consumer reads a topic from its start. It joins no group, so that no rebalance is timed. */
 final class Consume implements Scenario {
+    private final String measure;
+
+    Consume(String measure) {
+        this.measure = measure;
+    }
+
     @Override
     public String name() {
         return "consume";
@@ -21,8 +27,7 @@ final class Consume implements Scenario {
             Results<Throughput> results =
                     rig.alternate(contender -> rig.measure(rig.warmed(contender), topics.of(contender)::readBack));
             return List.of(
-                    results.row("Consume from the start, MB/s", Throughput::mbPerSecond)
-                            .withTarget(Target.atLeast(1.0)),
+                    results.row(measure + ", MB/s", Throughput::mbPerSecond).withTarget(Target.atLeast(1.0)),
                     results.row("  broker CPU s/GB", Throughput::cpuSecondsPerGb));
         }
     }

@@ -7,7 +7,11 @@ import java.util.Map;
 /** The same promise from both: written before the ack, synced later. */
 final class ProduceToPageCache extends Produce {
     ProduceToPageCache() {
-        super("Produce, page-cache, against Kafka's defaults", Target.atLeast(1.2));
+        this("Produce, page-cache, against Kafka's defaults", Target.atLeast(1.2));
+    }
+
+    ProduceToPageCache(String measure, Target target) {
+        super(measure, target);
     }
 
     @Override

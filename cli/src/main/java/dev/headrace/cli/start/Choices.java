@@ -1,7 +1,6 @@
 package dev.headrace.cli.start;
 
 import dev.headrace.cli.terminal.Failure;
-import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.server.NodeConfig;
 import dev.headrace.server.StartupException;
@@ -23,16 +22,13 @@ final class Choices {
     NodeConfig toNodeConfig() {
         NodeConfig.Builder builder = NodeConfig.builder();
         options.forEach((option, value) -> apply(builder, option, value));
-        if (!settings.isEmpty()) {
-            Catalogue catalogue = NodeConfig.Builder.everySetting();
-            settings.forEach((name, value) -> {
-                try {
-                    builder.set(name, catalogue.require(name).normalize(value.text()));
-                } catch (Refusal e) {
-                    throw Failure.usage(value.origin() + ": " + e.getMessage());
-                }
-            });
-        }
+        settings.forEach((name, value) -> {
+            try {
+                builder.set(name, NodeConfig.Builder.setting(name).normalize(value.text()));
+            } catch (Refusal e) {
+                throw Failure.usage(value.origin() + ": " + e.getMessage());
+            }
+        });
         try {
             return builder.build();
         } catch (StartupException e) {
@@ -47,9 +43,13 @@ final class Choices {
             case PEER_PORT -> builder.peerPort(value.asPort());
             case RAFT_PORT -> builder.raftPort(value.asPort());
             case OPS_PORT -> builder.opsPort(value.asPort());
-            case BIND -> builder.bind(value.asHost());
+            case BIND -> builder.bind(value.asHost("--port"));
             case INSECURE -> builder.insecure(value.asBoolean());
             case ADVERTISE -> builder.advertise(value.asEndpoint());
+            case LISTENER -> {
+                ListenerText.parse(value).forEach(builder::listener);
+                yield builder;
+            }
             case PEER_ADVERTISE -> builder.peerAdvertise(value.asEndpoint());
             case SEEDS -> builder.seeds(value.asEndpoints());
             case JOIN -> builder.join(value.asEndpoints());

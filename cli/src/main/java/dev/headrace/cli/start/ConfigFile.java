@@ -91,6 +91,15 @@ final class ConfigFile {
             text = text.replace('\\', '/');
         }
         var given = new Given(text, option == null ? where : where + ": " + key);
+        if (option == StartOption.LISTENER) {
+            // Read now, so that an error names this line.
+            ListenerText.parse(given);
+            choices.options.merge(
+                    option,
+                    given,
+                    (all, next) -> new Given(all.text() + ListenerText.SEPARATOR + next.text(), next.origin()));
+            return;
+        }
         Given earlier = seen.putIfAbsent(key, new Given(text, where));
         if (earlier != null && !earlier.text().equals(text)) {
             throw Failure.usage(where + " gives " + key + " another value than " + earlier.origin() + ". Remove one.");

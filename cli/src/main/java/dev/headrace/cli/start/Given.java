@@ -48,10 +48,10 @@ record Given(String text, String origin) {
                 .toList();
     }
 
-    String asHost() {
+    String asHost(String portOption) {
         Address address = Address.parse(origin, text);
         if (address.port().isPresent()) {
-            throw refuse("Give only the address here, and the port with --port.");
+            throw refuse("Give only the address here, and the port with " + portOption + ".");
         }
         return address.host();
     }

@@ -7,10 +7,12 @@ import dev.headrace.protocol.Text;
 import dev.headrace.server.Node;
 import dev.headrace.server.NodeConfig;
 import dev.headrace.server.StartupException;
+import dev.headrace.server.listeners.Listener;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -39,8 +41,12 @@ public final class StartCommand implements Callable<Integer> {
         for (StartOption option : StartOption.values()) {
             var builder =
                     OptionSpec.builder(option.flag()).paramLabel(option.label).description(option.description);
-            spec.addOption(builder.type(option == StartOption.INSECURE ? boolean.class : String.class)
-                    .build());
+            switch (option) {
+                case INSECURE -> builder.type(boolean.class);
+                case LISTENER -> builder.type(List.class).auxiliaryTypes(String.class);
+                default -> builder.type(String.class);
+            }
+            spec.addOption(builder.build());
         }
         spec.addOption(OptionSpec.builder(SET)
                 .paramLabel("KEY=VALUE")
@@ -106,7 +112,10 @@ public final class StartCommand implements Callable<Integer> {
             OptionSpec given = parsed.matchedOption(option.flag());
             if (given != null) {
                 Object value = given.getValue();
-                choices.options.put(option, new Given(value.toString(), option.flag()));
+                String text = option == StartOption.LISTENER
+                        ? String.join(ListenerText.SEPARATOR, given.<List<String>>getValue())
+                        : value.toString();
+                choices.options.put(option, new Given(text, option.flag()));
             }
         }
         Assignment.settings(parsed.matchedOptionValue(SET, List.of()))
@@ -123,8 +132,8 @@ public final class StartCommand implements Callable<Integer> {
         if (node.ports().ops() != null) {
             LOG.info("Health and metrics are also on port {}", node.ports().ops());
         }
-        String ready = "Headrace ready: clients connect to " + node.clientAddress() + ", HTTP at http://"
-                + node.clientAddress() + "/, add a node with: " + JoinHint.of(node, config);
+        String ready = "Headrace ready: " + addresses(node, config.listeners()) + ", add a node with: "
+                + JoinHint.of(node, config);
         try {
             terminal.println(ready);
             terminal.flush();
@@ -132,6 +141,21 @@ public final class StartCommand implements Callable<Integer> {
             // Clients matter more than whoever was to read this.
             LOG.warn("{} (standard output cannot be written)", ready);
         }
+    }
+
+    private static String addresses(Node node, List<Listener> listeners) {
+        String clients = listeners.stream()
+                .map(each -> node.clientAddress(each.name())
+                        + (each.tls() == null ? "" : " with TLS")
+                        + (each.isDefault() ? "" : " (" + each.name() + ")"))
+                .collect(Collectors.joining(" or "));
+        String http = listeners.stream()
+                .filter(Listener::http)
+                .findFirst()
+                .map(each -> ", HTTP at " + (each.tls() == null ? "http" : "https") + "://"
+                        + node.clientAddress(each.name()) + "/")
+                .orElse("");
+        return "clients connect to " + clients + http;
     }
 
     /** Ending the process is safe at any moment: all that was acknowledged is recovered as it is after a crash. */

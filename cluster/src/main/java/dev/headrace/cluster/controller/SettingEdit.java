@@ -49,6 +49,7 @@ public record SettingEdit(
                 // With no default, so that a type for secrets cannot be added without deciding this.
                 : switch (setting.type()) {
                     case BOOLEAN, STRING, INT, LONG, DOUBLE, LIST -> String.valueOf(value);
+                    case PASSWORD -> "(not shown)";
                 };
         return switch (operation) {
             case SET -> name + "=" + shown;

@@ -153,6 +153,29 @@ interface Domain<T> {
         }
     }
 
+    /** Nothing is refused, so no message ever quotes one. */
+    record Passwords() implements Domain<String> {
+        @Override
+        public Setting.Type type() {
+            return Setting.Type.PASSWORD;
+        }
+
+        @Override
+        public String read(String text) {
+            return text;
+        }
+
+        @Override
+        public boolean contains(String value) {
+            return true;
+        }
+
+        @Override
+        public String allowed() {
+            return "any text; never shown";
+        }
+    }
+
     /** Some of the choices, or any words if there are none. */
     record Lists(List<String> choices) implements Domain<List<String>> {
         @Override

@@ -15,7 +15,8 @@ public final class Setting<T> {
         INT,
         LONG,
         DOUBLE,
-        LIST
+        LIST,
+        PASSWORD
     }
 
     /** What setting it does. */
@@ -70,6 +71,11 @@ public final class Setting<T> {
 
     public static Setting<String> ofString(String name, String defaultValue, String doc) {
         return of(name, new Domain.Words(List.of()), defaultValue, doc);
+    }
+
+    /** For a node's own settings, where whoever takes the value must keep it out of the {@link Settings}. */
+    public static Setting<String> ofPassword(String name, String doc) {
+        return of(name, new Domain.Passwords(), "", doc);
     }
 
     public static Setting<String> ofChoice(String name, String defaultValue, List<String> choices, String doc) {

@@ -1,13 +1,12 @@
 package dev.headrace.protocol.frames;
 
-import io.netty.channel.FileRegion;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.RecordsSend;
 
-/** Records in a reply that go from their file to the socket without passing through this process. */
+/** Records in a reply that stay in their file until the socket can take them. */
 public interface OutgoingRecords extends BaseRecords {
     /** Hands the records over, once. Releasing the region lets go of them. */
-    FileRegion intoRegion();
+    FileSpan intoRegion();
 
     @Override
     default RecordsSend<? extends BaseRecords> toSend() {

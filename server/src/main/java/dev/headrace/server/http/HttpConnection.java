@@ -25,6 +25,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
@@ -215,7 +216,12 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     private void finish(ChannelHandlerContext context) {
         if (context.channel() instanceof DuplexChannel socket) {
-            socket.shutdownOutput();
+            SslHandler tls = context.pipeline().get(SslHandler.class);
+            if (tls == null) {
+                socket.shutdownOutput();
+            } else {
+                tls.closeOutbound().addListener(sent -> socket.shutdownOutput());
+            }
             socket.config().setAutoRead(true);
             closeAfter(context, LINGER_MS);
         } else {

@@ -3,15 +3,12 @@ package dev.headrace.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.headrace.cluster.ClusterImage;
-import dev.headrace.cluster.NodeAddresses;
 import dev.headrace.cluster.audit.Audit;
-import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.metrics.Metrics;
+import dev.headrace.server.network.Origin;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +17,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** What one port serves over HTTP. Every route declares the permission that it needs. */
 public final class HttpService {
@@ -86,11 +82,7 @@ public final class HttpService {
      * idle, and handle its exceptions. Bytes that were already read must be passed on afterwards.
      */
     public void install(ChannelPipeline pipeline) {
-        InetAddress from = pipeline.channel().remoteAddress() instanceof InetSocketAddress socket
-                ? socket.getAddress()
-                : InetAddress.getLoopbackAddress();
-        var caller = new Caller(KafkaPrincipal.ANONYMOUS, from, NodeAddresses.DEFAULT_LISTENER);
-        HttpConnection.install(pipeline, table, caller, new Bodies(roomForBodies));
+        HttpConnection.install(pipeline, table, Origin.caller(pipeline.channel()), new Bodies(roomForBodies));
     }
 
     private static List<Route> operations(Probe health, Probe readiness, Metrics metrics) {

@@ -2,7 +2,6 @@ package dev.headrace.server.network;
 
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.server.api.ApiTable;
-import dev.headrace.server.api.Caller;
 import dev.headrace.server.login.Sessions;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -25,10 +24,10 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** A node's event loops and listening ports. It uses epoll, and NIO where that is missing. */
 public final class Network implements AutoCloseable {
@@ -51,6 +50,7 @@ public final class Network implements AutoCloseable {
     private final ConnectionLimit clients = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 2);
     private final ConnectionLimit others = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 8);
     private final CompletableFuture<Kafka> apis = new CompletableFuture<>();
+    private final Semaphore largeChunks = new Semaphore(ReplyChunks.LARGE_CHUNKS);
     private volatile boolean kafkaEnded;
 
     public Network(int threads, NetworkLimits limits, Traffic traffic) {
@@ -67,13 +67,17 @@ public final class Network implements AutoCloseable {
     }
 
     /** Binds a port for Kafka and HTTP, and returns its address. Kafka clients wait until {@link #serve}. */
-    public InetSocketAddress listenForClients(
-            InetSocketAddress address, String listener, Consumer<ChannelPipeline> http) throws IOException {
+    public InetSocketAddress listenForClients(InetSocketAddress address, Entrance entrance) throws IOException {
         CompletableFuture<Consumer<ChannelPipeline>> kafka =
-                apis.thenApply(served -> pipeline -> speakKafka(pipeline, listener, served));
+                apis.thenApply(served -> pipeline -> speakKafka(pipeline, served));
+        var complaints = new Complaints(entrance.listener() + " listener's");
         return listen(address, clients, pipeline -> {
+            pipeline.channel().attr(Origin.LISTENER).set(entrance.listener());
             pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers());
-            pipeline.addLast(new ProtocolSwitch(http, kafka, limits.maxIdleMs()));
+            if (entrance.tls() != null) {
+                pipeline.addLast(new TlsDoor(entrance.tls(), complaints));
+            }
+            pipeline.addLast(new ProtocolSwitch(entrance.http(), kafka, complaints, limits.maxIdleMs()));
         });
     }
 
@@ -113,16 +117,16 @@ public final class Network implements AutoCloseable {
         return loops.next();
     }
 
-    private void speakKafka(ChannelPipeline pipeline, String listener, Kafka kafka) {
+    private void speakKafka(ChannelPipeline pipeline, Kafka kafka) {
         Channel channel = pipeline.channel();
         Scheduler loop = new LoopScheduler(channel.eventLoop());
-        var from = (InetSocketAddress) channel.remoteAddress();
-        var dispatcher = new Dispatcher(
-                kafka.table(),
-                kafka.sessions().create(new Caller(KafkaPrincipal.ANONYMOUS, from.getAddress(), listener), loop),
-                loop);
+        var dispatcher = new Dispatcher(kafka.table(), kafka.sessions().create(Origin.caller(channel), loop), loop);
         var connection = new KafkaConnection(channel, loop, dispatcher, budget, limits.maxIdleMs(), traffic);
-        channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
+        if (Origin.isEncrypted(channel)) {
+            pipeline.addLast(new ReplyChunks(largeChunks));
+        } else {
+            channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
+        }
         kafkaConnections.add(channel);
         pipeline.addLast(connection);
         if (kafkaEnded) {

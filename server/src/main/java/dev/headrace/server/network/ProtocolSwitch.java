@@ -12,22 +12,28 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Tells HTTP from Kafka by a connection's first byte, and then makes way. An HTTP method begins with a capital letter,
- * which as the top byte of a Kafka frame's size would mean more than a gigabyte. HTTP is served at once, so that health
- * probes work during recovery; a Kafka client waits until the node is ready.
+ * Tells HTTP from Kafka by a connection's first byte, and then makes way. HTTP is served at once, so that health probes
+ * work during recovery; a Kafka client waits until the node is ready. Under TLS it sees what has been decrypted.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A close that fails leaves nothing to do.
 final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
 
-    private final Consumer<ChannelPipeline> http;
+    private final @Nullable Consumer<ChannelPipeline> http;
     private final CompletableFuture<Consumer<ChannelPipeline>> kafka;
+    private final Complaints complaints;
     private final IdleStateHandler silence;
     private final List<ByteBuf> early = new ArrayList<>();
 
-    ProtocolSwitch(Consumer<ChannelPipeline> http, CompletableFuture<Consumer<ChannelPipeline>> kafka, long maxIdleMs) {
+    ProtocolSwitch(
+            @Nullable Consumer<ChannelPipeline> http,
+            CompletableFuture<Consumer<ChannelPipeline>> kafka,
+            Complaints complaints,
+            long maxIdleMs) {
         this.http = http;
+        this.complaints = complaints;
         this.kafka = kafka;
         this.silence = new IdleStateHandler(maxIdleMs, 0, 0, TimeUnit.MILLISECONDS);
     }
@@ -44,9 +50,20 @@ final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
         if (early.size() > 1) {
             return;
         }
-        byte first = bytes.getByte(bytes.readerIndex());
-        if (first >= 'A' && first <= 'Z') {
-            makeWay(context, http);
+        if (TurnAway.isHttp(bytes)) {
+            makeWay(
+                    context,
+                    http != null
+                            ? http
+                            : turnAway("HTTP_OFF", "This port serves only Kafka. Use a listener with HTTP."));
+        } else if (TurnAway.isTls(bytes) && !Origin.isEncrypted(context.channel())) {
+            complaints.about(
+                    context.channel().remoteAddress(),
+                    "it speaks TLS to a plaintext port; turn TLS off in the client, or set ssl.keystore.location");
+            // Text is what TLS libraries recognize as a port without TLS. An alert would blame versions or ciphers.
+            makeWay(
+                    context,
+                    turnAway("TLS_OFF", "This port has no TLS. Use http://, or a security.protocol without SSL."));
         } else if (WrongPort.isPeerGreeting(bytes)) {
             context.writeAndFlush(WrongPort.answer()).addListener(ChannelFutureListener.CLOSE);
         } else if (kafka.isDone()) {
@@ -57,6 +74,10 @@ final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
         }
     }
 
+    private static Consumer<ChannelPipeline> turnAway(String code, String detail) {
+        return pipeline -> pipeline.addLast(TurnAway.withProblem(code, detail));
+    }
+
     private void makeWay(ChannelHandlerContext context, Consumer<ChannelPipeline> protocol) {
         if (!context.channel().isActive()) {
             return;
@@ -65,8 +86,8 @@ final class ProtocolSwitch extends ChannelInboundHandlerAdapter {
         protocol.accept(context.pipeline());
         List<ByteBuf> received = List.copyOf(early);
         early.clear();
-        ChannelPipeline pipeline = context.pipeline().remove(silence).remove(this);
-        received.forEach(pipeline::fireChannelRead);
+        context.pipeline().remove(silence).remove(this);
+        received.forEach(context::fireChannelRead);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.headrace.server.peer;
 
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
+import dev.headrace.server.network.Complaints;
 import dev.headrace.server.network.ConnectionErrors;
 import dev.headrace.server.network.WrongPort;
 import io.netty.buffer.ByteBuf;

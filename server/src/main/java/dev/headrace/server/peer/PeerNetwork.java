@@ -2,6 +2,7 @@ package dev.headrace.server.peer;
 
 import dev.headrace.protocol.peer.Peers;
 import dev.headrace.protocol.peer.Service;
+import dev.headrace.server.network.Complaints;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -58,7 +59,7 @@ public final class PeerNetwork implements AutoCloseable {
             epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     private final ChannelGroup channels = new DefaultChannelGroup(control.next(), true);
     private final Map<Byte, ServiceLinks> services = new HashMap<>();
-    private final Complaints complaints = new Complaints();
+    private final Complaints complaints = new Complaints("peer");
     private final Names names = new Names();
     private volatile Self self = new Self("", -1);
     private volatile IntPredicate excluded = nodeId -> false;

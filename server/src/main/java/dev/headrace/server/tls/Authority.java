@@ -58,7 +58,8 @@ public record Authority(Certified own) {
                             Extension.authorityKeyIdentifier,
                             false,
                             new JcaX509ExtensionUtils()
-                                    .createAuthorityKeyIdentifier(own.certificate().getPublicKey()));
+                                    .createAuthorityKeyIdentifier(
+                                            own.certificate().getPublicKey()));
             if (!hosts.isEmpty()) {
                 GeneralName[] names = hosts.stream().map(Authority::nameOf).toArray(GeneralName[]::new);
                 draft.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names));

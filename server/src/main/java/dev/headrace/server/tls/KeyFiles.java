@@ -99,8 +99,9 @@ public record KeyFiles(Path store, @Nullable Path key, Password storePassword, P
                         "The key in " + keyFile + " is " + found.key().getAlgorithm() + "; use RSA, EC or EdDSA");
         };
         if (!signsFor(found, algorithm)) {
-            throw new BadMaterial("The key in " + keyFile + " does not fit the first certificate in "
-                    + MaterialFile.name(store) + "; give the key that it was issued for, and put it before its issuers");
+            throw new BadMaterial(
+                    "The key in " + keyFile + " does not fit the first certificate in " + MaterialFile.name(store)
+                            + "; give the key that it was issued for, and put it before its issuers");
         }
     }
 

@@ -94,7 +94,8 @@ public final class MaterialWatch implements MetricSource, AutoCloseable {
 
         private void warnOfExpiry(Certified certified, Instant now) {
             Instant expiry = certified.expiry();
-            Duration life = Duration.between(certified.certificate().getNotBefore().toInstant(), expiry);
+            Duration life =
+                    Duration.between(certified.certificate().getNotBefore().toInstant(), expiry);
             if (now.isBefore(nextWarning) || now.isBefore(expiry.minus(life.dividedBy(WARN_IN_LAST_PART_OF)))) {
                 return;
             }

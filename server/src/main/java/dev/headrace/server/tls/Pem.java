@@ -3,32 +3,24 @@ package dev.headrace.server.tls;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.StringReader;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.jce.provider.BouncyCastleProvider;
-import org.bouncycastle.openssl.PEMEncryptedKeyPair;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
-import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8DecryptorProviderBuilder;
-import org.bouncycastle.openssl.jcajce.JcePEMDecryptorProviderBuilder;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
-import org.bouncycastle.pkcs.PKCSException;
+import org.jspecify.annotations.Nullable;
 
 /** Keys and certificates as PEM text. A key may be PKCS#8 or in OpenSSL's older RSA and EC forms, encrypted or not. */
 public final class Pem {
     private static final Pattern BEGIN = Pattern.compile("-----BEGIN ([A-Z0-9 ]++)-----");
+    private static final String PLAIN_KEY = "-----BEGIN PRIVATE KEY-----";
     private static final int LINE_CHARS = 64;
 
     private Pem() {}
@@ -80,34 +72,23 @@ public final class Pem {
                             ? file + " holds no private key in PEM; add the key to it, or name the key's own file"
                             : file + " holds " + blocks.size() + " private keys; keep only the certificate's");
         }
-        try (var parser = new PEMParser(new StringReader(blocks.get(0)))) {
-            return new JcaPEMKeyConverter().getPrivateKey(opened(parser.readObject(), file, password));
-        } catch (BadMaterial e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
-            // The parser reports bad content with several unchecked exceptions too.
-            throw new BadMaterial(file + " holds a key that is damaged or of an unknown kind; give it as PKCS#8", e);
-        }
+        String block = blocks.get(0);
+        PrivateKey plain = block.startsWith(PLAIN_KEY) ? plainKey(block) : null;
+        return plain != null ? plain : OpenSslKeys.read(block, file, password);
     }
 
-    private static PrivateKeyInfo opened(Object parsed, MaterialFile file, Password password) throws BadMaterial {
-        try {
-            if (parsed instanceof PKCS8EncryptedPrivateKeyInfo encrypted) {
-                return encrypted.decryptPrivateKeyInfo(new JceOpenSSLPKCS8DecryptorProviderBuilder()
-                        .setProvider(new BouncyCastleProvider())
-                        .build(password.chars()));
+    /** The usual form needs only the JDK, which spares a starting node the loading of Bouncy Castle. */
+    private static @Nullable PrivateKey plainKey(String block) {
+        String body = block.substring(PLAIN_KEY.length(), block.indexOf("-----END "));
+        for (String algorithm : List.of("EC", "RSA", "EdDSA")) {
+            try {
+                var encoded = new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(body));
+                return KeyFactory.getInstance(algorithm).generatePrivate(encoded);
+            } catch (GeneralSecurityException | IllegalArgumentException e) {
+                // It is of another kind, or damaged, which the full parser will say.
             }
-            if (parsed instanceof PEMEncryptedKeyPair encrypted) {
-                return encrypted
-                        .decryptKeyPair(new JcePEMDecryptorProviderBuilder()
-                                .setProvider(new BouncyCastleProvider())
-                                .build(password.chars()))
-                        .getPrivateKeyInfo();
-            }
-        } catch (IOException | OperatorCreationException | PKCSException | RuntimeException e) {
-            throw password.doesNotOpen("the key in " + file, e);
         }
-        return parsed instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : (PrivateKeyInfo) parsed;
+        return null;
     }
 
     /** The blocks whose label ends so. Any block without its end fails the whole file, which may be half written. */

@@ -66,7 +66,10 @@ public final class TestCertificates {
             KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(null, null);
             store.setKeyEntry(
-                    name, certified.key(), password.toCharArray(), certified.chain().toArray(Certificate[]::new));
+                    name,
+                    certified.key(),
+                    password.toCharArray(),
+                    certified.chain().toArray(Certificate[]::new));
             store.store(out, password.toCharArray());
             return file;
         } catch (IOException | GeneralSecurityException e) {
@@ -76,7 +79,8 @@ public final class TestCertificates {
 
     /** The settings that give a node TLS, with a new certificate in node.pem. */
     public Map<String, String> nodeSettings() {
-        return Map.of("ssl.keystore.location", writePem("node", issue("CN=node")).toString());
+        return Map.of(
+                "ssl.keystore.location", writePem("node", issue("CN=node")).toString());
     }
 
     /** The settings with which Kafka's Java client speaks TLS and trusts this authority. */

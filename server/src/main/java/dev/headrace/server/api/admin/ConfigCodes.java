@@ -30,6 +30,7 @@ final class ConfigCodes {
             case LONG -> ConfigType.LONG;
             case DOUBLE -> ConfigType.DOUBLE;
             case LIST -> ConfigType.LIST;
+            case PASSWORD -> ConfigType.PASSWORD;
         };
         return kafka.id();
     }

@@ -157,9 +157,11 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
             Entry entry, DescribeConfigsRequestData request, DescribeConfigsResource resource) {
         Setting<?> setting = entry.setting();
         List<Settings.Origin> origins = entry.values().origins(setting);
+        boolean secret = setting.type() == Setting.Type.PASSWORD;
         var described = new DescribeConfigsResourceResult()
                 .setName(setting.name())
-                .setValue(entry.values().text(setting))
+                .setValue(secret ? null : entry.values().text(setting))
+                .setIsSensitive(secret)
                 .setReadOnly(entry.readOnly())
                 .setConfigSource(ConfigCodes.of(origins.get(0).source()))
                 .setConfigType(ConfigCodes.of(setting.type()))
@@ -173,7 +175,7 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                         .synonyms()
                         .add(new DescribeConfigsSynonym()
                                 .setName(origin.name())
-                                .setValue(origin.text())
+                                .setValue(secret ? null : origin.text())
                                 .setSource(ConfigCodes.of(origin.source())));
             }
         }

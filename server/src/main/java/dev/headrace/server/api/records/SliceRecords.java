@@ -1,12 +1,11 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.protocol.frames.FileSpan;
 import dev.headrace.protocol.frames.OutgoingRecords;
 import dev.headrace.storage.LogSlice;
-import io.netty.channel.DefaultFileRegion;
-import io.netty.channel.FileRegion;
 import java.nio.channels.FileChannel;
 
-/** Records that reach the socket by {@code sendfile}. Whoever does not encode them in a reply closes the slice. */
+/** Records that go from their file to the socket. Whoever does not encode them in a reply closes the slice. */
 record SliceRecords(LogSlice slice, FileChannel file) implements OutgoingRecords {
     @Override
     public int sizeInBytes() {
@@ -14,13 +13,7 @@ record SliceRecords(LogSlice slice, FileChannel file) implements OutgoingRecords
     }
 
     @Override
-    public FileRegion intoRegion() {
-        // Netty's epoll transport uses sendfile only for this class, which would otherwise close the shared file.
-        return new DefaultFileRegion(file, slice.filePosition(), slice.sizeBytes()) {
-            @Override
-            protected void deallocate() {
-                slice.close();
-            }
-        };
+    public FileSpan intoRegion() {
+        return new FileSpan(file, slice.filePosition(), slice.sizeBytes(), slice::close);
     }
 }
