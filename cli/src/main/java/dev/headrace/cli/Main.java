@@ -14,6 +14,7 @@ import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Logging;
 import dev.headrace.cli.terminal.StopRequest;
 import dev.headrace.cli.terminal.Terminal;
+import dev.headrace.cli.tls.TlsCommands;
 import dev.headrace.cli.topic.TopicCommands;
 import dev.headrace.cli.user.UserCommands;
 import dev.headrace.cli.view.ViewCommands;
@@ -26,7 +27,8 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Main {
     private static final String START = "start";
     private static final List<String> NOUNS = List.of(
-            START, "topic", "view", "group", "flow", "quota", "node", "cluster", "user", "acl", "audit", "storage");
+            START, "topic", "view", "group", "flow", "quota", "node", "cluster", "user", "acl", "audit", "tls",
+            "storage");
 
     private Main() {}
 
@@ -96,6 +98,7 @@ public final class Main {
             case "acl" -> AclCommands.create(terminal);
             case "user" -> UserCommands.create(terminal);
             case "audit" -> AuditCommands.create(terminal);
+            case "tls" -> TlsCommands.create(terminal);
             default -> throw new IllegalArgumentException(noun);
         };
     }

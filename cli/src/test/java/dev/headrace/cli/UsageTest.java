@@ -27,6 +27,8 @@ class UsageTest {
                 "group describe",
                 "group delete",
                 "audit list",
+                "tls init",
+                "tls add",
                 "storage verify",
                 "storage dump"
             })

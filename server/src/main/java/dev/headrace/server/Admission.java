@@ -127,7 +127,7 @@ final class Admission {
         addresses.put(candidate.directoryId(), candidate.addresses().raft());
         StoredMetadata checked = stored != null ? stored : StoredMetadata.read(directory);
         stored = null;
-        RatisLog log = RatisLog.start(directory, checked, raftBind(config), addresses);
+        RatisLog log = RatisLog.start(directory, checked, raftBind(config), addresses, peers.tls());
         giveUpOn(log.whenFailed());
         return log;
     }

@@ -13,6 +13,7 @@ import dev.headrace.server.listeners.Exposure;
 import dev.headrace.server.listeners.Listener;
 import dev.headrace.server.listeners.ListenerOption;
 import dev.headrace.server.listeners.ListenerSettings;
+import dev.headrace.server.peer.PeerTlsSettings;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that a node is started with, already checked.
  *
  * @param listeners every port for clients; the first is the default one, at the place that the addresses give
+ * @param peerTls null if nodes do not know each other by certificate
  * @param settings the node's own, with passwords hidden; see {@link NodeSettings}
  * @param formingSettings the cluster-wide ones, which count only when the cluster is formed
  * @param adminPasswordFile read only if the cluster does not require logins yet
@@ -35,6 +37,7 @@ public record NodeConfig(
         Path dataDir,
         Addresses addresses,
         List<Listener> listeners,
+        @Nullable PeerTlsSettings peerTls,
         String clusterName,
         @Nullable String rack,
         Settings settings,
@@ -201,7 +204,8 @@ public record NodeConfig(
                 Map<String, String> given = new TreeMap<>();
                 settings.forEach((name, text) -> given.put(name, setting(name).normalize(text)));
                 List<Listener> all = ListenerList.complete(listeners, addresses, new ListenerSettings(given));
-                checkExposure(bound, all);
+                PeerTlsSettings peerTls = PeerTlsSettings.of(given);
+                checkExposure(bound, all, peerTls != null);
                 Map<String, String> own = new HashMap<>();
                 Map<String, String> clusterWide = new HashMap<>();
                 given.forEach((name, text) -> {
@@ -217,6 +221,7 @@ public record NodeConfig(
                         dataDir,
                         addresses,
                         all,
+                        peerTls,
                         clusterName,
                         rack,
                         Settings.ofNode(own),
@@ -240,9 +245,8 @@ public record NodeConfig(
             return new Catalogue("setting", all);
         }
 
-        private void checkExposure(InetAddress bound, List<Listener> all) throws StartupException {
-            String objection =
-                    new Exposure(insecure, adminPasswordFile != null, /* peerTls= */ false).objection(bound, all);
+        private void checkExposure(InetAddress bound, List<Listener> all, boolean peerTls) throws StartupException {
+            String objection = new Exposure(insecure, adminPasswordFile != null, peerTls).objection(bound, all);
             if (objection != null) {
                 throw new StartupException(objection);
             }

@@ -8,6 +8,7 @@ import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.server.listeners.TlsSettings;
 import dev.headrace.server.login.Sessions;
+import dev.headrace.server.peer.PeerTlsSettings;
 import dev.headrace.storage.StoreOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,6 +117,7 @@ public final class NodeSettings {
 
     static {
         DECLARED.addAll(TlsSettings.CATALOGUE.all());
+        DECLARED.addAll(PeerTlsSettings.ALL);
     }
 
     public static final Catalogue CATALOGUE = new Catalogue("node setting", DECLARED);

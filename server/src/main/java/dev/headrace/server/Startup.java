@@ -25,6 +25,7 @@ import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.listeners.Listener;
 import dev.headrace.server.login.Sessions;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.StorageMetrics;
@@ -34,6 +35,8 @@ import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
 import dev.headrace.server.nodes.NodeApi;
 import dev.headrace.server.peer.PeerNetwork;
+import dev.headrace.server.peer.PeerTls;
+import dev.headrace.server.peer.PeerTlsSettings;
 import dev.headrace.server.report.Reporting;
 import dev.headrace.server.steering.Pauses;
 import dev.headrace.server.steering.Steering;
@@ -135,7 +138,8 @@ final class Startup {
         Network network = network(config.settings());
         teardown.add("the network", network);
         metrics.add(new TrafficMetrics(traffic, network::bytesInFlight));
-        var peers = new PeerNetwork(network.loop(), config.settings().get(NodeSettings.SOCKET_REQUEST_MAX_BYTES));
+        var peers = new PeerNetwork(
+                network.loop(), config.settings().get(NodeSettings.SOCKET_REQUEST_MAX_BYTES), peerTls());
         teardown.add("the peer links", peers);
         Ports ports = bindPorts(network, peers);
         List<Endpoint> seeds = config.addresses().seeds();
@@ -299,6 +303,11 @@ final class Startup {
                 settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES),
                 settings.get(NodeSettings.CONNECTIONS_MAX_IDLE_MS));
         return new Network(threads > 0 ? threads : Workers.halfTheCores(), limits, traffic);
+    }
+
+    private @Nullable PeerTls peerTls() throws IOException {
+        PeerTlsSettings files = config.peerTls();
+        return files == null ? null : new PeerTls(files, Listener.clientAuthorities(config.listeners()), tlsFiles);
     }
 
     private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {

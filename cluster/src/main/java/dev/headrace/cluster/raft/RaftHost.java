@@ -22,6 +22,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,16 +51,19 @@ final class RaftHost implements Closeable {
 
     private final Place place;
     private final RaftServer server;
+    private final @Nullable SecuredPort secured;
     private volatile RaftServer.Division division;
     private boolean retired;
 
-    private RaftHost(Place place, RaftServer server) throws IOException {
+    private RaftHost(Place place, RaftServer server, @Nullable SecuredPort secured) throws IOException {
+        this.secured = secured;
         this.place = place;
         this.server = server;
         division = server.getDivision(place.group().getGroupId());
     }
 
-    static RaftHost start(Place place, Supplier<StateMachine> stateMachines) throws IOException {
+    static RaftHost start(Place place, @Nullable MemberTls tls, Supplier<StateMachine> stateMachines)
+            throws IOException {
         RatisSettings.forbidExit();
         // Set before the port opens.
         var made = new CompletableFuture<RaftHost>();
@@ -69,7 +73,10 @@ final class RaftHost implements Closeable {
                 place.roster(),
                 answer -> RatisRepairs.asVoter(made.join().division, answer));
         var parameters = new Parameters();
-        GrpcConfigKeys.Server.setServicesCustomizer(parameters, (builder, types) -> builder.intercept(doorkeeper));
+        SecuredPort secured = tls == null ? null : new SecuredPort(tls, parameters);
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                parameters,
+                (builder, types) -> (secured == null ? builder : secured.watch(builder)).intercept(doorkeeper));
         RaftServer server = null;
         try {
             server = RaftServer.newBuilder()
@@ -80,15 +87,17 @@ final class RaftHost implements Closeable {
                     .setParameters(parameters)
                     .setStateMachineRegistry(group -> stateMachines.get())
                     .build();
-            var host = new RaftHost(place, server);
+            var host = new RaftHost(place, server, secured);
             made.complete(host);
             host.dial();
             server.start();
             RatisRepairs.takeRole(host.division);
             return host;
         } catch (IOException | RuntimeException e) {
-            if (server != null) {
-                server.close();
+            try (secured) {
+                if (server != null) {
+                    server.close();
+                }
             }
             // Something may have taken the port since it was checked.
             RatisLog.checkCanBind(place.bind());
@@ -160,8 +169,10 @@ final class RaftHost implements Closeable {
     public synchronized void close() throws IOException {
         retired = true;
         // This takes the snapshot and closes the files, however long that is. What remains is the network.
-        division.close();
-        closeWithin(server, NETWORK_CLOSE_TIMEOUT_MS);
+        try (secured) {
+            division.close();
+            closeWithin(server, NETWORK_CLOSE_TIMEOUT_MS);
+        }
     }
 
     /** gRPC can miss a connection that arrives as it shuts down, and Ratis then waits for ever unless interrupted. */

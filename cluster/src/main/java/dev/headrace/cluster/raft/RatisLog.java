@@ -51,7 +51,8 @@ public final class RatisLog implements MetadataLog, Closeable {
             StoredMetadata stored,
             AppliedMark mark,
             Endpoint bind,
-            Map<Uuid, Endpoint> addresses)
+            Map<Uuid, Endpoint> addresses,
+            @Nullable MemberTls tls)
             throws IOException {
         this.founding = Objects.requireNonNull(directory.founding(), "no founding");
         this.mark = mark;
@@ -63,7 +64,9 @@ public final class RatisLog implements MetadataLog, Closeable {
                 layout, roster, Roster.peerId(directoryId), firstPeers(bind), bind, stored.isAlone());
         Runnable onLeadershipChange = () -> leadershipListeners.forEach(Runnable::run);
         RaftHost host = RaftHost.start(
-                place, () -> new MetadataStateMachine(layout, mark, feed, proposals, progress, onLeadershipChange));
+                place,
+                tls,
+                () -> new MetadataStateMachine(layout, mark, feed, proposals, progress, onLeadershipChange));
         member = new RaftMember(host, proposals, feed, progress);
         member.start();
     }
@@ -89,15 +92,20 @@ public final class RatisLog implements MetadataLog, Closeable {
      * @param stored as read since the directory was locked
      * @param bind the only address that Ratis listens on; port 0 takes any free one
      * @param addresses the Raft addresses that nodes, this one among them, have given since this start, by directory
+     * @param tls null if anyone who reaches the port may use it
      * @throws IOException with one line that gives the cause and the remedy; nothing is left running
      */
     public static RatisLog start(
-            DataDirectory directory, StoredMetadata stored, Endpoint bind, Map<Uuid, Endpoint> addresses)
+            DataDirectory directory,
+            StoredMetadata stored,
+            Endpoint bind,
+            Map<Uuid, Endpoint> addresses,
+            @Nullable MemberTls tls)
             throws IOException {
         recover(stored);
         AppliedMark mark = AppliedMark.open(RaftLayout.of(directory).appliedMark());
         try {
-            var log = new RatisLog(directory, stored, mark, bind, addresses);
+            var log = new RatisLog(directory, stored, mark, bind, addresses, tls);
             log.seeToForming();
             return log;
         } catch (IOException | RuntimeException e) {

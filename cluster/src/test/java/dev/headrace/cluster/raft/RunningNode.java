@@ -58,7 +58,11 @@ record RunningNode(DataDirectory directory, RatisLog log) implements Cluster, Au
             return new RunningNode(
                     directory,
                     RatisLog.start(
-                            directory, StoredMetadata.read(directory), new Endpoint("127.0.0.1", port), Map.of()));
+                            directory,
+                            StoredMetadata.read(directory),
+                            new Endpoint("127.0.0.1", port),
+                            Map.of(),
+                            null));
         } catch (IOException e) {
             directory.close();
             throw e;

@@ -2,7 +2,10 @@ package dev.headrace.server.listeners;
 
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.NodeAddresses;
+import dev.headrace.server.tls.TrustFile;
 import java.net.InetAddress;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,13 @@ public record Listener(
         Endpoint advertised,
         boolean http,
         @Nullable TlsOptions tls) {
+
+    /** The files by which any of these judges clients' certificates. */
+    public static List<TrustFile> clientAuthorities(List<Listener> listeners) {
+        return listeners.stream()
+                .flatMap(listener -> Stream.ofNullable(listener.tls == null ? null : listener.tls.trust()))
+                .toList();
+    }
 
     /** Whether it is the one that {@code --port} describes. */
     public boolean isDefault() {

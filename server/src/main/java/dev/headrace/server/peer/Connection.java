@@ -1,5 +1,6 @@
 package dev.headrace.server.peer;
 
+import dev.headrace.protocol.Text;
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.server.network.Complaints;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +35,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     }
 
     private final Channel channel;
+    private final @Nullable PeerTls tls;
     private final Complaints complaints;
     private final BiConsumer<Connection, Greeting> onGreeting;
     private final MessageReader reader = new MessageReader();
@@ -43,11 +46,26 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
     private End end = End.BROKEN;
     private String detail = "the other end closed the connection";
 
-    Connection(Channel channel, Complaints complaints, BiConsumer<Connection, Greeting> onGreeting) {
+    Connection(
+            Channel channel,
+            @Nullable PeerTls tls,
+            Complaints complaints,
+            BiConsumer<Connection, Greeting> onGreeting) {
         this.channel = channel;
         this.complaints = complaints;
         this.onGreeting = onGreeting;
-        channel.config().setRecvByteBufAllocator(reader);
+        this.tls = tls;
+    }
+
+    void install() {
+        channel.pipeline().addLast(new Agreement(tls != null, this));
+        if (tls == null) {
+            channel.config().setRecvByteBufAllocator(reader);
+        } else {
+            // What the socket gives is not yet part of a message.
+            channel.pipeline().addLast(tls.handlerFor(channel));
+        }
+        channel.pipeline().addLast(this);
     }
 
     Channel channel() {
@@ -181,8 +199,17 @@ final class Connection extends ChannelInboundHandlerAdapter implements Link {
 
     private void fail(Throwable cause) {
         ConnectionErrors.trace("peer", channel.remoteAddress(), cause);
+        // In TLS 1.3 the end that dials has finished its handshake before it hears what the other thinks of it.
+        String objection = tls != null && state == State.AWAITING_GREETING ? tls.explain(cause) : null;
+        if (objection != null) {
+            reject(objection);
+            return;
+        }
         String why = String.valueOf(cause.getMessage());
         if (cause instanceof CorruptedFrameException) {
+            complaints.about(channel.remoteAddress(), why + "; only Headrace nodes belong on a peer port");
+        } else if (cause.getCause() instanceof SSLException broken) {
+            why = "TLS failed: " + Text.quote(broken.getMessage());
             complaints.about(channel.remoteAddress(), why + "; only Headrace nodes belong on a peer port");
         } else if (!(cause instanceof IOException)) {
             LOG.error("Closing the link with {}, whose message could not be handled", channel.remoteAddress(), cause);

@@ -61,14 +61,17 @@ public final class PeerNetwork implements AutoCloseable {
     private final Map<Byte, ServiceLinks> services = new HashMap<>();
     private final Complaints complaints = new Complaints("peer");
     private final Names names = new Names();
+    private final @Nullable PeerTls tls;
     private volatile Self self = new Self("", -1);
     private volatile IntPredicate excluded = nodeId -> false;
 
     /**
      * @param clientLoop one of the loops that serve clients; it must outlive this
      * @param maxRequestBytes the largest request that a client may send, which bounds a batch
+     * @param tls null if anyone who reaches the port may use it
      */
-    public PeerNetwork(EventLoop clientLoop, int maxRequestBytes) {
+    public PeerNetwork(EventLoop clientLoop, int maxRequestBytes, @Nullable PeerTls tls) {
+        this.tls = tls;
         long withBatch = Math.min(Integer.MAX_VALUE, (long) maxRequestBytes + BATCH_HEADROOM_BYTES);
         add(Service.FORMING, control.next(), MAX_FORMING_BYTES);
         add(Service.CONTROL, control.next(), MAX_MESSAGE_BYTES);
@@ -83,6 +86,11 @@ public final class PeerNetwork implements AutoCloseable {
 
     public Peers peers(Service service) {
         return Objects.requireNonNull(services.get(service.code()));
+    }
+
+    /** What the Raft port must require as well. */
+    public @Nullable PeerTls tls() {
+        return tls;
     }
 
     public Names names() {
@@ -163,7 +171,7 @@ public final class PeerNetwork implements AutoCloseable {
             @Override
             protected void initChannel(SocketChannel channel) {
                 channel.config().setTcpNoDelay(true).setKeepAlive(true);
-                channel.pipeline().addLast(new Connection(channel, complaints, onGreeting));
+                new Connection(channel, tls, complaints, onGreeting).install();
                 channels.add(channel);
             }
         };

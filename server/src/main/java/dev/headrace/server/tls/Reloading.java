@@ -28,6 +28,7 @@ public final class Reloading<T> implements Supplier<T> {
     private final Loader<T> loader;
     private volatile T current;
     private volatile @Nullable String failure;
+    private volatile Runnable afterReload = () -> {};
     private List<String> inUse;
     private List<String> lastSeen;
     private int looksUntilTry;
@@ -46,6 +47,11 @@ public final class Reloading<T> implements Supplier<T> {
     @Override
     public T get() {
         return current;
+    }
+
+    /** Sets the one task that runs after each reload, on the thread that looks. */
+    public void whenReloaded(Runnable task) {
+        afterReload = task;
     }
 
     /** Why the files as they are now are not in use, or null. */
@@ -75,6 +81,7 @@ public final class Reloading<T> implements Supplier<T> {
                 inUse = seen;
                 failure = null;
                 LOG.info("Reloaded {}: {}", what, loaded);
+                afterReload.run();
             } else {
                 looksUntilTry = 0;
             }

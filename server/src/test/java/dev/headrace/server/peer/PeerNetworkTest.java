@@ -11,7 +11,6 @@ import dev.headrace.protocol.peer.Service;
 import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.DataOutputStream;
@@ -22,11 +21,7 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,41 +35,11 @@ class PeerNetworkTest {
     private static final String HOST = "127.0.0.1";
 
     private final Network clients = new Network(1, new NetworkLimits(1 << 20, 1 << 24, 60_000), new Traffic());
-    private final PeerNetwork here = new PeerNetwork(clients.loop(), 1 << 20);
-    private final PeerNetwork there = new PeerNetwork(clients.loop(), 1 << 20);
+    private final PeerNetwork here = new PeerNetwork(clients.loop(), 1 << 20, null);
+    private final PeerNetwork there = new PeerNetwork(clients.loop(), 1 << 20, null);
     private final Recorder caller = new Recorder();
     private final Recorder callee = new Recorder();
     private int port;
-
-    private static final class Recorder implements Link.Listener {
-        final CompletableFuture<Link> link = new CompletableFuture<Link>().orTimeout(1, MINUTES);
-        final CompletableFuture<Link.End> end = new CompletableFuture<Link.End>().orTimeout(1, MINUTES);
-        final BlockingQueue<byte[]> messages = new LinkedBlockingQueue<>();
-        final Set<Thread> threads = ConcurrentHashMap.newKeySet();
-        volatile Hello peer;
-        volatile String detail;
-
-        @Override
-        public void opened(Link opened, Hello hello) {
-            threads.add(Thread.currentThread());
-            peer = hello;
-            link.complete(opened);
-        }
-
-        @Override
-        public void received(ByteBuf message) {
-            threads.add(Thread.currentThread());
-            messages.add(ByteBufUtil.getBytes(message));
-            message.release();
-        }
-
-        @Override
-        public void closed(Link.End how, String why) {
-            threads.add(Thread.currentThread());
-            detail = why;
-            end.complete(how);
-        }
-    }
 
     @BeforeEach
     void listen() throws IOException {
