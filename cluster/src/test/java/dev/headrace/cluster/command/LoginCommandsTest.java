@@ -62,13 +62,15 @@ class LoginCommandsTest {
         apply(reset);
 
         assertThat(image.logins().users())
-                .containsExactly(new User("admin", reset.admin().id(), user("admin", 3).credentials()));
+                .containsExactly(
+                        new User("admin", reset.admin().id(), user("admin", 3).credentials()));
     }
 
     @Test
     void aChangeWithOneBadPartDoesNothing() {
         apply(set("ada", 1));
-        var change = new AlterUser("ada", new Uuid(1, 2), user("ada", 2).credentials(), List.of(SCRAM_SHA_512), secret(2));
+        var change =
+                new AlterUser("ada", new Uuid(1, 2), user("ada", 2).credentials(), List.of(SCRAM_SHA_512), secret(2));
 
         assertThat(apply(change)).isEqualTo(Errors.RESOURCE_NOT_FOUND);
         assertThat(image.logins().users()).containsExactly(user("ada", 1));

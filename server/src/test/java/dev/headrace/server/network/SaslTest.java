@@ -32,8 +32,10 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -49,6 +51,11 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.apache.kafka.common.security.scram.internals.ScramFormatter;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFinalMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFirstMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ServerFirstMessage;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -286,6 +293,46 @@ class SaslTest {
         assertThat(salts.get(1)).isEqualTo(salts.get(2)).isNotEqualTo(salts.get(0));
         assertThat(verdicts).containsOnly(verdicts.get(0));
         assertThat(verdicts.get(0).errorMessage()).contains("the user name or the password is wrong");
+    }
+
+    /** Ada's exchange, up to the last message, which is returned. */
+    private static String prove(Client client, UnaryOperator<String> echo) throws Exception {
+        var hello = new ClientFirstMessage("ada", "mine", Map.of());
+        var challenge = new ServerFirstMessage(client.logIn("SCRAM-SHA-256", new String(hello.toBytes(), UTF_8))
+                .authBytes());
+        var answer = new ClientFinalMessage("n,,".getBytes(UTF_8), echo.apply(challenge.nonce()));
+        var scram = new ScramFormatter(ScramMechanism.SCRAM_SHA_256);
+        byte[] salted = scram.saltedPassword("hers", challenge.salt(), challenge.iterations());
+        answer.proof(scram.clientProof(salted, hello, challenge, answer));
+        return new String(answer.toBytes(), UTF_8);
+    }
+
+    @Test
+    void aProofCountsOnlyForItsOwnNonceWhichOldLibrdkafkaPrefixes() throws Exception {
+        var exact = new Client();
+        var librdkafka = new Client();
+        var otherNonce = new Client();
+        var repeating = new Client();
+        String proof = prove(exact, nonce -> nonce);
+        prove(repeating, nonce -> nonce);
+
+        exact.say(proof);
+        librdkafka.say(prove(librdkafka, nonce -> "mine" + nonce));
+        otherNonce.say(prove(otherNonce, nonce -> "mine"));
+        repeating.say(proof);
+
+        assertThat(List.of(exact.who(), librdkafka.who())).containsOnly("ada");
+        assertThat(channels).filteredOn(EmbeddedChannel::isOpen).containsExactly(exact.channel, librdkafka.channel);
+    }
+
+    @Test
+    void aPasswordThatChangedAfterTheChallengeIsWrong() throws Exception {
+        var client = new Client();
+        String proof = prove(client, nonce -> nonce);
+
+        change(logins.with(new User("ada", ADA.id(), BOB.credentials())));
+
+        assertThat(client.say(proof).errorMessage()).contains("password is wrong");
     }
 
     @Test
