@@ -17,6 +17,7 @@ import dev.headrace.coordinator.offsets.OffsetCommit;
 import dev.headrace.coordinator.offsets.TxnOffsetCommit;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.CoordinatorLog;
+import dev.headrace.coordinator.runtime.CoordinatorMemory;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
 import dev.headrace.coordinator.runtime.Reply;
@@ -114,6 +115,10 @@ public final class GroupCoordinator implements GroupRouter {
     /** See {@link CoordinatorRuntime#lead}. */
     public void lead(int partition, CoordinatorLog log) {
         runtime.lead(partition, log);
+    }
+
+    public CoordinatorMemory memory() {
+        return runtime.memory();
     }
 
     public void resign(int partition) {

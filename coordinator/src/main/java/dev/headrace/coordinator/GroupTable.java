@@ -271,6 +271,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
             return Errors.GROUP_ID_NOT_FOUND;
         }
         records.addAll(offsetRecords);
+        effects.footprint().checkRoomFor(records);
         if (!effects.tryWrite(records)) {
             return Errors.INVALID_COMMIT_OFFSET_SIZE;
         }
@@ -348,6 +349,7 @@ final class GroupTable implements StateMachine<GroupRecord>, GroupHost {
         if (groupCount() >= MAX_GROUPS) {
             throw new Refusal(Errors.POLICY_VIOLATION, "There are too many groups. Delete those that are not used.");
         }
+        effects.footprint().checkRoomForNewcomer();
     }
 
     /** A partition without groups and producers has no timer. */

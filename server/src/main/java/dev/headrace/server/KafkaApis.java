@@ -35,6 +35,7 @@ import dev.headrace.server.filter.Expression;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.login.Sessions;
+import dev.headrace.server.metrics.CoordinatorMemoryMetrics;
 import dev.headrace.server.metrics.GroupMetrics;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.TransactionMetrics;
@@ -126,6 +127,9 @@ final class KafkaApis {
                 new SaslAuthenticateHandler(sessions),
                 new DescribeQuorumHandler(quorum)));
         metrics.add(new GroupMetrics(groups.coordinator()));
+        metrics.add(new CoordinatorMemoryMetrics("groups", groups.coordinator().memory()));
+        metrics.add(new CoordinatorMemoryMetrics(
+                "transactions", transactions.coordinator().memory()));
         metrics.add(groups.workMetrics());
         handlers.addAll(GroupHandlers.all(groups.coordinator(), transactions.enroller(), audit));
         metrics.add(new TransactionMetrics(transactions.coordinator()));

@@ -8,6 +8,7 @@ import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.server.listeners.TlsSettings;
 import dev.headrace.server.login.Sessions;
+import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.peer.PeerTlsSettings;
 import dev.headrace.storage.StoreOptions;
 import java.util.ArrayList;
@@ -35,6 +36,29 @@ public final class NodeSettings {
             Long.MAX_VALUE,
             "The memory for requests that are arriving or await a sync; when it is used up, reading pauses. Requests"
                     + " of up to 2 KiB have a further eighth of it, and those over 4 MiB a further half."));
+
+    public static final Setting<Long> QUEUED_MAX_RESPONSE_BYTES = declare(ofLong(
+            "queued.max.response.bytes",
+            48L * MIB,
+            MIB,
+            Long.MAX_VALUE,
+            "The memory for replies that clients have yet to read. Beyond it, those that have held the most for the"
+                    + " longest are disconnected."));
+
+    public static final Setting<Integer> MAX_CONNECTIONS = declare(
+            ofInt(
+                    "max.connections",
+                    20_000,
+                    1,
+                    Integer.MAX_VALUE,
+                    "The most client connections, Kafka and HTTP, but never more than half of `ulimit -n`. A further one is closed."));
+
+    public static final Setting<Integer> MAX_CONNECTIONS_PER_IP = declare(ofInt(
+            "max.connections.per.ip",
+            8_000,
+            1,
+            Integer.MAX_VALUE,
+            "The most client connections from one address. A further one is closed."));
 
     public static final Setting<Long> CONNECTIONS_MAX_IDLE_MS = declare(ofLong(
             "connections.max.idle.ms",
@@ -123,6 +147,16 @@ public final class NodeSettings {
     public static final Catalogue CATALOGUE = new Catalogue("node setting", DECLARED);
 
     private NodeSettings() {}
+
+    static NetworkLimits networkLimits(Settings settings) {
+        return new NetworkLimits(
+                settings.get(SOCKET_REQUEST_MAX_BYTES),
+                settings.get(QUEUED_MAX_REQUEST_BYTES),
+                settings.get(QUEUED_MAX_RESPONSE_BYTES),
+                settings.get(CONNECTIONS_MAX_IDLE_MS),
+                settings.get(MAX_CONNECTIONS),
+                settings.get(MAX_CONNECTIONS_PER_IP));
+    }
 
     static StoreOptions storeOptions(Settings settings) {
         return new StoreOptions(

@@ -298,10 +298,7 @@ final class Startup {
 
     private Network network(Settings settings) {
         int threads = settings.get(NodeSettings.NUM_NETWORK_THREADS);
-        var limits = new NetworkLimits(
-                settings.get(NodeSettings.SOCKET_REQUEST_MAX_BYTES),
-                settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES),
-                settings.get(NodeSettings.CONNECTIONS_MAX_IDLE_MS));
+        NetworkLimits limits = NodeSettings.networkLimits(settings);
         return new Network(threads > 0 ? threads : Workers.halfTheCores(), limits, traffic);
     }
 

@@ -182,6 +182,7 @@ final class Admission {
         int maxMembers =
                 Math.min(Limits.MAX_MEMBERS, cluster.settings().membership().maxMembers());
         Limits.checkRoom(roster.members().size() + 1L, maxMembers, "members");
+        host.effects().footprint().checkRoom();
         Order.Pause pause = roster.pause();
         return new Member(
                 -1, slot, timeoutMs, client, pause != null && pause.topics().isEmpty() ? pause.id() : -1);
@@ -248,6 +249,7 @@ final class Admission {
                 .map(cluster::topic)
                 .mapToLong(topic -> topic == null ? 0 : topic.partitionCount())
                 .sum();
+        host.effects().footprint().checkRoom();
         Limits.checkRoom(partitions, Limits.MAX_PARTITIONS, "partitions");
         long ofOthers = roster.startOffsets().entrySet().stream()
                 .filter(brought -> !brought.getKey().equals(memberId))

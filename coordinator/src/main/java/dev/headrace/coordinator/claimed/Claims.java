@@ -83,6 +83,7 @@ final class Claims {
                     .with("state", state.label());
         }
         Limits.checkRoom(roster.claims().size() + 1L, Limits.MAX_PARTITIONS, "claims");
+        host.effects().footprint().checkRoom();
     }
 
     /** A commit is never lowered to the log's end: the end was asked for first, so the commit may be the newer. */

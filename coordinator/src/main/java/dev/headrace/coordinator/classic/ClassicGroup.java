@@ -109,6 +109,8 @@ public final class ClassicGroup implements Group, ClassicProtocol {
             reply.send(Replies.joinRefused(join.memberId(), Errors.POLICY_VIOLATION));
             return;
         }
+        effects.footprint()
+                .checkRoomFor(List.of(new ClassicRecord.Member(roster.groupId(), join.memberId(), join.profile())));
         new Admission(roster, rebalance, host.cluster().settings().membership(), join, reply).decide(host::newId);
     }
 
@@ -119,12 +121,27 @@ public final class ClassicGroup implements Group, ClassicProtocol {
             reply.send(Replies.syncRefused(error));
             return;
         }
+        if (roster.phase() != Phase.STABLE && roster.isLeader(request.memberId())) {
+            checkRoomFor(request.assignments());
+        }
         rebalance.holdSync(request.memberId(), reply);
         if (roster.phase() == Phase.STABLE) {
             rebalance.releaseSyncs();
         } else if (roster.isLeader(request.memberId())) {
             assign(request.assignments());
         }
+    }
+
+    private void checkRoomFor(List<SyncGroupRequestAssignment> given) {
+        var records = new HashMap<String, GroupRecord>();
+        for (SyncGroupRequestAssignment each : given) {
+            if (roster.members().containsKey(each.memberId())) {
+                records.put(
+                        each.memberId(),
+                        new ClassicRecord.Assignment(roster.groupId(), each.memberId(), Bytes.wrap(each.assignment())));
+            }
+        }
+        effects.footprint().checkRoomFor(List.copyOf(records.values()));
     }
 
     private Errors checkSync(SyncGroupRequestData request) {

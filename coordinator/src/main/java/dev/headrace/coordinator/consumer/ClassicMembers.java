@@ -105,6 +105,7 @@ final class ClassicMembers {
         if (invited.size() >= Join.MAX_INVITED) {
             return joinRefused("", Errors.COORDINATOR_LOAD_IN_PROGRESS);
         }
+        host.effects().footprint().checkRoom();
         invited.renew(memberId, join.profile().sessionTimeoutMs());
         return joinRefused(memberId, Errors.MEMBER_ID_REQUIRED);
     }

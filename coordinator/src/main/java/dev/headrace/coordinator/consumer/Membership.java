@@ -144,6 +144,9 @@ final class Membership {
         }
         Limits.checkAlone(member, before, rules());
         roster.limits().checkRoom(memberId, member, formerId, before);
+        host.effects()
+                .footprint()
+                .checkRoomFor(List.of(new ConsumerGroupRecord.Profile(roster.groupId(), memberId, member)));
     }
 
     /** The successor has read nothing yet, so it starts as if it had been away. */

@@ -31,6 +31,7 @@ public final class CoordinatorRuntime<M extends StateMachine<R>, R> {
 
     private final Definition<M, R> definition;
     private final Scheduler scheduler;
+    private final CoordinatorMemory memory;
     private final AtomicInteger openRequests = new AtomicInteger();
     private final Map<Integer, Shard<M, R>> shards = new TreeMap<>();
     private final Set<Shard<M, R>> written = new LinkedHashSet<>();
@@ -39,6 +40,11 @@ public final class CoordinatorRuntime<M extends StateMachine<R>, R> {
     public CoordinatorRuntime(Definition<M, R> definition, Scheduler scheduler) {
         this.definition = definition;
         this.scheduler = scheduler;
+        this.memory = new CoordinatorMemory(definition.topic());
+    }
+
+    public CoordinatorMemory memory() {
+        return memory;
     }
 
     /** Begins a leader epoch, ending any earlier one, and loads the partition. */
@@ -51,7 +57,7 @@ public final class CoordinatorRuntime<M extends StateMachine<R>, R> {
         scheduler.execute(() -> {
             endEpoch(partition);
             if (!closed) {
-                var shard = new Shard<>(partition, log, particular, scheduler, this::flushSoon);
+                var shard = new Shard<>(partition, log, particular, scheduler, memory, this::flushSoon);
                 shards.put(partition, shard);
                 shard.load();
             }

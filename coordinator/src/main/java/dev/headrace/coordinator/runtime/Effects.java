@@ -39,6 +39,9 @@ public interface Effects<R> {
     /** Runs the action as a decision of its own, unless the state machine has ended by then. Any thread may call. */
     void post(Runnable action);
 
+    /** What the state takes of the node's memory, and whether it may take more. */
+    Footprint<R> footprint();
+
     long wallClockMs();
 
     long monotonicMs();

@@ -15,14 +15,16 @@ final class Loader<R> {
     private final CoordinatorLog log;
     private final RecordCodec<R> codec;
     private final StateMachine<R> machine;
+    private final Footprint<R> footprint;
     private final Executor thread;
     private final CompletableFuture<Loaded> loaded = new CompletableFuture<>();
     private long recordCount;
 
-    Loader(CoordinatorLog log, RecordCodec<R> codec, StateMachine<R> machine, Executor thread) {
+    Loader(CoordinatorLog log, RecordCodec<R> codec, StateMachine<R> machine, Footprint<R> footprint, Executor thread) {
         this.log = log;
         this.codec = codec;
         this.machine = machine;
+        this.footprint = footprint;
         this.thread = thread;
     }
 
@@ -55,6 +57,7 @@ final class Loader<R> {
             }
             for (Record record : batch) {
                 machine.apply(decode(record));
+                footprint.count(record.key(), record.value());
                 recordCount++;
             }
         }

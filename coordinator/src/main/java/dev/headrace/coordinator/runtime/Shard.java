@@ -33,6 +33,7 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
     private final CoordinatorLog log;
     private final Definition<M, R> definition;
     private final Scheduler scheduler;
+    private final CoordinatorMemory memory;
     private final Consumer<Shard<M, R>> onWrite;
 
     private State state = new Down(new Refusal(Errors.COORDINATOR_LOAD_IN_PROGRESS, "Loading has not begun."), null);
@@ -45,17 +46,19 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
             CoordinatorLog log,
             Definition<M, R> definition,
             Scheduler scheduler,
+            CoordinatorMemory memory,
             Consumer<Shard<M, R>> onWrite) {
         this.name = definition.topic() + "-" + index;
         this.log = log;
         this.definition = definition;
         this.scheduler = scheduler;
+        this.memory = memory;
         this.onWrite = onWrite;
         forgetState();
     }
 
     void load() {
-        var replay = new Loader<>(log, definition.codec(), machine, scheduler).load();
+        var replay = new Loader<>(log, definition.codec(), machine, tenure.footprint(), scheduler).load();
         state = new Loading(replay);
         var unused = replay.whenComplete((loaded, failure) -> {
             if (failure == null) {
@@ -148,7 +151,7 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
     }
 
     private void forgetState() {
-        tenure = new Tenure<>(log, scheduler, definition.codec(), this);
+        tenure = new Tenure<>(log, scheduler, definition.codec(), memory, this);
         machine = definition.machines().apply(tenure);
     }
 }

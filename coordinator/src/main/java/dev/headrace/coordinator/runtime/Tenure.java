@@ -5,6 +5,7 @@ import dev.headrace.protocol.Scheduler;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -31,6 +32,7 @@ final class Tenure<R> implements Effects<R> {
     private final RecordCodec<R> codec;
     private final Owner<R> owner;
     private final WritePipeline pipeline;
+    private final Footprint<R> footprint;
     private final Set<Alarm> armed = new LinkedHashSet<>();
     private final Set<Request<?>> unanswered = new LinkedHashSet<>();
     private final List<Runnable> decidedReplies = new ArrayList<>();
@@ -38,10 +40,11 @@ final class Tenure<R> implements Effects<R> {
     private long nextOffset;
     private boolean ended;
 
-    Tenure(CoordinatorLog log, Scheduler scheduler, RecordCodec<R> codec, Owner<R> owner) {
+    Tenure(CoordinatorLog log, Scheduler scheduler, RecordCodec<R> codec, CoordinatorMemory memory, Owner<R> owner) {
         this.scheduler = scheduler;
         this.codec = codec;
         this.owner = owner;
+        this.footprint = new Footprint<>(memory, codec);
         this.pipeline = new WritePipeline(log, scheduler, cause -> owner.failed("a write failed", cause));
     }
 
@@ -84,6 +87,7 @@ final class Tenure<R> implements Effects<R> {
     void end(Refusal reason) {
         ended = true;
         pipeline.close();
+        footprint.release();
         List.copyOf(armed).forEach(Alarm::cancel);
         decidedReplies.clear();
         unanswered.forEach(owed -> owed.answer.completeExceptionally(reason));
@@ -112,6 +116,7 @@ final class Tenure<R> implements Effects<R> {
         }
         if (!records.isEmpty()) {
             decisionBytes = sizeBytes;
+            encoded.forEach(stored -> footprint.count(Objects.requireNonNull(stored.key()), stored.value()));
             encoded.forEach(pipeline::add);
             nextOffset += encoded.size();
             records.forEach(owner::apply);
@@ -165,6 +170,11 @@ final class Tenure<R> implements Effects<R> {
         } catch (RejectedExecutionException stopped) {
             // The thread stops only after every tenure has ended.
         }
+    }
+
+    @Override
+    public Footprint<R> footprint() {
+        return footprint;
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.markers.MarkerPost;
 import dev.headrace.coordinator.markers.MarkerTransport;
 import dev.headrace.coordinator.runtime.CoordinatorLog;
+import dev.headrace.coordinator.runtime.CoordinatorMemory;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime;
 import dev.headrace.coordinator.runtime.CoordinatorRuntime.Definition;
 import dev.headrace.coordinator.transaction.Rule.Answer;
@@ -76,6 +77,10 @@ public final class TransactionCoordinator {
                 Topic.TRANSACTIONS,
                 new TransactionCodec(),
                 effects -> new TransactionTable(effects, node, partition, leaderEpoch));
+    }
+
+    public CoordinatorMemory memory() {
+        return runtime.memory();
     }
 
     public void resign(int partition) {

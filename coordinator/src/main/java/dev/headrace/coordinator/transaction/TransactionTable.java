@@ -13,9 +13,11 @@ import dev.headrace.coordinator.transaction.Rule.Answer;
 import dev.headrace.coordinator.transaction.TransactionRecord.Confirmation;
 import dev.headrace.coordinator.transaction.TransactionRecord.State;
 import dev.headrace.coordinator.transaction.WaitingRoom.Visitor;
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.protocol.records.Marker;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -95,7 +97,8 @@ final class TransactionTable implements StateMachine<TransactionRecord> {
         String id = visitor.transactionalId();
         Transaction current = ledger.get(id);
         Rule.Step step = visitor.rule().decide(current, fresh, effects.wallClockMs());
-        if (current == null && fresh != null && !hasRoomFor(id)) {
+        boolean isNew = current == null && fresh != null;
+        if ((isNew && !hasRoomFor(id)) || !hasMemoryFor(visitor, isNew, step)) {
             visitor.reply().send(Answer.refusal(Errors.POLICY_VIOLATION));
         } else if (step instanceof Rule.Finish finish) {
             if (finish.next() != null && mayBeLate(id, visitor.rule())) {
@@ -134,6 +137,22 @@ final class TransactionTable implements StateMachine<TransactionRecord> {
                         visitor.reply().send(Answer.refusal(Errors.COORDINATOR_LOAD_IN_PROGRESS));
                     }
                 }));
+    }
+
+    /** Ending a transaction is never refused, since that is what frees its memory. */
+    private boolean hasMemoryFor(Visitor visitor, boolean isNew, Rule.Step step) {
+        try {
+            if (isNew) {
+                effects.footprint().checkRoomForNewcomer();
+            } else if (visitor.rule() instanceof Addition
+                    && step instanceof Rule.Finish finish
+                    && finish.next() != null) {
+                effects.footprint().checkRoomFor(List.of(new State(visitor.transactionalId(), finish.next())));
+            }
+            return true;
+        } catch (Refusal logged) {
+            return false;
+        }
     }
 
     private boolean hasRoomFor(String id) {

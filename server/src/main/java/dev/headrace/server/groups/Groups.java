@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * after {@link Replicas}. Its monitor guards its state.
  */
 public final class Groups implements Cluster.Listener {
+    private static final int HEAP_DIVISOR = 4;
+
     private final Replicas replicas;
     private final ImageView view = new ImageView();
     private final AssignmentMetrics work;
@@ -41,6 +43,7 @@ public final class Groups implements Cluster.Listener {
         this.replicas = replicas;
         this.work = new AssignmentMetrics(workers);
         this.coordinator = new GroupCoordinator(scheduler, view, UUID::randomUUID, work);
+        coordinator.memory().limitTo(Runtime.getRuntime().maxMemory() / HEAP_DIVISOR);
         this.led = new LedPartitions(
                 replicas, readers, (partition, epoch, log) -> coordinator.lead(partition, log), coordinator::resign);
     }

@@ -33,10 +33,18 @@ public record TrafficMetrics(Traffic traffic, LongSupplier bytesInFlight) implem
         samples.counter("headrace_received_bytes_total", "Bytes from Kafka clients", traffic.receivedBytes());
         samples.counter("headrace_sent_bytes_total", "Bytes to Kafka clients", traffic.sentBytes());
         samples.gauge("headrace_in_flight_bytes", "Bytes of requests in memory", bytesInFlight.getAsLong());
+        samples.gauge(
+                "headrace_unread_reply_bytes",
+                "Bytes of replies that wait for their clients",
+                traffic.unreadReplyBytes());
+        samples.counter(
+                "headrace_refused_connections_total",
+                "Connections turned away because too many were open",
+                traffic.refusedConnections());
         samples.gauge("headrace_connections", "Open Kafka connections", traffic.openConnections());
         samples.counter(
                 "headrace_dropped_connections_total",
-                "Connections closed for what the client sent, or failed to send",
+                "Connections closed for what the client sent, or failed to send or read",
                 traffic.droppedConnections());
     }
 }

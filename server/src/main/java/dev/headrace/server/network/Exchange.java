@@ -49,6 +49,10 @@ final class Exchange implements PipelinedHandler.Ticket {
         return frame.bare();
     }
 
+    boolean runsAlone() {
+        return apiKeyId != ApiKeys.PRODUCE.id;
+    }
+
     /** Whether the request after this one may start. */
     boolean letsNextStart() {
         return apiKeyId == ApiKeys.PRODUCE.id && admitted.get() && !(outcome.get() instanceof HangUp);

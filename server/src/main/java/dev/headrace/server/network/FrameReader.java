@@ -5,6 +5,7 @@ import dev.headrace.protocol.frames.RequestFrame;
 import dev.headrace.server.login.Session;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import java.net.SocketAddress;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
@@ -25,18 +26,27 @@ final class FrameReader {
     private final ByteBufAllocator allocator;
     private final FrameBudget budget;
     private final Session session;
+    private final FrameBudget.Gate gate;
     private final Runnable onBudget;
+    private long readAheadBytes;
     private long framesRead;
     private int prefixBytesRead;
     private int frameBytes;
+    private ByteBudget.@Nullable Loan pass;
     private ByteBudget.@Nullable Loan loan;
     private @Nullable ByteBuf partial;
 
     /** {@code onBudget} runs, on any thread, when a frame that had to wait for memory may be read. */
-    FrameReader(ByteBufAllocator allocator, FrameBudget budget, Session session, Runnable onBudget) {
+    FrameReader(
+            ByteBufAllocator allocator,
+            FrameBudget budget,
+            Session session,
+            @Nullable SocketAddress client,
+            Runnable onBudget) {
         this.allocator = allocator;
         this.budget = budget;
         this.session = session;
+        this.gate = budget.gateOf(client);
         this.onBudget = onBudget;
     }
 
@@ -64,7 +74,7 @@ final class FrameReader {
     @Nullable
     Frame next() {
         if (loan == null) {
-            if (!readPrefix()) {
+            if (!readPrefix() || !passGate()) {
                 return null;
             }
             loan = budget.borrow(frameBytes, onBudget);
@@ -84,6 +94,7 @@ final class FrameReader {
             return null;
         }
         var frame = new Frame(partial, loan, session.expectsBareMessage());
+        leaveGate();
         framesRead++;
         partial = null;
         loan = null;
@@ -119,6 +130,57 @@ final class FrameReader {
         return true;
     }
 
+    /** A frame that has arrived whole cannot stall, so it need not queue with those that can. */
+    private boolean passGate() {
+        if (pass == null) {
+            if (!lacksBytes()) {
+                return true;
+            }
+            pass = gate.enter(frameBytes, onBudget);
+        }
+        return pass.isGranted();
+    }
+
+    private void leaveGate() {
+        if (pass != null) {
+            pass.giveBack();
+            pass = null;
+        }
+    }
+
+    /**
+     * For a client that has hung up, and so no longer counts as a connection: whether what it sent is to be given up.
+     * That is so if it ends inside the next frame, or if memory is scarce and it may have to wait for long.
+     */
+    boolean isForlorn(boolean behindLongRequest) {
+        boolean mayWaitLong = behindLongRequest || (pass != null && !pass.isGranted());
+        return lacksBytes() || (mayWaitLong && budget.isReadAheadScarce());
+    }
+
+    /** Whether a frame has begun that cannot be finished from what has been read. */
+    private boolean lacksBytes() {
+        if (prefixBytesRead < Integer.BYTES) {
+            return false;
+        }
+        long missingBytes = partial == null ? frameBytes : partial.writableBytes();
+        for (ByteBuf bytes : unread) {
+            missingBytes -= bytes.readableBytes();
+        }
+        return missingBytes > 0;
+    }
+
+    /** Tells the budget what is held without a loan. Call it before leaving the reader to wait. */
+    void countReadAhead() {
+        long heldBytes = 0;
+        for (ByteBuf bytes : unread) {
+            heldBytes += bytes.capacity();
+        }
+        if (heldBytes != readAheadBytes) {
+            budget.addReadAhead(heldBytes - readAheadBytes);
+            readAheadBytes = heldBytes;
+        }
+    }
+
     private void dropIfRead(ByteBuf first) {
         if (!first.isReadable()) {
             unread.remove().release();
@@ -127,7 +189,7 @@ final class FrameReader {
 
     /** Whether the socket should be left unread for now, since what it gave has not been used up. */
     boolean isBackedUp() {
-        return !unread.isEmpty() || (loan != null && !loan.isGranted()) || (partial != null && !partial.isWritable());
+        return !unread.isEmpty() || (partial == null ? holdsMemory() : !partial.isWritable());
     }
 
     /** Whether memory is set aside for a frame that the client has yet to finish. */
@@ -139,12 +201,13 @@ final class FrameReader {
         return framesRead;
     }
 
+    /** Also while it only has a place in a queue for some. */
     boolean holdsMemory() {
-        return loan != null;
+        return pass != null || loan != null;
     }
 
     boolean keepsOthersWaiting() {
-        return loan != null && loan.keepsOthersWaiting();
+        return (loan != null && loan.keepsOthersWaiting()) || (pass != null && pass.keepsOthersWaiting());
     }
 
     void discard() {
@@ -159,6 +222,7 @@ final class FrameReader {
             loan.giveBack();
             loan = null;
         }
+        leaveGate();
         prefixBytesRead = 0;
         frameBytes = 0;
     }

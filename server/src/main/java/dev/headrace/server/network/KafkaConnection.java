@@ -30,6 +30,9 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Sess
     static final int MAX_REQUESTS_IN_FLIGHT = 256;
     static final int MAX_BYTES_IN_FLIGHT = 16 * 1024 * 1024;
 
+    /** What a client sent before it hung up is served, until that has meant building a larger reply for nobody. */
+    static final int MAX_WASTED_REPLY_BYTES = 64 * 1024;
+
     private static final Logger LOG = LoggerFactory.getLogger(KafkaConnection.class);
 
     private final Channel channel;
@@ -60,7 +63,8 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Sess
         this.loop = loop;
         this.dispatcher = dispatcher;
         this.traffic = traffic;
-        this.frames = new FrameReader(channel.alloc(), budget, dispatcher.session(), this::wake);
+        this.frames =
+                new FrameReader(channel.alloc(), budget, dispatcher.session(), channel.remoteAddress(), this::wake);
         this.watchdog = new Watchdog(loop, maxIdleMs, frames, exchanges, this::cutOff);
     }
 
@@ -73,6 +77,9 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Sess
         traffic.opened();
         watchdog.start();
         dispatcher.session().open(this);
+        // When a client hangs up, epoll reads all that it sent, paused or not, and channelInactive comes only after it
+        // has done so for every other such client too.
+        channel.closeFuture().addListener(closed -> advance());
     }
 
     @Override
@@ -199,6 +206,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Sess
             repliesUnsent--;
             watchdog.noteProgress();
             if (!sent.isSuccess()) {
+                draining |= frame.sizeBytes() > MAX_WASTED_REPLY_BYTES;
                 channel.close();
             }
             wake();
@@ -258,10 +266,15 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Sess
             }
         } else if (channel.isActive()) {
             channel.config().setAutoRead(!frames.isBackedUp());
-        } else if (nextFrame == null && !frames.isBackedUp()) {
+        } else if (nextFrame == null && (!frames.isBackedUp() || frames.isForlorn(isBehindLongRequest()))) {
             discardInput();
         }
+        frames.countReadAhead();
         watchdog.watchCloselyIfBusy();
+    }
+
+    private boolean isBehindLongRequest() {
+        return !exchanges.isEmpty() && exchanges.getLast().runsAlone();
     }
 
     private void discardInput() {

@@ -47,8 +47,9 @@ public final class Network implements AutoCloseable {
     private final ChannelGroup ports;
     private final ChannelGroup connections;
     private final ChannelGroup kafkaConnections;
-    private final ConnectionLimit clients = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 2);
-    private final ConnectionLimit others = new ConnectionLimit(() -> ConnectionLimit.maxOpenFiles() / 8);
+    private final ConnectionLimit clients;
+    private final ConnectionLimit others;
+    private final UnreadReplies unreadReplies;
     private final CompletableFuture<Kafka> apis = new CompletableFuture<>();
     private final Semaphore largeChunks = new Semaphore(ReplyChunks.LARGE_CHUNKS);
     private volatile boolean kafkaEnded;
@@ -57,6 +58,9 @@ public final class Network implements AutoCloseable {
         this.limits = limits;
         this.traffic = traffic;
         this.budget = new FrameBudget(limits);
+        this.clients = ConnectionLimit.forClients(limits, traffic);
+        this.others = ConnectionLimit.forOthers(traffic);
+        this.unreadReplies = new UnreadReplies(limits.unreadReplyBytes(), System::nanoTime, traffic);
         this.loops = new MultiThreadIoEventLoopGroup(
                 threads,
                 new DefaultThreadFactory("headrace-network"),
@@ -73,7 +77,8 @@ public final class Network implements AutoCloseable {
         var complaints = new Complaints(entrance.listener() + " listener's");
         return listen(address, clients, pipeline -> {
             pipeline.channel().attr(Origin.LISTENER).set(entrance.listener());
-            pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers());
+            pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers(budget));
+            unreadReplies.meter(pipeline);
             if (entrance.tls() != null) {
                 pipeline.addLast(new TlsDoor(entrance.tls(), complaints));
             }
@@ -97,7 +102,7 @@ public final class Network implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
-                        if (limit.admit(channel)) {
+                        if (limit.admit(channel, channel.remoteAddress().getAddress())) {
                             connections.add(channel);
                             protocol.accept(channel.pipeline());
                         }
@@ -124,6 +129,7 @@ public final class Network implements AutoCloseable {
         var connection = new KafkaConnection(channel, loop, dispatcher, budget, limits.maxIdleMs(), traffic);
         if (Origin.isEncrypted(channel)) {
             pipeline.addLast(new ReplyChunks(largeChunks));
+            unreadReplies.meter(pipeline);
         } else {
             channel.config().<ReadBuffers>getRecvByteBufAllocator().readInto(connection.frames());
         }

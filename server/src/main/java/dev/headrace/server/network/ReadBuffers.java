@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells Netty where to read a socket to: into the unfinished frame if there is one, which saves copying it there. */
 final class ReadBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
-    /** Enough for a request with one batch of the default size. */
-    private static final int FIRST_READ_BYTES = 32 * 1024;
-
+    private final FrameBudget budget;
     private @Nullable FrameReader frames;
+
+    ReadBuffers(FrameBudget budget) {
+        this.budget = budget;
+    }
 
     /** Only for a connection whose bytes reach the reader as the socket gave them. */
     void readInto(FrameReader frames) {
@@ -24,12 +26,12 @@ final class ReadBuffers extends DefaultMaxMessagesRecvByteBufAllocator {
             @Override
             public ByteBuf allocate(ByteBufAllocator allocator) {
                 ByteBuf target = frames == null ? null : frames.readTarget();
-                return target == null ? allocator.ioBuffer(FIRST_READ_BYTES) : target.retain();
+                return target == null ? allocator.ioBuffer(guess()) : target.retain();
             }
 
             @Override
             public int guess() {
-                return FIRST_READ_BYTES;
+                return budget.firstReadBytes();
             }
         };
     }

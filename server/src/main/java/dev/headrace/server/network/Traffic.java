@@ -12,6 +12,8 @@ public final class Traffic {
     private final LongAdder sentBytes = new LongAdder();
     private final LongAdder openConnections = new LongAdder();
     private final LongAdder droppedConnections = new LongAdder();
+    private final LongAdder refusedConnections = new LongAdder();
+    private final LongAdder unreadReplyBytes = new LongAdder();
     private final ReplyErrors errors = new ReplyErrors();
 
     private static LongAdder[] perApi() {
@@ -42,6 +44,24 @@ public final class Traffic {
         droppedConnections.increment();
     }
 
+    void refused() {
+        refusedConnections.increment();
+    }
+
+    void addUnreadReplyBytes(long bytes) {
+        unreadReplyBytes.add(bytes);
+    }
+
+    /** Connections that were closed at once, because too many were open. */
+    public long refusedConnections() {
+        return refusedConnections.sum();
+    }
+
+    /** The memory of replies that wait for their clients to read. */
+    public long unreadReplyBytes() {
+        return unreadReplyBytes.sum();
+    }
+
     public long requests(ApiKeys key) {
         return requests[key.id].sum();
     }
@@ -67,7 +87,7 @@ public final class Traffic {
         return openConnections.sum();
     }
 
-    /** Connections that the node closed because of what the client sent, or failed to send. */
+    /** Connections that the node closed because of what the client sent, or failed to send or read. */
     public long droppedConnections() {
         return droppedConnections.sum();
     }

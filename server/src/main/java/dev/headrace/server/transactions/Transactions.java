@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * after {@link Replicas}. Its monitor guards its state.
  */
 public final class Transactions implements Cluster.Listener {
+    private static final int HEAP_DIVISOR = 8;
+
     private final ProducerIds producerIds;
     private final TransactionCoordinator coordinator;
     private final Enroller enroller;
@@ -41,6 +43,7 @@ public final class Transactions implements Cluster.Listener {
         var markers = new MarkerCalls(cluster, calls, receiver);
         producerIds = new ProducerIds(cluster);
         coordinator = new TransactionCoordinator(scheduler, cluster::image, producerIds::next, markers);
+        coordinator.memory().limitTo(Runtime.getRuntime().maxMemory() / HEAP_DIVISOR);
         var enrolments = new EnrolmentCalls(cluster, calls, coordinator::enrol);
         enroller = enrolments;
         led = new LedPartitions(replicas, readers, coordinator::lead, coordinator::resign);

@@ -22,7 +22,10 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.util.NetUtil;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +46,8 @@ class KafkaConnectionTest {
     private static final long IDLE_MS = 600_000;
 
     private final FakeScheduler loop = new FakeScheduler();
-    private final FrameBudget budget = new FrameBudget(new NetworkLimits(8 << 20, BUDGET_BYTES, IDLE_MS));
+    private final FrameBudget budget =
+            new FrameBudget(new NetworkLimits(8 << 20, BUDGET_BYTES, BUDGET_BYTES, IDLE_MS, 100, 100));
     private final List<Ticket> produces = new ArrayList<>();
     private final List<CompletableFuture<MetadataResponseData>> lookups = new ArrayList<>();
     private final List<EmbeddedChannel> channels = new ArrayList<>();
@@ -82,7 +86,16 @@ class KafkaConnectionTest {
     }
 
     private EmbeddedChannel connect() {
-        var channel = new EmbeddedChannel();
+        return connectFrom(NetUtil.LOCALHOST4);
+    }
+
+    private EmbeddedChannel connectFrom(InetAddress client) {
+        var channel = new EmbeddedChannel() {
+            @Override
+            protected SocketAddress remoteAddress0() {
+                return new InetSocketAddress(client, 1);
+            }
+        };
         var apis = new ApiTable(
                 new HeldProduce(),
                 List.of(new HeldMetadata()),
@@ -252,6 +265,92 @@ class KafkaConnectionTest {
 
         assertThat(slow.isOpen()).isFalse();
         assertThat(produces).hasSize(1);
+    }
+
+    private void sendInTwoParts(EmbeddedChannel channel, ByteBuf frame) {
+        send(channel, frame.readRetainedSlice(100));
+        send(channel, frame);
+    }
+
+    @Test
+    void halfSentFramesQueueOnlyAheadOfTheirOwnAddressesUnfinishedFramesOfALikeSize() {
+        for (int count = 0; count < 20; count++) {
+            send(connect(), produce(0, 200_000).slice(0, 100));
+        }
+
+        sendInTwoParts(connectFrom(NetUtil.LOCALHOST6), produce(1, 200_000));
+        sendInTwoParts(connect(), produce(2, 16_000));
+        send(connect(), produce(3, 200_000));
+        assertThat(produces)
+                .as("another address, a smaller size, and one that is whole")
+                .hasSize(3);
+
+        sendInTwoParts(connect(), produce(4, 200_000));
+        assertThat(produces).hasSize(3);
+        IntStream.range(0, 3).forEach(this::acknowledge);
+        for (int round = 0; round < 10; round++) {
+            loop.advanceMs(Watchdog.MAX_FRAME_MS_WHEN_CONTENDED + 2 * Watchdog.CLOSE_WATCH_MS);
+            channels.forEach(EmbeddedChannel::runPendingTasks);
+            loop.runDue();
+        }
+        assertThat(produces).as("once those ahead have been cut off").hasSize(4);
+    }
+
+    @Test
+    void aHalfSentFrameThatKeepsNobodyWaitingHasLonger() {
+        EmbeddedChannel slow = connect();
+        send(slow, produce(1, 1_000).slice(0, 100));
+        loop.advanceMs(Watchdog.MAX_FRAME_MS - 1);
+        assertThat(slow.isOpen()).isTrue();
+
+        loop.advanceMs(2 * Watchdog.CLOSE_WATCH_MS);
+
+        assertThat(slow.isOpen()).isFalse();
+    }
+
+    @Test
+    void readsShrinkWhileTooMuchWaitsWithoutALoanAndAClientThatLeavesHoldsNothing() {
+        send(connect(), produce(1, BUDGET_BYTES / 2).slice(0, 100));
+        EmbeddedChannel queued = connect();
+        ByteBuf whole = produce(2, BUDGET_BYTES / 2);
+        ByteBuf half = whole.copy(0, BUDGET_BYTES / 4);
+        whole.release();
+
+        queued.writeInbound(half);
+        assertThat(budget.firstReadBytes()).isEqualTo(FrameBudget.SCARCE_FIRST_READ_BYTES);
+
+        queued.close().syncUninterruptibly();
+        assertThat(half.refCnt()).isZero();
+        assertThat(budget.firstReadBytes()).isEqualTo(FrameBudget.FIRST_READ_BYTES);
+    }
+
+    @Test
+    void whatAClientLeftBehindALongRequestIsServedUnlessMemoryIsScarce() {
+        for (int recordBytes : List.of(10, BUDGET_BYTES / 4)) {
+            EmbeddedChannel channel = connect();
+            send(channel, metadata(1), produce(2, recordBytes));
+            channel.close().syncUninterruptibly();
+            lookups.get(lookups.size() - 1).complete(new MetadataResponseData());
+            loop.runDue();
+
+            assertThat(produces).as("the small one alone").hasSize(1);
+        }
+    }
+
+    @Test
+    void aClientThatHasHungUpGetsNoSecondLargeReplyBuilt() {
+        EmbeddedChannel channel = connect();
+        send(channel, metadata(1), metadata(2));
+        channel.close().syncUninterruptibly();
+        var large = new MetadataResponseData();
+        for (String name : List.of("a", "b", "c")) {
+            large.topics().add(new MetadataResponseData.MetadataResponseTopic().setName(name.repeat(30_000)));
+        }
+
+        lookups.get(0).complete(large);
+        loop.runDue();
+
+        assertThat(lookups).hasSize(1);
     }
 
     @Test

@@ -116,7 +116,7 @@ class SaslTest {
                     "cluster",
                     1);
             var caller = new Caller(certified, InetAddress.getLoopbackAddress(), "default");
-            var budget = new FrameBudget(new NetworkLimits(8 << 20, 1 << 20, 600_000));
+            var budget = new FrameBudget(new NetworkLimits(8 << 20, 1 << 20, 1 << 20, 600_000, 100, 100));
             channel.pipeline()
                     .addLast(new KafkaConnection(
                             channel,

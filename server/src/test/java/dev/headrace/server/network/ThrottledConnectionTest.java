@@ -53,7 +53,7 @@ class ThrottledConnectionTest {
 
     private final FakeScheduler loop = new FakeScheduler();
     private final long startMs = loop.monotonicMs();
-    private final FrameBudget budget = new FrameBudget(new NetworkLimits(8 << 20, 1 << 20, IDLE_MS));
+    private final FrameBudget budget = new FrameBudget(new NetworkLimits(8 << 20, 1 << 20, 1 << 20, IDLE_MS, 100, 100));
     private final ApiTable apis = new ApiTable(
             new Produce(),
             List.of(new Fetch()),

@@ -34,7 +34,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PeerNetworkTest {
     private static final String HOST = "127.0.0.1";
 
-    private final Network clients = new Network(1, new NetworkLimits(1 << 20, 1 << 24, 60_000), new Traffic());
+    private final Network clients =
+            new Network(1, new NetworkLimits(1 << 20, 1 << 24, 1 << 24, 60_000, 100, 100), new Traffic());
     private final PeerNetwork here = new PeerNetwork(clients.loop(), 1 << 20, null);
     private final PeerNetwork there = new PeerNetwork(clients.loop(), 1 << 20, null);
     private final Recorder caller = new Recorder();

@@ -37,6 +37,8 @@ public final class Requests {
     static void createTopic(WireClient client, String name, int partitions, Map<String, String> settings) {
         var topic =
                 new CreatableTopic().setName(name).setNumPartitions(partitions).setReplicationFactor((short) 1);
+        // The records here are dated 1970, so retention would take them at its next look.
+        topic.configs().add(new CreatableTopicConfig().setName("retention.ms").setValue("-1"));
         settings.forEach((key, value) ->
                 topic.configs().add(new CreatableTopicConfig().setName(key).setValue(value)));
         var request = new CreateTopicsRequestData().setTimeoutMs(TIMEOUT_MS);

@@ -49,6 +49,8 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
     private final Filters filters;
     private final ReadAhead readAhead;
     private final FetchSessions sessions;
+    private final WaitingFetches waiting =
+            new WaitingFetches(Runtime.getRuntime().maxMemory());
     private final int maxReplyBytes;
 
     public FetchHandler(
@@ -86,11 +88,12 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
         }
         List<FetchTarget> targets = !incremental ? named : session == null ? List.of() : session.targets();
         int maxBytes = Math.min(request.maxBytes(), maxReplyBytes);
+        boolean waits = request.maxWaitMs() > 0 && waiting.enter(targets.size());
         var plan = new FetchPlan(
                 targets,
                 Math.min(request.minBytes(), Math.max(1, maxBytes)),
                 maxBytes,
-                Math.min(request.maxWaitMs(), MAX_WAIT_MS),
+                waits ? Math.min(request.maxWaitMs(), MAX_WAIT_MS) : 0,
                 request.isolationLevel() == IsolationLevel.READ_COMMITTED.id(),
                 request.replicaId() >= 0 || request.replicaState().replicaId() >= 0,
                 racks.choiceFor(request.rackId(), call.caller().listener()),
@@ -99,7 +102,12 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
         Executor blocking = task -> (sources.includesView() ? filters.threads() : disk).execute(task);
         CompletableFuture<List<PartitionData>> read = new LongPoll(plan, sources, gate, blocking)
                 .start()
-                .whenComplete((results, failure) -> sources.releaseAfterReply());
+                .whenComplete((results, failure) -> {
+                    sources.releaseAfterReply();
+                    if (waits) {
+                        waiting.leave(targets.size());
+                    }
+                });
         return read.thenApply(results -> {
             FetchResponseData reply = reply(targets, results, session, incremental, call);
             if (plan.fromReplica()) {
