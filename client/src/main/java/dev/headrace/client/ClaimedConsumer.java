@@ -47,6 +47,7 @@ public final class ClaimedConsumer<K, V> implements AutoCloseable {
     private final Settings settings;
     private final Consumer<K, V> consumer;
     private final Threads threads;
+    private final Login login;
     private final AtomicBoolean wakeup = new AtomicBoolean();
     private volatile @Nullable Member<K, V> member;
     private volatile boolean polling;
@@ -72,8 +73,15 @@ public final class ClaimedConsumer<K, V> implements AutoCloseable {
         this.settings = settings;
         this.consumer = newConsumer.apply(settings.kafka());
         try {
-            this.threads = new Threads(settings.memberId());
+            this.threads = new Threads(settings.memberId(), settings.security().loadTls());
         } catch (RuntimeException e) {
+            consumer.close();
+            throw e;
+        }
+        try {
+            this.login = settings.security().newLogin(new SystemClock(), threads.background());
+        } catch (RuntimeException e) {
+            threads.close();
             consumer.close();
             throw e;
         }
@@ -100,7 +108,7 @@ public final class ClaimedConsumer<K, V> implements AutoCloseable {
         if (member != null) {
             throw new IllegalStateException("This consumer has joined already. Close it and make another.");
         }
-        var coordinator = new HttpCoordinator(new Nodes(threads.http(), settings.bootstrap()), settings);
+        var coordinator = new HttpCoordinator(new Nodes(threads.http(), settings.bootstrap(), login), settings);
         var world = new Member.World(coordinator, new SystemClock(), threads.callPool(), wakeup);
         var joining = new Member<>(settings, options, requireNonNull(listener, "listener"), consumer, world);
         joining.heartbeats().join();
@@ -240,7 +248,8 @@ public final class ClaimedConsumer<K, V> implements AutoCloseable {
         closed = true;
         // An interrupt is a common way to ask for a close, and must not cut it short.
         boolean interrupted = Thread.interrupted();
-        try (threads;
+        try (login;
+                threads;
                 consumer) {
             threads.stopHeartbeat();
             leave();

@@ -104,7 +104,8 @@ final class HttpCoordinator implements Coordinator {
 
     private void learn(Json live) {
         nodes.learn(live.list("nodes", Json.class).stream()
-                .flatMap(node -> Nodes.address(node.text("host"), node.integer("port")).stream())
+                .flatMap(node ->
+                        Nodes.address(settings.security().scheme(), node.text("host"), node.integer("port")).stream())
                 .toList());
         nodesVersion = live.text("version");
     }

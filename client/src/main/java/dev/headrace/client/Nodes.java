@@ -16,18 +16,34 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each request to one node, and stays with that node until it gives no verdict. Any node answers any call. The
  * bootstrap addresses are never forgotten, since they may outlive all the nodes that were learned. Any thread may call.
  */
 final class Nodes {
+    private static final int UNAUTHORIZED = 401;
+
+    private static final class Unauthorized extends ClaimedGroupException {
+        private static final long serialVersionUID = 1;
+
+        private final transient @Nullable String authorization;
+
+        Unauthorized(String code, String detail, @Nullable String authorization) {
+            super(code, detail + " Check the settings security.protocol and sasl.*.");
+            this.authorization = authorization;
+        }
+    }
+
     private final HttpClient http;
+    private final Login login;
     private final List<URI> bootstrap;
     private List<URI> known;
     private URI current;
 
-    Nodes(HttpClient http, List<URI> bootstrap) {
+    Nodes(HttpClient http, List<URI> bootstrap, Login login) {
+        this.login = login;
         this.http = http;
         this.bootstrap = bootstrap;
         this.known = bootstrap;
@@ -35,9 +51,9 @@ final class Nodes {
     }
 
     /** Empty for a host that the JDK's client cannot name, such as one with an underscore. */
-    static Optional<URI> address(String host, int port) {
+    static Optional<URI> address(String scheme, String host, int port) {
         try {
-            return Optional.of(new URI("http", null, host, port, null, null, null));
+            return Optional.of(new URI(scheme, null, host, port, null, null, null));
         } catch (URISyntaxException unusable) {
             return Optional.empty();
         }
@@ -60,9 +76,25 @@ final class Nodes {
 
     /** One attempt. An empty body is not sent. */
     Json call(String method, String path, Map<String, ?> body, long timeoutMs) {
+        try {
+            return call(method, path, body, timeoutMs, login.authorization(this, timeoutMs));
+        } catch (Unauthorized first) {
+            if (!login.hasAnotherAfter(first.authorization)) {
+                throw first;
+            }
+            // The node has done nothing, and has just shown that it answers.
+            return call(method, path, body, timeoutMs, login.authorization(this, timeoutMs));
+        }
+    }
+
+    /** The same, with this value for the Authorization header, or none. */
+    Json call(String method, String path, Map<String, ?> body, long timeoutMs, @Nullable String authorization) {
         URI node = current();
         HttpRequest.Builder request =
                 HttpRequest.newBuilder(URI.create(node + path)).timeout(Duration.ofMillis(timeoutMs));
+        if (authorization != null) {
+            request.header("Authorization", authorization);
+        }
         if (body.isEmpty()) {
             request.method(method, HttpRequest.BodyPublishers.noBody());
         } else {
@@ -70,9 +102,15 @@ final class Nodes {
                     .method(method, HttpRequest.BodyPublishers.ofString(Json.write(body)));
         }
         try {
-            return verdict(send(request.build(), timeoutMs));
+            return verdict(send(request.build(), timeoutMs), authorization);
         } catch (UnansweredException e) {
             moveOnFrom(node);
+            if (Tls.isAboutACertificate(e)) {
+                throw new ClaimedGroupException(
+                        "UNTRUSTED_CERTIFICATE",
+                        node.getAuthority() + ": " + e.getMessage() + ". Check the settings ssl.truststore.* and"
+                                + " ssl.keystore.*, and that the node's certificate has this name.");
+            }
             throw new UnansweredException(node.getAuthority() + ": " + e.getMessage(), e);
         }
     }
@@ -93,7 +131,7 @@ final class Nodes {
         }
     }
 
-    private static Json verdict(HttpResponse<String> reply) {
+    private static Json verdict(HttpResponse<String> reply, @Nullable String authorization) {
         Json json = Json.parse(reply.body());
         int status = reply.statusCode();
         if (status == 200) {
@@ -104,6 +142,9 @@ final class Nodes {
             throw new UnansweredException(detail);
         }
         String code = json.text("code");
+        if (status == UNAUTHORIZED) {
+            throw new Unauthorized(code, detail, authorization);
+        }
         throw switch (code) {
             case AlreadyClaimedException.CODE -> new AlreadyClaimedException(detail, json.text("holder"));
             case GroupNotOpenException.CODE -> new GroupNotOpenException(detail);

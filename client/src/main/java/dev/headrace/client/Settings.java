@@ -21,6 +21,7 @@ record Settings(
         OptionalInt sessionTimeoutMs,
         int maxPollIntervalMs,
         int callTimeoutMs,
+        Security security,
         Map<String, Object> kafka) {
 
     private static final String SESSION_TIMEOUT = ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG;
@@ -56,14 +57,22 @@ record Settings(
         kafka.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         kafka.putIfAbsent(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         kafka.putIfAbsent(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        Security security = Security.of(kafka);
         return new Settings(
                 groupId,
                 memberId,
-                bootstrap(kafka),
+                bootstrap(kafka, security.scheme()),
                 sessionTimeoutMs,
                 maxPollIntervalMs,
                 callTimeoutMs,
+                security,
                 Map.copyOf(kafka));
+    }
+
+    /** Without the settings for Kafka, which hold passwords. */
+    @Override
+    public String toString() {
+        return "the settings of " + memberId;
     }
 
     private static void refuseWhatCannotBeHonoured(Map<String, Object> given) {
@@ -73,7 +82,6 @@ record Settings(
             }
         }
         allowOnly(given, ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false", "Remove it, and call commit().");
-        allowOnly(given, "security.protocol", "PLAINTEXT", "Claims are made over plain HTTP, so only PLAINTEXT works.");
     }
 
     private static void allowOnly(Map<String, Object> given, String name, String allowed, String remedy) {
@@ -99,7 +107,7 @@ record Settings(
         return value;
     }
 
-    private static List<URI> bootstrap(Map<String, Object> given) {
+    private static List<URI> bootstrap(Map<String, Object> given, String scheme) {
         String name = ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG;
         List<?> entries = (List<?>) ConfigDef.parseType(name, required(given, name), ConfigDef.Type.LIST);
         if (entries.isEmpty()) {
@@ -108,7 +116,7 @@ record Settings(
         return entries.stream()
                 .map(entry -> Optional.of(ADDRESS.matcher(entry.toString()))
                         .filter(Matcher::matches)
-                        .flatMap(parts -> Nodes.address(parts.group(1), Integer.parseInt(parts.group(2))))
+                        .flatMap(parts -> Nodes.address(scheme, parts.group(1), Integer.parseInt(parts.group(2))))
                         .orElseThrow(() -> new ConfigException(
                                 name, entry, "Write each node as HOST:PORT, with a host that is valid in a URL.")))
                 .distinct()

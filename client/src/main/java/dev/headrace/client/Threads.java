@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -33,11 +34,15 @@ final class Threads implements AutoCloseable {
     private @Nullable Thread heartbeat;
 
     Threads(String memberId) {
+        this(memberId, null);
+    }
+
+    Threads(String memberId, @Nullable Tls tls) {
         this.memberId = memberId;
         this.callPool = pool("call", Calls.AT_ONCE);
         // Host names are resolved here, and one that is slow must not hold up the calls to another.
         this.httpPool = Executors.newCachedThreadPool(task -> thread("http", task));
-        this.http = newHttpClient();
+        this.http = newHttpClient(tls);
     }
 
     HttpClient http() {
@@ -46,6 +51,11 @@ final class Threads implements AutoCloseable {
 
     ExecutorService callPool() {
         return callPool;
+    }
+
+    /** For renewing a token, which must not wait behind calls. */
+    Executor background() {
+        return httpPool;
     }
 
     void startHeartbeat(Runnable loop) {
@@ -79,11 +89,14 @@ final class Threads implements AutoCloseable {
      * Before Java 21 an HTTP client cannot be closed, and its selector thread lives until a garbage collection. That
      * thread does end when interrupted, and it joins the group of the thread that builds the client, which finds it.
      */
-    private HttpClient newHttpClient() {
+    private HttpClient newHttpClient(@Nullable Tls tls) {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .executor(httpPool);
+        if (tls != null) {
+            builder.sslContext(tls.context()).sslParameters(tls.parameters());
+        }
         synchronized (BUILDING) {
             Set<Thread> before = httpThreads();
             HttpClient client = CompletableFuture.supplyAsync(

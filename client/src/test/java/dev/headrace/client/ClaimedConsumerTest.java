@@ -333,8 +333,8 @@ class ClaimedConsumerTest {
     }
 
     private void steer(String verb, Map<String, ?> body) {
-        URI node = Nodes.address("127.0.0.1", cluster.ports(1).client()).orElseThrow();
-        new Nodes(OPERATOR.http(), List.of(node))
+        URI node = Nodes.address("http", "127.0.0.1", cluster.ports(1).client()).orElseThrow();
+        new Nodes(OPERATOR.http(), List.of(node), Login.NONE)
                 .call("POST", "/api/v1/groups/" + name + "/" + verb, body, TestCluster.PATIENCE.toMillis());
     }
 

@@ -38,7 +38,8 @@ class NodesTest {
                         serve(503, "{\"code\": \"NOT_READY\", \"detail\": \"Stopping.\"}", 0),
                         serve(200, "<html>", 0),
                         serve(200, "{\"token\":", 100),
-                        serve(409, refusal, 0)));
+                        serve(409, refusal, 0)),
+                Login.NONE);
 
         assertThatThrownBy(() -> call(nodes, 60_000))
                 .isInstanceOf(UnansweredException.class)
@@ -62,7 +63,7 @@ class NodesTest {
         Predicate<Thread> isOurs =
                 thread -> !before.contains(thread) && thread.getName().matches("HttpClient-.*|headrace-.*");
         try (var own = new Threads("closing")) {
-            call(new Nodes(own.http(), List.of(serve(200, "{}", 0))), 60_000);
+            call(new Nodes(own.http(), List.of(serve(200, "{}", 0)), Login.NONE), 60_000);
             assertThat(Thread.getAllStackTraces().keySet()).anyMatch(isOurs);
         }
         assertThat(Thread.getAllStackTraces().keySet()).noneMatch(isOurs);
@@ -86,6 +87,7 @@ class NodesTest {
         server.start();
         servers.add(server);
         return Nodes.address(
+                        "http",
                         server.getAddress().getAddress().getHostAddress(),
                         server.getAddress().getPort())
                 .orElseThrow();

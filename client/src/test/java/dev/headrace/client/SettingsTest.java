@@ -35,7 +35,7 @@ class SettingsTest {
         "bootstrap.servers, under_score:1, valid in a URL",
         "enable.auto.commit, true, call commit()",
         "group.instance.id, a, no meaning",
-        "security.protocol, SSL, only PLAINTEXT",
+        "security.protocol, TLS, SASL_SSL",
         "session.timeout.ms, soon, session.timeout.ms",
         "max.poll.interval.ms, 0, at least 1",
     })

@@ -1,6 +1,7 @@
 package dev.headrace.server;
 
 import dev.headrace.cluster.Cluster;
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Command;
 import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.command.Audited;
@@ -11,18 +12,23 @@ import dev.headrace.cluster.directory.DataDirectory;
 import dev.headrace.cluster.login.Logins;
 import dev.headrace.cluster.login.Secret;
 import dev.headrace.cluster.login.User;
+import dev.headrace.server.http.HttpLogins;
 import dev.headrace.server.login.Authenticator;
 import dev.headrace.server.login.PasswordFile;
 import dev.headrace.server.login.Sessions;
 import dev.headrace.server.login.TokenValidator;
 import dev.headrace.server.network.LoopScheduler;
+import dev.headrace.server.token.BearerTokens;
+import dev.headrace.server.token.Provider;
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.InstantSource;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,25 +44,22 @@ final class LoginService implements AutoCloseable {
     private final DefaultEventExecutor timer =
             new DefaultEventExecutor(new DefaultThreadFactory("headrace-login-timer", true));
     private final Authenticator authenticator = new Authenticator(this::current, hashing, new LoopScheduler(timer));
+    private final @Nullable Provider provider;
+    private final TokenValidator tokens;
     private volatile @Nullable Cluster cluster;
-    private @Nullable TokenValidator tokens;
 
     LoginService(NodeConfig config) {
         this.config = config;
+        this.provider = Provider.of(config.settings());
+        this.tokens = new BearerTokens(provider, this::current, InstantSource.system(), hashing);
     }
 
     Authenticator authenticator() {
         return authenticator;
     }
 
-    /** Also while this node has yet to tell its cluster so. */
-    boolean required() {
-        return config.adminPasswordFile() != null || current().required();
-    }
-
-    /** Offers OAUTHBEARER, if it comes before {@link #sessions}. */
-    void acceptTokens(TokenValidator validator) {
-        tokens = validator;
+    HttpLogins forHttp(Supplier<ClusterImage> images) {
+        return new HttpLogins(images, authenticator, tokens);
     }
 
     /** Fails a first start before it leaves anything behind. Later ones need the file only if the cluster is open. */
@@ -83,6 +86,10 @@ final class LoginService implements AutoCloseable {
                     Audited.bySystem(
                             new RequireLogins(admin, Secret.randomKey(random)), System.currentTimeMillis(), deed));
             LOG.info("The cluster now requires logins. Its super user is {}", Logins.ADMIN);
+        }
+        if (provider != null && !member.image().logins().required()) {
+            LOG.warn(
+                    "An identity provider is set, but nobody needs its tokens until a node is started with {}", OPTION);
         }
         Audited<Outcome> reset = AdminReset.find(directory);
         if (reset != null) {

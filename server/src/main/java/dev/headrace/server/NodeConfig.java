@@ -9,11 +9,13 @@ import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
+import dev.headrace.server.http.ExpectedHosts;
 import dev.headrace.server.listeners.Exposure;
 import dev.headrace.server.listeners.Listener;
 import dev.headrace.server.listeners.ListenerOption;
 import dev.headrace.server.listeners.ListenerSettings;
 import dev.headrace.server.peer.PeerTlsSettings;
+import dev.headrace.server.token.Provider;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,6 +61,14 @@ public record NodeConfig(
             Endpoint peerAdvertised,
             List<Endpoint> seeds,
             List<Endpoint> join) {}
+
+    /** The names that HTTP answers to on every port: those that the node advertises, and those of its setting. */
+    ExpectedHosts expectedHosts() {
+        List<String> names = new ArrayList<>(settings.get(ExpectedHosts.SETTING));
+        listeners().forEach(listener -> names.add(listener.advertised().host()));
+        names.add(addresses.peerAdvertised().host());
+        return new ExpectedHosts(names);
+    }
 
     public static Builder builder() {
         return new Builder();
@@ -217,6 +227,7 @@ public record NodeConfig(
                     }
                 });
                 SeedList.checkEnoughFor(clusterWide, seeds);
+                Provider.check(Settings.ofNode(own));
                 return new NodeConfig(
                         dataDir,
                         addresses,

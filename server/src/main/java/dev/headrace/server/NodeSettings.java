@@ -6,10 +6,12 @@ import static dev.headrace.cluster.settings.Setting.ofLong;
 import dev.headrace.cluster.settings.Catalogue;
 import dev.headrace.cluster.settings.Setting;
 import dev.headrace.cluster.settings.Settings;
+import dev.headrace.server.http.ExpectedHosts;
 import dev.headrace.server.listeners.TlsSettings;
 import dev.headrace.server.login.Sessions;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.peer.PeerTlsSettings;
+import dev.headrace.server.token.Provider;
 import dev.headrace.storage.StoreOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -142,6 +144,8 @@ public final class NodeSettings {
     static {
         DECLARED.addAll(TlsSettings.CATALOGUE.all());
         DECLARED.addAll(PeerTlsSettings.ALL);
+        DECLARED.add(ExpectedHosts.SETTING);
+        DECLARED.addAll(Provider.SETTINGS);
     }
 
     public static final Catalogue CATALOGUE = new Catalogue("node setting", DECLARED);

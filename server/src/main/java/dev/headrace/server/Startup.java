@@ -41,6 +41,8 @@ import dev.headrace.server.report.Reporting;
 import dev.headrace.server.steering.Pauses;
 import dev.headrace.server.steering.Steering;
 import dev.headrace.server.tls.MaterialWatch;
+import dev.headrace.server.token.TokenApi;
+import dev.headrace.server.token.TokenIssuer;
 import dev.headrace.server.views.GroupViewStore;
 import dev.headrace.server.views.LeftoverViews;
 import dev.headrace.server.views.ViewApi;
@@ -48,7 +50,9 @@ import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.SecureRandom;
 import java.time.Clock;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -83,6 +87,7 @@ final class Startup {
     private final ViewApi viewApi = new ViewApi();
     private final FlowApi flowApi = new FlowApi(coordinators, httpWorker);
     private final LoginService logins;
+    private final TokenApi tokenApi = new TokenApi();
     private final HttpService http;
 
     Startup(NodeConfig config, Node.StoreOpener stores, CompletableFuture<?> stop) {
@@ -98,17 +103,20 @@ final class Startup {
                         steering.routes(),
                         flowApi.routes(),
                         viewApi.routes(),
+                        tokenApi.routes(),
                         new ClaimedApi(coordinators).routes())
                 .flatMap(List::stream)
                 .toList();
         http = HttpService.forClientPort(
-                health::whyUnhealthy,
-                health::whyUnready,
-                metrics,
-                routes,
-                httpWorker,
-                reporting::audit,
-                reporting::imageForRights);
+                        health::whyUnhealthy,
+                        health::whyUnready,
+                        metrics,
+                        routes,
+                        httpWorker,
+                        reporting::audit,
+                        reporting::imageForRights)
+                .answeringTo(config.expectedHosts())
+                .withLogins(logins.forHttp(reporting::imageForRights));
     }
 
     /** Returns null, with everything undone, if the node was removed, or kept by a recovery, and is to start again. */
@@ -234,6 +242,8 @@ final class Startup {
         var apis = new KafkaApis(config, member, replicas, store, sessions, membership);
         viewApi.start(member, apis.views());
         membership.add("the views' routes", viewApi::stop);
+        tokenApi.answerFrom(new TokenIssuer(member, InstantSource.system(), new SecureRandom(), httpWorker));
+        membership.add("the tokens' routes", () -> tokenApi.answerFrom(null));
         var calls = new NodeCalls(peers.peers(Service.CALLS));
         KafkaApis.Coordination coordination = apis.startCoordinators(calls, disk);
         Groups groups = coordination.groups();
@@ -310,7 +320,11 @@ final class Startup {
     private Ports bindPorts(Network network, PeerNetwork peers) throws IOException {
         teardown.add("the HTTP worker", httpWorker);
         return new PortBinder(config, network, tlsFiles)
-                .bindAll(http, peers, () -> HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, metrics));
+                .bindAll(
+                        http,
+                        peers,
+                        () -> HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, metrics)
+                                .answeringTo(config.expectedHosts()));
     }
 
     private CompletableFuture<JournaledStore> recoverRecords(DataDirectory directory) {

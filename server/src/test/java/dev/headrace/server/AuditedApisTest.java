@@ -185,6 +185,8 @@ class AuditedApisTest {
                 .filter(line -> line.matches("(POST|PUT|PATCH|DELETE) .*"))
                 // A claimed group's members do a consumer's work, as with JoinGroup and OffsetCommit.
                 .filter(line -> !line.matches("\\w+ /api/v1/groups/\\{group}/(members|claims)/.*"))
+                // Asking for a token is logging in, as with SaslAuthenticate.
+                .filter(line -> !line.startsWith("POST /api/v1/tokens "))
                 .map(line -> line.split(" "))
                 .toList();
 

@@ -16,8 +16,8 @@ public abstract class ApiCommand extends ServerCommand {
     protected abstract void run(HttpApi api);
 
     @Override
-    final void run(List<Address> servers, Duration timeout) {
-        run(new HttpApi(servers, timeout));
+    final void run(List<Address> servers, Duration timeout, Access access) {
+        run(new HttpApi(servers, timeout, access));
     }
 
     /** Prints the answer as it came for programs, or through the printer for people. */

@@ -14,10 +14,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -32,12 +35,16 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedSaslMechanismException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -46,44 +53,86 @@ import org.jspecify.annotations.Nullable;
 public final class Connection implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MS = 3_000;
 
+    /** After this long without a first answer, the node is asked over HTTP whether it wants TLS or a login. */
+    private static final long ASK_WHY_AFTER_MS = 1_000;
+
     private final Address server;
     private final Duration timeout;
+    private final Access access;
+    private final Map<String, Object> security;
     private final Admin admin;
     private List<Node> nodes = List.of();
 
-    private Connection(Address server, Duration timeout) {
+    private Connection(Address server, Duration timeout, Access access, Map<String, Object> security) {
         this.server = server;
         this.timeout = timeout;
+        this.access = access;
+        this.security = security;
         Map<String, Object> config = commonConfig();
         config.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, timeoutMs());
         this.admin = Admin.create(config);
     }
 
     /** Tries the servers in turn. */
-    static Connection open(List<Address> servers, Duration timeout) {
+    static Connection open(List<Address> servers, Duration timeout, Access access) {
         var problems = new ArrayList<String>();
+        String remedy = " Start a node with 'headrace start', or give its client port with --server HOST:PORT.";
         for (Address server : servers) {
             try {
                 knock(server);
+                return logIn(server, timeout, access);
             } catch (IOException e) {
                 problems.add(
                         server + " (" + (e instanceof UnknownHostException ? "no such host" : e.getMessage()) + ")");
-                continue;
-            }
-            var connection = new Connection(server, timeout);
-            try {
-                connection.nodes =
-                        List.copyOf(await(connection.admin.describeCluster().nodes()));
-                return connection;
+            } catch (TimeoutException e) {
+                problems.add(server + " (it connects, but neither it nor the address it advertises answered as a"
+                        + " broker in " + timeout.toSeconds() + " s; check whether it takes --tls and --login)");
             } catch (KafkaException e) {
-                connection.close();
-                String silent = "it connects, but neither it nor the address it advertises answered as a broker in "
-                        + timeout.toSeconds() + " s";
-                problems.add(server + " (" + (e instanceof TimeoutException ? silent : e.getMessage()) + ")");
+                String ofTls = Tls.explain(e);
+                remedy = ofTls == null ? remedy : "";
+                problems.add(server + " (" + (ofTls == null ? e.getMessage() : ofTls) + ")");
             }
         }
-        throw Failure.of("Cannot reach " + String.join(" or ", problems)
-                + ". Start a node with 'headrace start', or give its client port with --server HOST:PORT.");
+        throw Failure.of("Cannot reach " + String.join(" or ", problems) + "." + remedy);
+    }
+
+    private static Connection logIn(Address server, Duration timeout, Access access) {
+        String refusal = "";
+        for (Map<String, Object> security : access.kafkaSettings()) {
+            var connection = new Connection(server, timeout, access, security);
+            try {
+                connection.greet();
+                return connection;
+            } catch (SaslAuthenticationException e) {
+                connection.close();
+                // For a token, the protocol carries only a status in JSON.
+                refusal = access.login() instanceof Login.Password ? e.getMessage() : "The login failed";
+            } catch (IllegalSaslStateException | UnsupportedSaslMechanismException e) {
+                connection.close();
+                refusal =
+                        "This cluster takes no such login. If it is open, leave the login out (" + e.getMessage() + ")";
+            } catch (RuntimeException e) {
+                connection.close();
+                throw e;
+            }
+        }
+        throw new ShutOut(
+                refusal + ". " + Objects.requireNonNull(access.login()).remedy());
+    }
+
+    /** Kafka's protocol has no way to say that TLS or a login is missing: the node just closes the connection. */
+    private void greet() {
+        KafkaFuture<Collection<Node>> answer = admin.describeCluster().nodes();
+        var ended = new CompletableFuture<Boolean>();
+        var unused = answer.whenComplete((found, failure) -> ended.complete(true));
+        boolean prompt = await(ended.completeOnTimeout(false, ASK_WHY_AFTER_MS, TimeUnit.MILLISECONDS));
+        if (!prompt && (access.tls() == null || access.login() == null)) {
+            // With no login, which this would send where SCRAM does not.
+            var anonymous =
+                    new HttpApi(List.of(server), Duration.ofMillis(CONNECT_TIMEOUT_MS), new Access(access.tls(), null));
+            anonymous.checkAccess(access.login() != null);
+        }
+        nodes = List.copyOf(await(answer));
     }
 
     /** The stock client retries a refused connection until its timeout, and then does not say what went wrong. */
@@ -115,7 +164,7 @@ public final class Connection implements AutoCloseable {
 
     /** The HTTP API of the node that answered. */
     public HttpApi api() {
-        return new HttpApi(List.of(server), timeout);
+        return new HttpApi(List.of(server), timeout, access);
     }
 
     public Admin admin() {
@@ -231,7 +280,7 @@ public final class Connection implements AutoCloseable {
     }
 
     private Map<String, Object> commonConfig() {
-        var config = new HashMap<String, Object>();
+        var config = new HashMap<>(security);
         config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, server.toString());
         config.put(CommonClientConfigs.CLIENT_ID_CONFIG, "headrace-cli");
         config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, timeoutMs());

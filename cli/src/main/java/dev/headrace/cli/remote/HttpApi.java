@@ -20,6 +20,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls {@code /api/v1} on the first server that can answer. A change is never sent twice. */
@@ -38,8 +41,10 @@ public final class HttpApi {
 
     private final List<Address> servers;
     private final int timeoutMs;
+    private final Access access;
 
-    HttpApi(List<Address> servers, Duration timeout) {
+    HttpApi(List<Address> servers, Duration timeout, Access access) {
+        this.access = access;
         this.servers = servers;
         this.timeoutMs = (int) timeout.toMillis();
     }
@@ -48,7 +53,8 @@ public final class HttpApi {
     public HttpApi between(List<Address> first, List<Address> last) {
         return new HttpApi(
                 Stream.of(first, servers, last).flatMap(List::stream).distinct().toList(),
-                Duration.ofMillis(timeoutMs));
+                Duration.ofMillis(timeoutMs),
+                access);
     }
 
     /** The path of a node that a user has named. */
@@ -94,6 +100,7 @@ public final class HttpApi {
                 reached = true;
                 problems.add(server + " (" + e.getMessage() + ")");
             } catch (IOException e) {
+                reached |= e instanceof SSLException;
                 problems.add(server + " (" + describe(e) + ")");
             }
         }
@@ -125,7 +132,8 @@ public final class HttpApi {
             JsonNode json = reply(http);
             return new Answer<>(json, MAPPER.treeToValue(json, type));
         } catch (IOException e) {
-            if (changes) {
+            // A node that refuses a client's certificate says so only now, and has not read the request.
+            if (changes && !(e instanceof SSLHandshakeException)) {
                 throw Failure.of(
                         "The outcome is unknown: " + server + " did not confirm the change (" + describe(e)
                                 + "). Check 'headrace cluster status', and repeat the command.",
@@ -139,8 +147,16 @@ public final class HttpApi {
 
     private HttpURLConnection open(Address server, String method, String path) throws IOException {
         // Straight to the node, as the Kafka protocol goes.
-        var http = (HttpURLConnection)
-                URI.create("http://" + server + path).toURL().openConnection(Proxy.NO_PROXY);
+        var http = (HttpURLConnection) URI.create((access.tls() == null ? "http://" : "https://") + server + path)
+                .toURL()
+                .openConnection(Proxy.NO_PROXY);
+        if (access.tls() != null) {
+            ((HttpsURLConnection) http)
+                    .setSSLSocketFactory(access.tls().context().getSocketFactory());
+        }
+        if (access.login() != null) {
+            http.setRequestProperty("Authorization", access.login().authorization());
+        }
         http.setRequestMethod(method);
         http.setRequestProperty("User-Agent", "headrace-cli");
         // A connection that was kept may have died since, which would pass for an unknown outcome.
@@ -151,16 +167,43 @@ public final class HttpApi {
         return http;
     }
 
-    private static JsonNode reply(HttpURLConnection http) throws IOException {
+    private JsonNode reply(HttpURLConnection http) throws IOException {
         int status = http.getResponseCode();
         if (status == HttpURLConnection.HTTP_OK && "application/json".equals(http.getContentType())) {
             return read(http.getInputStream());
+        }
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            throw unauthorized(http.getErrorStream());
         }
         InputStream problem = http.getErrorStream();
         if (problem == null || !"application/problem+json".equals(http.getContentType())) {
             throw new IOException("it does not answer as Headrace does");
         }
-        throw new Refused(status, read(problem));
+        JsonNode json = read(problem);
+        if (json.path("code").asText().equals("TLS_REQUIRED")) {
+            throw new ShutOut("This port speaks only TLS. Add --tls, or --tls-ca FILE for an authority of your own.");
+        }
+        throw new Refused(status, json);
+    }
+
+    /** The JDK keeps back the body of a 401 to a request that it has streamed. */
+    private ShutOut unauthorized(@Nullable InputStream problem) throws IOException {
+        Login login = access.login();
+        if (login == null) {
+            return new ShutOut("This cluster requires a login. Give --login NAME, or --token-file FILE.");
+        }
+        String failed = "The login failed.";
+        return new ShutOut(
+                (problem == null ? failed : read(problem).path("detail").asText(failed)) + " " + login.remedy());
+    }
+
+    /** Throws {@link ShutOut} if the first server says that it wants what is missing. Any other outcome says nothing. */
+    void checkAccess(boolean hasLogin) {
+        try {
+            ask(servers.get(0), "GET", hasLogin ? "/healthz" : "/api/v1/whoami", null, JsonNode.class);
+        } catch (IOException | Refused inconclusive) {
+            // It may be Apache Kafka, or a listener without HTTP.
+        }
     }
 
     private static JsonNode read(InputStream in) throws IOException {
@@ -176,6 +219,10 @@ public final class HttpApi {
     }
 
     private String describe(IOException failure) {
+        String ofTls = Tls.explain(failure);
+        if (ofTls != null) {
+            return ofTls;
+        }
         if (failure instanceof UnknownHostException) {
             return "no such host";
         }

@@ -15,8 +15,8 @@ public abstract class RemoteCommand extends ServerCommand {
     protected abstract void run(Connection connection);
 
     @Override
-    final void run(List<Address> servers, Duration timeout) {
-        try (var connection = Connection.open(servers, timeout)) {
+    final void run(List<Address> servers, Duration timeout, Access access) {
+        try (var connection = Connection.open(servers, timeout, access)) {
             try {
                 run(connection);
             } catch (KafkaException e) {

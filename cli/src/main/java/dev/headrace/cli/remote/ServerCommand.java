@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every verb that talks to a running cluster. */
@@ -34,6 +35,9 @@ public abstract class ServerCommand implements Callable<Integer> {
     @Option(names = "--json", order = 103, description = "Print the result as JSON.")
     protected boolean json;
 
+    @Mixin
+    private AccessOptions access = new AccessOptions();
+
     ServerCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -41,7 +45,7 @@ public abstract class ServerCommand implements Callable<Integer> {
     /** Refuses wrong usage, before any server is asked. */
     protected void checkUsage() {}
 
-    abstract void run(List<Address> servers, Duration timeout);
+    abstract void run(List<Address> servers, Duration timeout, Access access);
 
     @Override
     public final Integer call() {
@@ -53,7 +57,7 @@ public abstract class ServerCommand implements Callable<Integer> {
                 .map(text -> Address.parse("--server", text.strip()))
                 .map(given -> Address.of(given.host(), given.port().orElse(DEFAULT_PORT)))
                 .toList();
-        run(addresses, Duration.ofSeconds(timeoutSeconds));
+        run(addresses, Duration.ofSeconds(timeoutSeconds), access.resolve(terminal));
         return 0;
     }
 

@@ -1,5 +1,6 @@
 package dev.headrace.cli.start;
 
+import dev.headrace.cli.remote.AccessOptions;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Spelling;
 import dev.headrace.protocol.Text;
@@ -36,7 +37,10 @@ record Variables(Choices choices, List<String> unrelated) {
         new TreeMap<>(environment).forEach((name, text) -> {
             // An env file saved on Windows leaves a carriage return, and a template leaves unset values empty.
             var value = new Given(text.strip(), name);
-            if (!name.startsWith(PREFIX) || value.text().isEmpty() || describesService(name, value.text())) {
+            if (!name.startsWith(PREFIX)
+                    || value.text().isEmpty()
+                    || describesService(name, value.text())
+                    || AccessOptions.VARIABLES.contains(name)) {
                 return;
             }
             String suffix = name.substring(PREFIX.length());

@@ -93,7 +93,7 @@ class HttpApiTest {
             addresses.add(Address.of(
                     server.getAddress().getHostString(), server.getAddress().getPort()));
         }
-        return new HttpApi(addresses, Duration.ofMinutes(1));
+        return new HttpApi(addresses, Duration.ofMinutes(1), Access.OPEN);
     }
 
     private static void reply(HttpExchange exchange, int status, String type, String body) throws IOException {

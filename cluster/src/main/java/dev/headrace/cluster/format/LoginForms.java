@@ -3,9 +3,11 @@ package dev.headrace.cluster.format;
 import dev.headrace.cluster.command.AlterUser;
 import dev.headrace.cluster.command.RequireLogins;
 import dev.headrace.cluster.command.ResetAdmin;
+import dev.headrace.cluster.command.RotateTokenKey;
 import dev.headrace.cluster.login.Credential;
 import dev.headrace.cluster.login.Logins;
 import dev.headrace.cluster.login.Secret;
+import dev.headrace.cluster.login.TokenKey;
 import dev.headrace.cluster.login.User;
 import java.util.List;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
@@ -41,12 +43,18 @@ final class LoginForms {
                     1202,
                     ResetAdmin.class,
                     (out, reset) -> writeUser(out, reset.admin()),
-                    in -> new ResetAdmin(readUser(in))));
+                    in -> new ResetAdmin(readUser(in))),
+            new Form<>(
+                    1400,
+                    RotateTokenKey.class,
+                    (out, rotate) -> writeTokenKey(out, rotate.key()).bool(rotate.revoke()),
+                    in -> new RotateTokenKey(readTokenKey(in), in.bool())));
 
     private LoginForms() {}
 
     static void write(Encoder out, Logins logins) {
         out.bool(logins.required()).bytes(logins.decoyKey().bytes()).list(logins.users(), LoginForms::writeUser);
+        out.list(logins.tokenKeys(), LoginForms::writeTokenKey);
     }
 
     static Logins read(Decoder in) throws FormatException {
@@ -54,7 +62,15 @@ final class LoginForms {
         for (User user : in.list(LoginForms::readUser)) {
             logins = logins.with(user);
         }
-        return logins;
+        return logins.withTokenKeys(in.list(LoginForms::readTokenKey));
+    }
+
+    private static Encoder writeTokenKey(Encoder out, TokenKey key) {
+        return out.int64(key.number()).bytes(key.secret().bytes()).int64(key.madeAtMs());
+    }
+
+    private static TokenKey readTokenKey(Decoder in) throws FormatException {
+        return new TokenKey(in.int64(), readSecret(in), in.int64());
     }
 
     private static Encoder writeUser(Encoder out, User user) {

@@ -54,10 +54,12 @@ import dev.headrace.cluster.command.RequireLogins;
 import dev.headrace.cluster.command.ResetAdmin;
 import dev.headrace.cluster.command.ResumeNode;
 import dev.headrace.cluster.command.RetireNode;
+import dev.headrace.cluster.command.RotateTokenKey;
 import dev.headrace.cluster.command.VacateLeaderships;
 import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.cluster.login.Credential;
 import dev.headrace.cluster.login.Secret;
+import dev.headrace.cluster.login.TokenKey;
 import dev.headrace.cluster.login.User;
 import dev.headrace.cluster.quota.Quota;
 import dev.headrace.cluster.quota.QuotaEntity;
@@ -154,6 +156,8 @@ class FormatTest {
             new ResetAdmin(ADMIN),
             new AlterAcls(List.of(), List.of(READERS, LOCKED_OUT)),
             new AlterAcls(List.of(READERS), List.of()),
+            new RotateTokenKey(new TokenKey(1, secret(10), 1400), true),
+            new RotateTokenKey(new TokenKey(2, secret(11), 1401), false),
             new ChangeInSync(List.of(new ChangeInSync.Change(
                     new PartitionId(KEPT, 0), 0, 1, List.of(1, 2), List.of(new NodeEpoch(2, 0))))),
             new HandOver(List.of(new HandOver.Led(new PartitionId(KEPT, 1), 0, 1))),
@@ -253,6 +257,8 @@ class FormatTest {
         assertThat(read.flowRules().all()).containsExactly(NIGHTLY);
         assertThat(read.acls().all()).containsExactly(LOCKED_OUT);
         assertThat(read.quotas().all()).containsExactly(QUOTA, CLIENT_QUOTA);
+        assertThat(read.logins().tokenKeys())
+                .containsExactly(new TokenKey(2, secret(11), 1401), new TokenKey(1, secret(10), 1400));
         assertThat(read.logins().required()).isTrue();
         assertThat(read.logins().decoyKey()).isEqualTo(secret(7));
         assertThat(read.logins().users()).containsExactly(new User("ada", new Uuid(12, 2), List.of(SHA_512)), ADMIN);

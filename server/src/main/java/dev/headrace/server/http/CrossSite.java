@@ -3,12 +3,12 @@ package dev.headrace.server.http;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.util.NetUtil;
 import java.util.Locale;
 
 /**
  * Keeps web pages from changing anything through their visitor's browser, which can reach a node on loopback. A browser
  * puts Origin on every write and no page can forge or omit it; other programs send neither header, and pass.
+ * A site that points its own name at the node is for {@link ExpectedHosts}.
  */
 final class CrossSite {
     private CrossSite() {}
@@ -25,19 +25,11 @@ final class CrossSite {
                 || origin.equalsIgnoreCase("http://" + host)
                 || origin.equalsIgnoreCase("https://" + host);
         if (!ownSite || !ownOrigin) {
-            throw refusal("A web page of another site may not change this cluster.");
+            throw new Problem(
+                    HttpResponseStatus.FORBIDDEN,
+                    "CROSS_SITE_REQUEST",
+                    "A web page of another site may not change this cluster. Use the headrace command, or a program"
+                            + " other than a browser. A proxy must pass the Host header on as it came.");
         }
-        // A site can point its own name at this node, after which the browser takes the two for one origin.
-        String name = host.replaceFirst(":[0-9]+$", "");
-        if (!name.equals("localhost") && !NetUtil.isValidIpV4Address(name) && !NetUtil.isValidIpV6Address(name)) {
-            throw refusal("A browser may change this cluster only at localhost or an IP address.");
-        }
-    }
-
-    private static Problem refusal(String cause) {
-        return new Problem(
-                HttpResponseStatus.FORBIDDEN,
-                "CROSS_SITE_REQUEST",
-                cause + " Use the headrace command, or a program other than a browser.");
     }
 }

@@ -59,7 +59,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private record Exchange(
             Supplier<CompletableFuture<Reply>> answer, int bodyBytes, boolean headersOnly, boolean keepAlive) {}
 
-    private final RouteTable table;
+    private final Reception reception;
     private final Caller caller;
     private final Bodies bodies;
     private final ArrayDeque<Exchange> waiting = new ArrayDeque<>();
@@ -69,17 +69,19 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private boolean sawLastRequest;
     private @Nullable Future<?> deadline;
 
-    private HttpConnection(RouteTable table, Caller caller, Bodies bodies) {
+    private HttpConnection(Reception reception, Caller caller, Bodies bodies) {
         this.caller = caller;
         this.bodies = bodies;
-        this.table = table;
+        this.reception = reception;
     }
 
-    static void install(ChannelPipeline pipeline, RouteTable table, Caller caller, Bodies bodies) {
+    static void install(ChannelPipeline pipeline, Reception reception, Caller caller, Bodies bodies) {
         var limits =
                 new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES);
         pipeline.addLast(
-                new HttpRequestDecoder(limits), new HttpResponseEncoder(), new HttpConnection(table, caller, bodies));
+                new HttpRequestDecoder(limits),
+                new HttpResponseEncoder(),
+                new HttpConnection(reception, caller, bodies));
     }
 
     @Override
@@ -126,7 +128,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             enqueue(
                     context,
                     request,
-                    () -> table.answer(received),
+                    () -> reception.answer(received),
                     received.body().length,
                     HttpUtil.isKeepAlive(request));
         } else if (message instanceof HttpRequest && HttpUtil.is100ContinueExpected(request) && !answering) {

@@ -24,6 +24,7 @@ public final class HttpService {
     private static final ClusterImage OPEN = ClusterImage.unpopulated("", "", 1);
 
     private final RouteTable table;
+    private final Reception reception;
     private final Semaphore roomForBodies = new Semaphore(Bodies.MAX_HELD_BYTES);
 
     /** For a port whose routes administer nothing. */
@@ -38,7 +39,12 @@ public final class HttpService {
     }
 
     HttpService(List<Route> routes, Executor worker, Supplier<Audit> audit, Supplier<ClusterImage> images) {
-        this.table = new RouteTable(routes, worker, audit, images);
+        this(Reception.plain(new RouteTable(routes, worker, audit, images)));
+    }
+
+    private HttpService(Reception reception) {
+        this.table = reception.table();
+        this.reception = reception;
     }
 
     /**
@@ -68,6 +74,16 @@ public final class HttpService {
         return new HttpService(operations(health, readiness, metrics));
     }
 
+    /** The same service, for further names than {@code localhost} and IP addresses. */
+    public HttpService answeringTo(ExpectedHosts hosts) {
+        return new HttpService(new Reception(table, hosts, reception.login()));
+    }
+
+    /** The same service, which reads the Authorization header. */
+    public HttpService withLogins(HttpLogins logins) {
+        return new HttpService(new Reception(table, reception.hosts(), logins::admit));
+    }
+
     /** Answers a call that another node took; see {@link Relay}. */
     public CompletableFuture<byte[]> answerRelayed(byte[] call) {
         return table.answer(Relay.unpackCall(call)).thenApply(Relay::pack);
@@ -82,7 +98,7 @@ public final class HttpService {
      * idle, and handle its exceptions. Bytes that were already read must be passed on afterwards.
      */
     public void install(ChannelPipeline pipeline) {
-        HttpConnection.install(pipeline, table, Origin.caller(pipeline.channel()), new Bodies(roomForBodies));
+        HttpConnection.install(pipeline, reception, Origin.caller(pipeline.channel()), new Bodies(roomForBodies));
     }
 
     private static List<Route> operations(Probe health, Probe readiness, Metrics metrics) {

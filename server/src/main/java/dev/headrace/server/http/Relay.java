@@ -52,7 +52,7 @@ public final class Relay {
         String listener = text(in);
         try {
             var caller = new Caller(principal, InetAddress.getByAddress(bytes(in)), listener);
-            return new Received(head, ByteBufUtil.getBytes(in), caller, true);
+            return new Received(head, ByteBufUtil.getBytes(in), caller, true, null);
         } catch (UnknownHostException e) {
             throw new IllegalArgumentException("A relayed call has a malformed address", e);
         }

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 /** An HTTP response. Its body is on the heap, so a reply that is never sent needs no release. */
 public final class Reply {
     private static final String JSON = "application/json";
+    private static final String CHALLENGE = "Basic realm=\"Headrace\", charset=\"UTF-8\"";
 
     private final HttpResponseStatus status;
     private final Map<String, String> headers;
@@ -60,7 +61,16 @@ public final class Reply {
     }
 
     static Reply problem(Problem problem) {
-        return new Reply(problem.status(), Map.of("content-type", "application/problem+json"), () -> write(problem));
+        var reply =
+                new Reply(problem.status(), Map.of("content-type", "application/problem+json"), () -> write(problem));
+        return problem.status().equals(HttpResponseStatus.UNAUTHORIZED)
+                ? reply.withHeader("www-authenticate", CHALLENGE)
+                : reply;
+    }
+
+    /** For a bug, which the caller has logged. */
+    static Reply failed() {
+        return problem(HttpResponseStatus.INTERNAL_SERVER_ERROR, "The request failed; the node's log says why.");
     }
 
     /** By hand, because a failing probe is answered on an event loop, which must not wait for a mapper to load. */

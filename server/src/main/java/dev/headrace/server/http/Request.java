@@ -5,6 +5,7 @@ import dev.headrace.cluster.Deed;
 import dev.headrace.cluster.acl.Rights;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.cluster.audit.Auditor;
+import dev.headrace.cluster.login.User;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.api.Caller;
@@ -78,6 +79,11 @@ public final class Request {
     /** Whether another node took it from the caller; see {@link Relay}. */
     public boolean wasRelayed() {
         return received.relayed();
+    }
+
+    /** The caller, if this very request has its password. */
+    public @Nullable User passwordHolder() {
+        return received.passwordHolder();
     }
 
     Received received() {

@@ -114,11 +114,11 @@ final class RouteTable {
 
     private static Reply failed(Route route, Throwable cause) {
         LOG.error("{} {} failed", route.method(), route.path(), cause);
-        return Reply.problem(HttpResponseStatus.INTERNAL_SERVER_ERROR, "The request failed; the node's log says why.");
+        return Reply.failed();
     }
 
     /** Proxies may send the whole URL as the target (RFC 9112, 3.2.2). */
-    private static String pathOf(String target) {
+    static String pathOf(String target) {
         String path = new QueryStringDecoder(target).rawPath();
         int scheme = path.indexOf("://");
         if (path.startsWith("/") || scheme < 0) {

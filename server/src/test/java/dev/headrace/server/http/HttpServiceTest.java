@@ -184,7 +184,7 @@ class HttpServiceTest {
     }
 
     private String get(String target) {
-        return send("GET " + target + " HTTP/1.1\r\nHost: x\r\n\r\n");
+        return send("GET " + target + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
     }
 
     private String send(String request) {

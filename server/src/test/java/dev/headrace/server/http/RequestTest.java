@@ -121,8 +121,7 @@ class RequestTest {
                 "Host: localhost:9092\r\nOrigin: http://localhost:8080\r\n",
                 "Host: localhost:9092\r\nOrigin: null\r\n",
                 "Host: localhost:9092\r\nSec-Fetch-Site: cross-site\r\n",
-                "Host: localhost:9092\r\nSec-Fetch-Site: same-site\r\n",
-                "Host: rebound.example:9092\r\nOrigin: http://rebound.example:9092\r\n")) {
+                "Host: localhost:9092\r\nSec-Fetch-Site: same-site\r\n")) {
             assertThat(call("/api/v1/things/a", JSON + headers, VALID))
                     .as(headers)
                     .startsWith("HTTP/1.1 403")
