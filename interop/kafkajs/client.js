@@ -2,6 +2,7 @@
 'use strict'
 
 const { once } = require('node:events')
+const { readFileSync } = require('node:fs')
 const readline = require('node:readline')
 const { setTimeout: sleep } = require('node:timers/promises')
 const zstd = require('@mongodb-js/zstd')
@@ -82,6 +83,14 @@ async function consume(kafka, topic, groupId, { handlingMs } = {}) {
   await consumer.disconnect()
 }
 
+function security({ INTEROP_AUTHORITY, INTEROP_MECHANISM, INTEROP_USER, INTEROP_PASSWORD }) {
+  if (!INTEROP_AUTHORITY) return {}
+  return {
+    ssl: { ca: [readFileSync(INTEROP_AUTHORITY, 'utf8')] },
+    sasl: { mechanism: INTEROP_MECHANISM.toLowerCase(), username: INTEROP_USER, password: INTEROP_PASSWORD },
+  }
+}
+
 function fail(error) {
   console.error(error)
   process.exit(1)
@@ -91,6 +100,6 @@ const [verb, server, topic, argument, ...settings] = process.argv.slice(2)
 const run = { produce, consume, tuned: consume }[verb] ?? fail(`unknown verb ${verb}: use produce, consume or tuned`)
 // The default logger writes to standard output, which belongs to the line protocol.
 const logCreator = () => entry => console.error(JSON.stringify(entry.log))
-const kafka = new Kafka({ brokers: [server], retry: RETRY, logCreator })
+const kafka = new Kafka({ brokers: [server], retry: RETRY, logCreator, ...security(process.env) })
 // After a broker restart, kafkajs can leave something open that would keep the process alive.
 run(kafka, topic, argument, Object.fromEntries(settings.map(each => each.split('=')))).then(() => process.exit(0), fail)

@@ -1,6 +1,7 @@
 """The kcat command behind the line protocol."""
 
 import itertools
+import os
 import re
 import subprocess
 import sys
@@ -14,11 +15,26 @@ KEY_END = b"\x1f"
 RECORD_END = b"\x1e"
 
 
+def connection(server: str) -> list[str]:
+    options = ["-b", server]
+    if "INTEROP_AUTHORITY" in os.environ:
+        options += ["-X", "security.protocol=SASL_SSL", "-X", "ssl.endpoint.identification.algorithm=https"]
+        for name, variable in [
+            ("ssl.ca.location", "INTEROP_AUTHORITY"),
+            ("sasl.mechanism", "INTEROP_MECHANISM"),
+            ("sasl.username", "INTEROP_USER"),
+            ("sasl.password", "INTEROP_PASSWORD"),
+        ]:
+            options += ["-X", f"{name}={os.environ[variable]}"]
+    return options
+
+
 def produce(server: str, topic: str, codec: str, flushes: Iterator[list[lines.Record]]) -> None:
     for records in flushes:
         # One run of kcat has one partition and one set of headers.
         for (partition, headers), run in itertools.groupby(records, lambda r: (r.partition, r.headers)):
-            command = ["kcat", "-P", "-b", server, "-t", topic, "-p", str(partition), "-X", f"compression.codec={codec}"]
+            command = ["kcat", "-P", *connection(server), "-t", topic, "-p", str(partition)]
+            command += ["-X", f"compression.codec={codec}"]
             command += ["-Z", "-K", KEY_END.decode(), "-D", RECORD_END.decode()]
             for name, value in headers:
                 command += ["-H", name if value is None else f"{name}={value.decode()}"]
@@ -43,7 +59,7 @@ def consume(server: str, topic: str, group: str, stop: threading.Event) -> None:
         "heartbeat.interval.ms": lines.HEARTBEAT_INTERVAL_MS,
     }
     # Without -E, kcat exits when its only broker goes away.
-    command = ["kcat", "-b", server, "-G", group, "-E", "-u", "-f", r"%p %o %K %S %h\n%k%s"]
+    command = ["kcat", *connection(server), "-G", group, "-E", "-u", "-f", r"%p %o %K %S %h\n%k%s"]
     for name, value in settings.items():
         command += ["-X", f"{name}={value}"]
     kcat = subprocess.Popen([*command, topic], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)

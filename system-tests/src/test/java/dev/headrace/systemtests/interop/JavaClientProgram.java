@@ -46,8 +46,24 @@ final class JavaClientProgram {
         }
     }
 
+    static Map<String, Object> connection(String server, Map<String, String> variables) {
+        Map<String, Object> settings = new HashMap<>(Map.of("bootstrap.servers", server));
+        if (variables.containsKey("INTEROP_AUTHORITY")) {
+            settings.put("security.protocol", "SASL_SSL");
+            settings.put("ssl.truststore.type", "PEM");
+            settings.put("ssl.truststore.location", variables.get("INTEROP_AUTHORITY"));
+            settings.put("sasl.mechanism", variables.get("INTEROP_MECHANISM"));
+            settings.put(
+                    "sasl.jaas.config",
+                    "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"%s\" password=\"%s\";"
+                            .formatted(variables.get("INTEROP_USER"), variables.get("INTEROP_PASSWORD")));
+        }
+        return settings;
+    }
+
     private static void produce(String server, String topic, String codec) throws Exception {
-        Map<String, Object> settings = Map.of("bootstrap.servers", server, "compression.type", codec);
+        Map<String, Object> settings = connection(server, System.getenv());
+        settings.put("compression.type", codec);
         var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
             List<ProducerRecord<byte[], byte[]>> held = new ArrayList<>();
@@ -90,8 +106,8 @@ final class JavaClientProgram {
     }
 
     private static void consume(String server, String subscription, String group, Map<String, Object> membership) {
-        Map<String, Object> settings = new HashMap<>(membership);
-        settings.put("bootstrap.servers", server);
+        Map<String, Object> settings = connection(server, System.getenv());
+        settings.putAll(membership);
         settings.put("group.id", group);
         settings.put("auto.offset.reset", "earliest");
         settings.put("auto.commit.interval.ms", 200);

@@ -3,6 +3,7 @@ package dev.headrace.systemtests.interop;
 import static dev.headrace.systemtests.fixtures.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Map;
 import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.harness.Scratch;
 import java.io.IOException;
@@ -27,9 +28,14 @@ final class Program implements AutoCloseable {
     private int sent;
 
     Program(Client client, String... arguments) {
+        this(client, Map.of(), arguments);
+    }
+
+    Program(Client client, Map<String, String> variables, String... arguments) {
         description = client + " " + String.join(" ", arguments);
-        process = Processes.start(
-                client.command(arguments).redirectOutput(output.toFile()).redirectError(log.toFile()));
+        ProcessBuilder command = client.command(arguments);
+        command.environment().putAll(variables);
+        process = Processes.start(command.redirectOutput(output.toFile()).redirectError(log.toFile()));
         input = process.outputWriter(UTF_8);
     }
 

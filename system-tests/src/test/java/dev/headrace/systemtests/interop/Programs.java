@@ -2,6 +2,7 @@ package dev.headrace.systemtests.interop;
 
 import static dev.headrace.systemtests.fixtures.Patience.eventually;
 
+import java.util.Map;
 import dev.headrace.systemtests.harness.Broker;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,10 +15,17 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** Starts the client programs of one test, ends them after it, and adds their logs to its failure. */
 final class Programs implements AfterEachCallback {
     private final Broker broker;
+    private final Map<String, String> variables;
     private final List<Program> started = new ArrayList<>();
 
     Programs(Broker broker) {
+        this(broker, Map.of());
+    }
+
+    /** The programs also get these environment variables. */
+    Programs(Broker broker, Map<String, String> variables) {
         this.broker = broker;
+        this.variables = variables;
     }
 
     Program producer(Client client, String topic, CompressionType codec) {
@@ -46,7 +54,7 @@ final class Programs implements AfterEachCallback {
     }
 
     private Program start(Client client, String... arguments) {
-        var program = new Program(client, arguments);
+        var program = new Program(client, variables, arguments);
         started.add(program);
         return program;
     }
