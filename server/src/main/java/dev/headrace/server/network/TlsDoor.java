@@ -151,6 +151,10 @@ final class TlsDoor extends ChannelInboundHandlerAdapter {
             return "it does not accept this node's certificate; check that it trusts the issuer, and that the"
                     + " certificate is valid and has the name that it connects to";
         }
+        // In TLS 1.3, OpenSSL does not encrypt the alert with which it refuses a certificate.
+        if (plain.contains("bad packet length") || plain.contains("aead cipher fragment (2)")) {
+            return "it broke off the TLS handshake, most likely because it does not accept this node's certificate";
+        }
         return "the TLS handshake failed: " + words;
     }
 }
