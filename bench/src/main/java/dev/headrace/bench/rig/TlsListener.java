@@ -21,14 +21,13 @@ final class TlsListener implements AutoCloseable {
             String clients = "PLAINTEXT://" + kafka.bootstrap() + ",SSL://" + address();
             kafka.set("listeners", clients + ",CONTROLLER://" + kafka.controllerAddress());
             kafka.set("advertised.listeners", clients);
-            kafka.set("ssl.keystore.type", "PEM");
-            kafka.set("ssl.keystore.location", certificate.keystore().toString());
+            kafka.set("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,SSL:SSL,CONTROLLER:PLAINTEXT");
+            kafka.set("ssl.keystore.type", "PKCS12");
+            certificate.brokerSettings().forEach(kafka::set);
         } else {
             var headrace = (HeadraceBroker) broker;
             headrace.addOptions("--listener", "name=tls,port=" + port);
-            headrace.set(
-                    "listener.name.tls.ssl.keystore.location",
-                    certificate.keystore().toString());
+            certificate.brokerSettings().forEach((name, value) -> headrace.set("listener.name.tls." + name, value));
         }
     }
 

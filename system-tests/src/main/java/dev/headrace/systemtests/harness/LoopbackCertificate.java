@@ -1,38 +1,34 @@
 package dev.headrace.systemtests.harness;
 
-import dev.headrace.server.tls.Authority;
-import dev.headrace.server.tls.Certified;
-import dev.headrace.server.tls.Pem;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import javax.security.auth.x500.X500Principal;
+import java.util.Map;
 
-/** A key and certificate for brokers on loopback, from an authority of its own. Closing it removes the files. */
+/** A key and a self-signed certificate for brokers on loopback, from the JDK's keytool. Closing it removes the files. */
 public final class LoopbackCertificate implements AutoCloseable {
+    private static final String PASSWORD = "scratch";
+
     private final Scratch scratch = new Scratch("certificate");
+    private final Path keystore = scratch.path().resolve("broker.p12");
 
     public LoopbackCertificate() {
-        Instant from = Instant.now().minus(Duration.ofDays(1));
-        Instant until = from.plus(Duration.ofDays(30));
-        Authority issuer = Authority.create(new X500Principal("CN=authority"), from, until);
-        Certified broker =
-                issuer.issue(new X500Principal("CN=broker"), List.of(Ports.LOOPBACK, "localhost"), from, until);
-        try {
-            Files.writeString(authority(), Pem.of(issuer.own().chain()));
-            Files.writeString(keystore(), Pem.of(broker.key()) + Pem.of(broker.chain()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String names = "san=ip:" + Ports.LOOPBACK + ",dns:localhost";
+        keytool("-genkeypair", "-keyalg", "EC", "-groupname", "secp256r1", "-dname", "CN=broker", "-ext", names);
+        keytool("-exportcert", "-rfc", "-file", authority().toString());
     }
 
-    /** The PEM file with the key and its certificate. */
-    public Path keystore() {
-        return scratch.path().resolve("broker.pem");
+    private void keytool(String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Checkout.java().resolveSibling("keytool").toString());
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("-alias", "broker", "-keystore", keystore.toString(), "-storepass", PASSWORD));
+        Processes.run(new ProcessBuilder(command), "").requireSuccess();
+    }
+
+    /** What gives either kind of broker this key. */
+    public Map<String, String> brokerSettings() {
+        return Map.of("ssl.keystore.location", keystore.toString(), "ssl.keystore.password", PASSWORD);
     }
 
     /** The PEM file that clients trust. */

@@ -3,7 +3,6 @@ package dev.headrace.systemtests.interop;
 import static dev.headrace.systemtests.fixtures.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Map;
 import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.harness.Scratch;
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** One running client program, spoken to in the line protocol of interop/README.md. */

@@ -2,10 +2,10 @@ package dev.headrace.systemtests.interop;
 
 import static dev.headrace.systemtests.fixtures.Patience.eventually;
 
-import java.util.Map;
 import dev.headrace.systemtests.harness.Broker;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.awaitility.core.ConditionFactory;
 import org.jspecify.annotations.Nullable;

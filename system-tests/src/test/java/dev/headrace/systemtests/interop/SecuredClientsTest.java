@@ -47,8 +47,7 @@ class SecuredClientsTest {
     static void start(@TempDir Path directory) throws Exception {
         certificate = new LoopbackCertificate();
         Path password = Files.writeString(directory.resolve("password"), PASSWORD + "\n");
-        cluster = Cluster.ofHeadrace(
-                NODES, Map.of("ssl.keystore.location", certificate.keystore().toString()), HeadraceBroker.TEST_JVM);
+        cluster = Cluster.ofHeadrace(NODES, certificate.brokerSettings(), HeadraceBroker.TEST_JVM);
         cluster.nodes().forEach(node -> node.addOptions("--admin-password-file", password.toString()));
         cluster.start();
         admin = Admin.create(JavaClientProgram.connection(cluster.bootstrap(), login("SCRAM-SHA-512")));
@@ -58,10 +57,14 @@ class SecuredClientsTest {
 
     private static Map<String, String> login(String mechanism) {
         return Map.of(
-                "INTEROP_AUTHORITY", certificate.authority().toString(),
-                "INTEROP_MECHANISM", mechanism,
-                "INTEROP_USER", "admin",
-                "INTEROP_PASSWORD", PASSWORD);
+                "INTEROP_AUTHORITY",
+                certificate.authority().toString(),
+                "INTEROP_MECHANISM",
+                mechanism,
+                "INTEROP_USER",
+                "admin",
+                "INTEROP_PASSWORD",
+                PASSWORD);
     }
 
     static Stream<Client> clients() {
