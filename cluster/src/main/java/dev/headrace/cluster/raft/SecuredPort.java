@@ -35,7 +35,7 @@ final class SecuredPort implements AutoCloseable {
                         .setKeyManager(tls.keys())
                         .setTrustManager(tls.trust())
                         .setMutualTls(true)
-                        // Metadata is too little to be worth loading Ratis's own copy of BoringSSL.
+                        // Ratis's BoringSSL would resume sessions, and with them certificates that have been replaced.
                         .setSslProvider(SslProvider.JDK)
                         .setProtocols(MemberTls.PROTOCOL)
                         .build());
