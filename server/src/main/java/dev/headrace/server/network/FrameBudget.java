@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameBudget {
     private static final int SMALL_FRAME_BYTES = 2 * 1024;
     private static final int MODEST_FRAME_BYTES = 128 * 1024;
-    private static final int ORDINARY_FRAME_BYTES = 4 * 1024 * 1024;
+    static final int ORDINARY_FRAME_BYTES = 4 * 1024 * 1024;
 
     /** Enough for a request with one batch of the default size. */
     static final int FIRST_READ_BYTES = 32 * 1024;

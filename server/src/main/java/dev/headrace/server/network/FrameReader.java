@@ -22,6 +22,9 @@ final class FrameReader {
      */
     record Frame(ByteBuf bytes, ByteBudget.Loan loan, boolean bare) {}
 
+    /** So steep that copying costs little, in time and in memory. */
+    private static final int GROWTH = 16;
+
     private final Queue<ByteBuf> unread = new ArrayDeque<>();
     private final ByteBufAllocator allocator;
     private final FrameBudget budget;
@@ -83,9 +86,9 @@ final class FrameReader {
             return null;
         }
         if (partial == null) {
-            partial = allocator.directBuffer(frameBytes, frameBytes);
+            partial = allocator.directBuffer(capacityBeyond(0), frameBytes);
         }
-        while (partial.isWritable() && !unread.isEmpty()) {
+        while (makeRoom(partial) && !unread.isEmpty()) {
             ByteBuf first = unread.element();
             partial.writeBytes(first, Math.min(first.readableBytes(), partial.writableBytes()));
             dropIfRead(first);
@@ -101,6 +104,29 @@ final class FrameReader {
         prefixBytesRead = 0;
         frameBytes = 0;
         return frame;
+    }
+
+    /** Returns false once the frame is whole. */
+    private boolean makeRoom(ByteBuf frame) {
+        if (!frame.isWritable() && frame.capacity() < frameBytes) {
+            frame.capacity(capacityBeyond(frame.capacity()));
+        }
+        return frame.isWritable();
+    }
+
+    /**
+     * A huge frame's buffer grows as it fills. Allocating 100 MiB holds up the event loop, and four bytes must not be
+     * enough to ask for that.
+     */
+    private int capacityBeyond(int filledBytes) {
+        if (frameBytes <= FrameBudget.ORDINARY_FRAME_BYTES) {
+            return frameBytes;
+        }
+        int capacity = frameBytes;
+        while (capacity / GROWTH > Math.max(filledBytes, FrameBudget.FIRST_READ_BYTES)) {
+            capacity /= GROWTH;
+        }
+        return capacity;
     }
 
     private boolean readPrefix() {
@@ -162,7 +188,7 @@ final class FrameReader {
         if (prefixBytesRead < Integer.BYTES) {
             return false;
         }
-        long missingBytes = partial == null ? frameBytes : partial.writableBytes();
+        long missingBytes = partial == null ? frameBytes : partial.maxWritableBytes();
         for (ByteBuf bytes : unread) {
             missingBytes -= bytes.readableBytes();
         }

@@ -354,6 +354,26 @@ class KafkaConnectionTest {
     }
 
     @Test
+    void aHugeFramesBufferGrowsOnlyAsItsBytesArrive() {
+        EmbeddedChannel channel = connect();
+        FrameReader frames = channel.pipeline().get(KafkaConnection.class).frames();
+        ByteBuf frame = produce(1, 7 << 20);
+
+        send(channel, frame.readRetainedSlice(100));
+        assertThat(frames.readTarget().capacity()).isLessThan(1 << 20);
+
+        while (frame.isReadable()) {
+            // As the socket does.
+            ByteBuf target = frames.readTarget();
+            channel.writeInbound(
+                    target.writeBytes(frame, target.writableBytes()).retain());
+        }
+        frame.release();
+        acknowledge(0);
+        assertThat(replies(channel)).containsExactly(1);
+    }
+
+    @Test
     void aClientThatReadsNoRepliesGetsNoMoreServed() {
         EmbeddedChannel channel = connect();
         channel.pipeline().addFirst(new ChannelOutboundHandlerAdapter() {

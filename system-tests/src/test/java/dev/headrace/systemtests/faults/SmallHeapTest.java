@@ -63,6 +63,7 @@ class SmallHeapTest {
             broker.awaitReady();
             try (var connection = new WireClient(broker);
                     var bystander = bystander(connection);
+                    var largest = new WireClient(broker);
                     var crowd = new Crowd(broker)) {
                 fillTheCoordinator();
                 bystander.awaitSteps(5);
@@ -71,7 +72,7 @@ class SmallHeapTest {
                 waitOnManyPartitions(crowd);
                 askAndNeverRead(crowd);
                 bystander.awaitSteps(5);
-                sendHalves(crowd);
+                sendHalves(crowd, largest);
                 bystander.awaitSteps(5);
                 sendBombs();
                 bystander.awaitSteps(5);
@@ -181,11 +182,12 @@ class SmallHeapTest {
         assertThat(metric("headrace_unread_reply_bytes")).isBetween(1.0 * MIB, 56.0 * MIB);
     }
 
-    private void sendHalves(Crowd crowd) throws IOException {
+    private void sendHalves(Crowd crowd, WireClient largest) throws IOException {
+        largest.sendRaw(ByteBuffer.allocate(50 * MIB).putInt(100 * MIB).array());
         for (int frameBytes : List.of(100 * MIB, 4 * MIB, MIB)) {
             crowd.add(300, ByteBuffer.allocate(MIB / 2).putInt(frameBytes).array());
         }
-        await("the largest holds its memory").atMost(Processes.PATIENCE).until(() -> {
+        await("they hold all that one address may").atMost(Processes.PATIENCE).until(() -> {
             crowd.push();
             return metric("headrace_in_flight_bytes") > 128.0 * MIB;
         });
