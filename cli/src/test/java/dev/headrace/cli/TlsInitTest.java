@@ -95,7 +95,7 @@ class TlsInitTest {
     }
 
     @Test
-    void thePrintedCommandStartsANode() {
+    void thePrintedCommandsStartANodeAndLogInToIt() {
         List<String> commands = new Cli("tls init localhost --dir", root)
                 .succeeds()
                 .lines()
@@ -108,6 +108,10 @@ class TlsInitTest {
             await().atMost(StartedNode.PATIENCE)
                     .until(() -> exitCode.isDone() || start.out().endsWith("\n"));
             assertThat(start.out()).as(start.err()).contains("Headrace ready", "peer.ssl.truststore.location=");
+            String server = start.out().replaceAll("(?s).*connect to (localhost:\\d+).*", "$1");
+
+            assertThat(new Cli(commands.get(1).replace("localhost:9092", server)).succeeds())
+                    .contains("headrace");
         } finally {
             start.stop.request();
         }

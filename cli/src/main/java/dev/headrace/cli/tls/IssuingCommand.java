@@ -142,5 +142,11 @@ abstract class IssuingCommand implements Callable<Integer> {
                     + issued.adminPasswordFile() + ":");
             terminal.println("  " + node.command());
         }
+        terminal.println("");
+        terminal.println("Then:");
+        terminal.println("  headrace cluster status --server "
+                + ShellWord.of(NodeNames.parse(issued.nodes().get(0).host()).asEndpoint() + ":9092") + " --tls-ca "
+                + ShellWord.of(issued.authorityFile()) + " --login admin --password-file "
+                + ShellWord.of(issued.adminPasswordFile()));
     }
 }
