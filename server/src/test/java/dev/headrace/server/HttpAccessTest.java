@@ -35,7 +35,9 @@ class HttpAccessTest {
     static void start(@TempDir Path directory) throws IOException {
         Path password = Files.writeString(directory.resolve("password"), "secret");
         cluster = new TestCluster(directory, 1, Map.of("http.allowed.hosts", "proxy.invalid"));
-        cluster.launch(1, options -> options.adminPasswordFile(password).opsPort(OPS_PORT).listener(outside()));
+        cluster.launch(
+                1,
+                options -> options.adminPasswordFile(password).opsPort(OPS_PORT).listener(outside()));
         cluster.awaitReady(1);
         cluster.launch(cluster.reserve(1), options -> options.listener(outside()));
         cluster.awaitReady(2);
@@ -67,10 +69,14 @@ class HttpAccessTest {
         int first = cluster.ports(1).client();
         int second = cluster.ports(2).client();
         try (Admin admin = Admin.create(Map.of(
-                "bootstrap.servers", cluster.bootstrap(),
-                "security.protocol", "SASL_PLAINTEXT",
-                "sasl.mechanism", "SCRAM-SHA-256",
-                "sasl.jaas.config", SecuredNode.jaas("admin", "secret")))) {
+                "bootstrap.servers",
+                cluster.bootstrap(),
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "sasl.mechanism",
+                "SCRAM-SHA-256",
+                "sasl.jaas.config",
+                SecuredNode.jaas("admin", "secret")))) {
             var credential = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
             admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("ada", credential, "hers")))
                     .all()
@@ -95,7 +101,8 @@ class HttpAccessTest {
 
     private static void awaitReply(int port, String header, String part) {
         await().atMost(TestCluster.PATIENCE)
-                .untilAsserted(() -> assertThat(send(port, "GET /api/v1/whoami", header)).contains(part));
+                .untilAsserted(() ->
+                        assertThat(send(port, "GET /api/v1/whoami", header)).contains(part));
     }
 
     private static String basic(String pair) {
