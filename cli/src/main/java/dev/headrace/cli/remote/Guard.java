@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.List;
 import java.util.Locale;
+import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -60,7 +61,16 @@ public final class Guard {
      */
     public void confirm(Terminal terminal, Connection connection, String action) {
         if (asks()) {
-            confirm(terminal, terminal.isInteractive() ? connection.clusterName() : "", action);
+            confirm(terminal, terminal.isInteractive() ? nameIfShown(connection) : "", action);
+        }
+    }
+
+    /** A user may have the right to delete a topic, and none to read the cluster's settings. */
+    private static String nameIfShown(Connection connection) {
+        try {
+            return connection.clusterName();
+        } catch (ClusterAuthorizationException e) {
+            return "";
         }
     }
 
@@ -72,7 +82,8 @@ public final class Guard {
         if (!terminal.isInteractive()) {
             throw Failure.of("This would " + action + ". Add --yes to go ahead.");
         }
-        terminal.prompt("In the cluster " + Text.quote(cluster) + ", " + action + "? [y/N] ");
+        terminal.prompt((cluster.isEmpty() ? "In this cluster" : "In the cluster " + Text.quote(cluster)) + ", "
+                + action + "? [y/N] ");
         String answer;
         try {
             answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();

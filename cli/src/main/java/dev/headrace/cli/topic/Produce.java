@@ -21,6 +21,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
@@ -100,14 +101,23 @@ final class Produce extends RemoteCommand {
         }
     }
 
+    /** The right to write does not show a topic's settings. Without them, only the cluster judges the size. */
+    private int maxRecordBytes(Connection connection) {
+        try {
+            String limit = connection
+                    .settings(ConfigResource.Type.TOPIC, topic)
+                    .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
+                    .value();
+            return Math.min(Integer.parseInt(limit), MAX_RECORD_BYTES);
+        } catch (TopicAuthorizationException e) {
+            return MAX_RECORD_BYTES;
+        }
+    }
+
     @Override
     protected void run(Connection connection) {
         connection.partitions(topic, partition);
-        String limit = connection
-                .settings(ConfigResource.Type.TOPIC, topic)
-                .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
-                .value();
-        int maxBytes = Math.min(Integer.parseInt(limit), MAX_RECORD_BYTES);
+        int maxBytes = maxRecordBytes(connection);
         try (var producer = connection.newProducer(Map.of(
                 ProducerConfig.COMPRESSION_TYPE_CONFIG,
                 compression,

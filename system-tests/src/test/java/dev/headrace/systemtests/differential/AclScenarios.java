@@ -10,7 +10,7 @@ import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 
-/** The ACL APIs of a broker that asks for no login. */
+/** The ACL APIs of a broker that asks for no login. {@link PermissionsDifferentialTest} has those of one that does. */
 final class AclScenarios {
     private AclScenarios() {}
 

@@ -54,6 +54,10 @@ final class Script implements AutoCloseable {
         return varied.contains(api) ? Math.max(api.oldestVersion(), Math.min(version, newest)) : newest;
     }
 
+    Side side() {
+        return side;
+    }
+
     int nodeId() {
         return side.nodeId();
     }

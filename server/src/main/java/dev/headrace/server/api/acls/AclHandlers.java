@@ -33,6 +33,6 @@ public final class AclHandlers {
 
     /** Kafka too closes the connection. */
     static MalformedFrame invalidCode() {
-        return new MalformedFrame("an ACL or a filter has a type or an operation that is not valid there");
+        return new MalformedFrame("an ACL or a filter has a type or an operation that is unknown");
     }
 }
