@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("cluster")
+@Tag("heavy")
 class SelfDrainTest {
     @Test
     void aLeaderWhoseDiskFailsLosesNothingAndIsStillDrainedAfterARestart(@TempDir Path root) throws Exception {

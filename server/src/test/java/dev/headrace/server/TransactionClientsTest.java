@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Java client's transactions on three nodes, so that most enrolments and markers travel between two of them. */
-@Tag("cluster")
+@Tag("heavy")
 class TransactionClientsTest {
     private static final int PARTITIONS = 3;
 

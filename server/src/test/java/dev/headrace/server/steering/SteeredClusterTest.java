@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("cluster")
+@Tag("heavy")
 class SteeredClusterTest {
     private static final String NAME = "billing";
     private static final int PARTITIONS = 6;

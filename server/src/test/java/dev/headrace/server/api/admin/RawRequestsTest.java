@@ -76,7 +76,7 @@ class RawRequestsTest {
 
     @Test
     void everyStableVersionIsServed() {
-        assertThat(handlers).hasSize(13).allSatisfy(handler -> {
+        assertThat(handlers).hasSize(17).allSatisfy(handler -> {
             assertThat(handler.api().minVersion()).isEqualTo(handler.api().key().oldestVersion());
             assertThat(handler.api().maxVersion()).isEqualTo(handler.api().key().latestVersion(false));
         });
