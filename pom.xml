@@ -41,8 +41,8 @@
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <ratis.version>3.3.0</ratis.version>
-    <!-- scripts/interop installs those clients, scripts/cluster-tests has time for clusters, and each clears this. -->
-    <excluded.tags>installed-clients,cluster</excluded.tags>
+    <!-- scripts/interop installs those clients, scripts/heavy-tests has time for the slow tests, and each clears this. -->
+    <excluded.tags>installed-clients,heavy</excluded.tags>
     <test.jvms>2</test.jvms>
     <!-- The last release that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One story of four real nodes: node 2 is drained, node 4 removed, node 3 lost, and at last the quorum too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Tag("cluster")
+@Tag("heavy")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NodeOperationsTest {
     private static final String THROTTLE = "replica.catch.up.bytes.per.second";

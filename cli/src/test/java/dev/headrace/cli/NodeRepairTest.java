@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Healing and shrinking to their ends, with nodes 1 to 3 in rack "a" and node 4 alone in rack "b". */
-@Tag("cluster")
+@Tag("heavy")
 class NodeRepairTest {
     private static final String RECORDS =
             IntStream.range(0, 1000).mapToObj(i -> "record " + i + "\n").collect(Collectors.joining());

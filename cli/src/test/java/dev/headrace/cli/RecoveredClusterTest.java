@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Clusters of real nodes that lose their majority, or are restored from copies. */
-@Tag("cluster")
+@Tag("heavy")
 class RecoveredClusterTest {
     @TempDir
     Path root;

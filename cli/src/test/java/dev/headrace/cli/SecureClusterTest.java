@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three nodes with the certificates of {@code tls init}. Those name other hosts, which must not matter among nodes. */
-@Tag("cluster")
+@Tag("heavy")
 class SecureClusterTest {
     private static final List<String> HOSTS = List.of("node-a", "node-b", "node-c");
     private static final TopicPartition ORDERS = new TopicPartition("orders", 0);

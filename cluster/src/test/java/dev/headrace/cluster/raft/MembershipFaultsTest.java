@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Changes of members while nodes stop, move or come back unbidden. */
-@Tag("cluster")
+@Tag("heavy")
 class MembershipFaultsTest {
     private RealGroup group;
 

@@ -14,7 +14,7 @@ class RatisRepairsTest {
                         .getCodeSource()
                         .getLocation()
                         .getPath())
-                .as("After upgrading Ratis, run scripts/cluster-tests, drop the repairs that it has made needless, and"
+                .as("After upgrading Ratis, run scripts/heavy-tests, drop the repairs that it has made needless, and"
                         + " only then name the new release here")
                 .endsWith("-3.3.0.jar");
     }

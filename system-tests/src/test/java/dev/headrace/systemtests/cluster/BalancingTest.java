@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("cluster")
+@Tag("heavy")
 class BalancingTest {
     private static final String THROTTLE = "replica.catch.up.bytes.per.second";
 

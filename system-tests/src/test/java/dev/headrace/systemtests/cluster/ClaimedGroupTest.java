@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag("cluster")
+@Tag("heavy")
 class ClaimedGroupTest {
     private static final String GROUP = "billing";
     private static final String CLAIM = "claims/orders/0";

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag("cluster")
+@Tag("heavy")
 class ClientsCarryOnTest {
     private static final Duration WRITER_PAUSE = Duration.ofMillis(20);
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag("cluster")
+@Tag("heavy")
 class DamagedReplicaTest {
     private static final String TOPIC = "orders";
 

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag("cluster")
+@Tag("heavy")
 class FlowRuleTest {
     private static final String RULE = "/api/v1/flow-rules/slow";
     private static final int BATCHES = 4;

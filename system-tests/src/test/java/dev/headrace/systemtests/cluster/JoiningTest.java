@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One cluster of real processes that grows from a lone node, and whose nodes move, lose their disks and leave. */
-@Tag("cluster")
+@Tag("heavy")
 class JoiningTest {
     private static final String TOPIC = "orders";
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** The life of a cluster, by an operator's commands alone, under clients that are never restarted. */
-@Tag("cluster")
+@Tag("heavy")
 class LifecycleTest {
     private static final int PARTITIONS = 6;
     private static final Duration WRITER_PAUSE = Duration.ofMillis(100);

@@ -79,7 +79,7 @@ class RackReadingTest {
     }
 
     @Test
-    @Tag("cluster")
+    @Tag("heavy")
     void aJavaConsumerReadsInItsRackButForAPauseARuleAndTheFollowersDeath() throws Exception {
         post("/views", "{\"name\": \"" + VIEW + "\", \"source\": \"" + TOPIC + "\", \"tags\": [\"e\"]}");
         try (var member = new Member(TOPIC, 1);

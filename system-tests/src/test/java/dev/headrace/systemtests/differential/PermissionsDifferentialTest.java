@@ -29,7 +29,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compares what both brokers tell a user with few rights, at every version of every API, and their ACL APIs. */
-@Tag("cluster")
+@Tag("heavy")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PermissionsDifferentialTest {
     private static final String HIDDEN = "hidden";

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.awaitility.Awaitility;
 
@@ -202,6 +203,22 @@ final class Script implements AutoCloseable {
     }
 
     private Reply call(Request request, int atVersion) {
+        if (!isVerified(request)) {
+            return exchange(request, atVersion);
+        }
+        // Kafka verifies the requests that wait together in one go, and words every refusal for the first's version.
+        synchronized (side.broker()) {
+            return exchange(request, atVersion);
+        }
+    }
+
+    /** Whether the broker asks the transaction's coordinator before it replies. */
+    private static boolean isVerified(Request request) {
+        return request.api() == ApiKeys.TXN_OFFSET_COMMIT
+                || (request.message() instanceof ProduceRequestData produce && produce.transactionalId() != null);
+    }
+
+    private Reply exchange(Request request, int atVersion) {
         try {
             return receive(connection, connection.send(request.message(), atVersion));
         } catch (WireClient.ClosedException closedBeforeSending) {

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** An unclean election loses the marker of a transaction, and an operator ends it with {@code kafka-transactions.sh}. */
-@Tag("cluster")
+@Tag("heavy")
 class HungTransactionTest {
     private static final String TOPIC = "ledger";
     private static final TopicPartition PARTITION = new TopicPartition(TOPIC, 0);

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Follows docs/migrating.md: Kafka Connect runs MirrorMaker 2, from Apache Kafka to Headrace and back. */
-@Tag("cluster")
+@Tag("heavy")
 @DisabledIfSystemProperty(named = "broker", matches = "kafka")
 class MigrationPageTest {
     private static final Map<String, String> SMALL_KAFKA = Map.of(

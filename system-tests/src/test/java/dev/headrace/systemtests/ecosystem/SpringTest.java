@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("cluster")
+@Tag("heavy")
 class SpringTest {
     @RegisterExtension
     final Site site = new Site();

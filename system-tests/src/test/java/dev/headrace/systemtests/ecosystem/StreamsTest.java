@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("cluster")
+@Tag("heavy")
 class StreamsTest {
     private static final int WAVE = 40;
     private static final int CUSTOMERS = 12;

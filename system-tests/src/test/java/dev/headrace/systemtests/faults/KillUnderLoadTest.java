@@ -16,10 +16,12 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** A killed process leaves its page cache behind, so here page-cache topics must lose nothing either. */
+@Tag("heavy")
 class KillUnderLoadTest {
     /** For a longer run: {@code -Dkills=50}. */
     private static final int KILLS = Integer.getInteger("kills", 5);

@@ -44,7 +44,7 @@ import org.junit.jupiter.api.Test;
  * A bystander on the same address, which never retries or reconnects, writes
  * and reads throughout.
  */
-@Tag("cluster")
+@Tag("heavy")
 class SmallHeapTest {
     private static final int MIB = 1 << 20;
     private static final int IDLE_CONNECTIONS = 5_000;

@@ -23,9 +23,11 @@ import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Settings of the Java client that change what it asks of a broker. */
+@Tag("heavy")
 class JavaClientFeaturesTest {
     private static final Map<String, Object> COOPERATIVE =
             Map.of("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
