@@ -7,11 +7,14 @@ import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.Guard;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.server.api.Call;
+import dev.headrace.server.api.Caller;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +35,16 @@ final class Enrolling {
 
     private final ProduceHandler.Shared shared;
     private final String transactionalId;
+    private final Caller caller;
     private final short version;
     private final Map<ProducedBatch, Word> words = new HashMap<>();
     private final Map<ProducedBatch, Integer> attempts = new HashMap<>();
 
-    Enrolling(ProduceHandler.Shared shared, String transactionalId, short version) {
+    Enrolling(ProduceHandler.Shared shared, String transactionalId, Call call) {
         this.shared = shared;
         this.transactionalId = transactionalId;
-        this.version = version;
+        this.caller = call.caller();
+        this.version = call.version();
     }
 
     /** Whether the producer takes a new epoch for each transaction, which fences its late batches (KIP-890). */
@@ -91,6 +96,7 @@ final class Enrolling {
 
     private @Nullable PartitionLeader leaderOf(ProducedBatch batch) {
         try {
+            shared.leaders().authorize(caller, AclOperation.WRITE, batch.partition());
             PartitionLeader leader = shared.leaders().requireToChange(batch.partition());
             return leader.policy().internal() ? null : leader;
         } catch (Refusal toldWhenItsTurnComes) {

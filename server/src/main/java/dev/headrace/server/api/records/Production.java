@@ -98,9 +98,8 @@ final class Production {
         this.bytes = frame.bytes();
         this.call = call;
         this.ticket = ticket;
-        this.enrolling = request.transactionalId() == null
-                ? null
-                : new Enrolling(shared, request.transactionalId(), call.version());
+        this.enrolling =
+                request.transactionalId() == null ? null : new Enrolling(shared, request.transactionalId(), call);
         for (ProduceRequestData.TopicProduceData data : request.topicData()) {
             TopicRef topic = call.version() >= FIRST_VERSION_WITH_IDS
                     ? TopicRef.withId(data.topicId())

@@ -44,6 +44,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.SubscriptionPattern;
@@ -55,11 +56,14 @@ import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -68,6 +72,8 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.requests.FetchResponse;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.requests.RequestUtils;
@@ -98,7 +104,8 @@ class PermissionsTest {
     @BeforeAll
     static void start(@TempDir Path directory) throws IOException {
         Path password = Files.writeString(directory.resolve("admin.txt"), passwordOf(ADMIN));
-        cluster = new TestCluster(directory, 2, Map.of("offsets.topic.num.partitions", "1"));
+        cluster = new TestCluster(
+                directory, 2, Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1"));
         cluster.launch(1, config -> config.adminPasswordFile(password));
         cluster.launch(2, config -> {});
         cluster.awaitReady(1);
@@ -183,6 +190,44 @@ class PermissionsTest {
             assertThat(only(woken).errorCode()).isEqualTo(REFUSED);
             assertThat(values(woken)).isEmpty();
         }
+    }
+
+    /** Or the transaction's marker would be written to a topic on which its producer has no right. */
+    @Test
+    void aRefusedBatchDoesNotAddItsPartitionToTheTransaction() throws Exception {
+        createTopic("toms", Map.of());
+        createTopic("not-toms", Map.of());
+        addUser("tom");
+        allow("tom", WRITE, TOPIC, "toms");
+        allow("tom", WRITE, ResourceType.TRANSACTIONAL_ID, "tom");
+        admin.fenceProducers(List.of("tom")).all().get();
+        TransactionDescription idle = transactionOf("tom");
+        MemoryRecords batch = MemoryRecords.withTransactionalRecords(
+                Compression.NONE, idle.producerId(), (short) idle.producerEpoch(), 0, new SimpleRecord(new byte[1]));
+        var request = new ProduceRequestData()
+                .setTransactionalId("tom")
+                .setAcks((short) -1)
+                .setTimeoutMs(60_000);
+        for (String topic : List.of("toms", "not-toms")) {
+            var partition = new ProduceRequestData.PartitionProduceData().setRecords(batch);
+            request.topicData()
+                    .add(new ProduceRequestData.TopicProduceData()
+                            .setName(topic)
+                            .setPartitionData(List.of(partition)));
+        }
+
+        try (var tom = new Connection(1, "tom")) {
+            tom.send(request, 12);
+            assertThat(tom.receive(new ProduceResponseData(), 12).responses())
+                    .map(topic -> topic.partitionResponses().get(0).errorCode())
+                    .containsExactly(OK, REFUSED);
+        }
+
+        assertThat(transactionOf("tom").topicPartitions()).containsExactly(new TopicPartition("toms", 0));
+    }
+
+    private static TransactionDescription transactionOf(String id) throws Exception {
+        return admin.describeTransactions(List.of(id)).description(id).get(60, SECONDS);
     }
 
     @Test
