@@ -1,6 +1,5 @@
 package dev.headrace.server.listeners;
 
-import io.netty.handler.ssl.ClientAuth;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rule for listening beyond loopback: strangers must be kept from every such port, unless the operator accepts them.
  *
- * @param logins whether clients must log in
+ * @param logins whether clients must log in. Asking for certificates is not enough: without logins no ACL is enforced
  * @param peerTls whether nodes know each other by certificate
  */
 public record Exposure(boolean insecure, boolean logins, boolean peerTls) {
@@ -22,7 +21,7 @@ public record Exposure(boolean insecure, boolean logins, boolean peerTls) {
         List<String> lacking = new ArrayList<>();
         List<Listener> open = listeners.stream().filter(this::isOpen).toList();
         if (!open.isEmpty()) {
-            lacking.add("client logins (--admin-password-file, or ssl.client.auth=required)");
+            lacking.add("client logins (--admin-password-file)");
         }
         if (!bind.isLoopbackAddress() && !peerTls) {
             lacking.add("mutual TLS between nodes (see headrace tls init)");
@@ -39,8 +38,6 @@ public record Exposure(boolean insecure, boolean logins, boolean peerTls) {
     }
 
     private boolean isOpen(Listener listener) {
-        TlsOptions tls = listener.tls();
-        boolean certificates = tls != null && tls.clientAuth() == ClientAuth.REQUIRE;
-        return !listener.bind().isLoopbackAddress() && !logins && !certificates;
+        return !listener.bind().isLoopbackAddress() && !logins;
     }
 }

@@ -82,10 +82,10 @@ class ListenerConfigTest {
                 withKey().listener(OUTSIDE.boundTo("0.0.0.0").advertising(BROKER));
         assertRefused(options, "--listener outside on 0.0.0.0", "client logins", "--insecure");
 
-        options.set("ssl.truststore.location", "ca.crt").set("ssl.client.auth", "requested");
+        options.set("ssl.truststore.location", "ca.crt").set("ssl.client.auth", "required");
         assertRefused(options, "client logins");
 
-        assertThat(options.set("ssl.client.auth", "required").build().listeners())
+        assertThat(options.adminPasswordFile(Path.of("admin.password")).build().listeners())
                 .hasSize(2);
     }
 
