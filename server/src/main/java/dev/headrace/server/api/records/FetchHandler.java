@@ -132,13 +132,11 @@ public final class FetchHandler implements Handler<FetchRequestData, FetchRespon
         long nowMs = call.loop().monotonicMs();
         KafkaPrincipal reader = call.caller().principal();
         if (incremental) {
-            sessions.checkOwner(request.sessionId(), reader);
             return sessions.resume(
-                    request.sessionId(), request.sessionEpoch(), byId, named, forgotten(request, byId), nowMs);
+                    request.sessionId(), reader, request.sessionEpoch(), byId, named, forgotten(request, byId), nowMs);
         }
-        if (request.sessionId() != FetchMetadata.INVALID_SESSION_ID
-                && sessions.belongsTo(request.sessionId(), reader)) {
-            sessions.close(request.sessionId());
+        if (request.sessionId() != FetchMetadata.INVALID_SESSION_ID) {
+            sessions.close(request.sessionId(), reader);
         }
         return request.sessionEpoch() == FetchMetadata.INITIAL_EPOCH ? sessions.open(reader, byId, named, nowMs) : null;
     }

@@ -54,16 +54,16 @@ final class FetchSessions {
     /** Applies an incremental request. Returns null if that leaves the session empty, which ends it. */
     synchronized @Nullable FetchSession resume(
             int id,
+            KafkaPrincipal reader,
             int epoch,
             boolean withTopicIds,
             List<FetchTarget> changed,
             List<PartitionRef> forgotten,
             long nowMs) {
-        Slot slot = slots.get(id);
-        if (slot == null) {
+        FetchSession session = sessionOf(id, reader);
+        if (session == null) {
             throw startAgain(Errors.FETCH_SESSION_ID_NOT_FOUND);
         }
-        FetchSession session = slot.session();
         Errors error = session.update(epoch, withTopicIds, changed, forgotten);
         if (error != Errors.NONE) {
             throw startAgain(error);
@@ -79,19 +79,19 @@ final class FetchSessions {
         return session;
     }
 
-    synchronized boolean belongsTo(int id, KafkaPrincipal reader) {
-        Slot slot = slots.get(id);
-        return slot != null && slot.session().owner().equals(reader);
-    }
-
-    /** A session tells what its reader reads, so to anybody else it does not exist. */
-    void checkOwner(int id, KafkaPrincipal reader) {
-        if (!belongsTo(id, reader)) {
-            throw startAgain(Errors.FETCH_SESSION_ID_NOT_FOUND);
+    synchronized void close(int id, KafkaPrincipal reader) {
+        if (sessionOf(id, reader) != null) {
+            close(id);
         }
     }
 
-    synchronized void close(int id) {
+    /** A session tells what its reader reads, so to anybody else it does not exist. */
+    private @Nullable FetchSession sessionOf(int id, KafkaPrincipal reader) {
+        Slot slot = slots.get(id);
+        return slot != null && slot.session().owner().equals(reader) ? slot.session() : null;
+    }
+
+    private void close(int id) {
         Slot slot = slots.remove(id);
         if (slot != null) {
             partitions -= slot.partitions();
