@@ -24,6 +24,9 @@ public final class Logging implements SLF4JServiceProvider {
     /** Libraries report at length what the node reports in a line. */
     private static final Map<String, Level> LIBRARIES = Map.of(
             "org.apache.ratis", Level.ERROR,
+            // Their own levels keep org.apache.ratis=debug from dumping Raft's frames, in which credentials travel.
+            "org.apache.ratis.thirdparty.io.grpc.netty.NettyClientHandler", Level.ERROR,
+            "org.apache.ratis.thirdparty.io.grpc.netty.NettyServerHandler", Level.ERROR,
             "org.apache.kafka", Level.OFF,
             "io.netty", Level.WARN,
             "io.micrometer", Level.ERROR);
