@@ -2,16 +2,20 @@ package dev.headrace.cluster.acl;
 
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.Resource;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** Which ACLs may be stored. One that could never match is refused, since a denial would deny nothing. */
 public final class AclChecks {
     static final int MAX_TEXT_CHARS = 1_024;
+
+    private static final Pattern TOPIC_CHARACTERS = Pattern.compile("[a-zA-Z0-9._-]+");
 
     private AclChecks() {}
 
@@ -32,13 +36,23 @@ public final class AclChecks {
                 Math.max(pattern.name().length(), Math.max(principal.length(), host.length())) <= MAX_TEXT_CHARS,
                 "A name, a principal or a host in an ACL has at most " + MAX_TEXT_CHARS + " characters");
         require(
-                principal.contains(":"),
-                "The principal " + Text.quote(principal) + " has no type; write it like User:ada, or "
+                principal.startsWith(KafkaPrincipal.USER_TYPE + ":"),
+                "The principal " + Text.quote(principal) + " would match nobody; write it like User:ada, or "
                         + Rights.EVERY_USER + " for all");
+        require(
+                pattern.resourceType() != ResourceType.TOPIC || couldMatchTopic(pattern),
+                Text.quote(pattern.name()) + " would match no topic, since their names have only ASCII letters, digits,"
+                        + " '.', '_' and '-'. For several, use a prefixed ACL with no *, or * alone for all");
         require(
                 Hosts.parse(host) != null,
                 "The host " + Text.quote(host) + " is no address; give one such as 10.0.0.7, a network such as"
                         + " 10.0.0.0/24, or " + Hosts.WILDCARD + " for all");
+    }
+
+    private static boolean couldMatchTopic(ResourcePattern pattern) {
+        return TOPIC_CHARACTERS.matcher(pattern.name()).matches()
+                || (pattern.patternType() == PatternType.LITERAL
+                        && pattern.name().equals(ResourcePattern.WILDCARD_RESOURCE));
     }
 
     private static void require(boolean met, String otherwise) {

@@ -53,7 +53,7 @@ public final class ClusterSettings {
             .allowing(
                     text -> text.isEmpty()
                             || Stream.of(text.split(";", -1))
-                                    .allMatch(each -> each.indexOf(':') > 0
+                                    .allMatch(each -> each.strip().startsWith("User:")
                                             && !each.strip().endsWith(":*")),
                     "principals such as User:ada, with semicolons between"));
 

@@ -15,6 +15,7 @@ import dev.headrace.cluster.AclTable;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.command.AlterAcls;
 import dev.headrace.cluster.login.Logins;
+import dev.headrace.cluster.settings.ClusterSettings;
 import io.netty.util.NetUtil;
 import java.util.List;
 import java.util.Map;
@@ -129,6 +130,16 @@ class RightsTest {
         }
         assertThatThrownBy(() -> AclChecks.check(acl("ada", DENY, READ, "t", "*")))
                 .hasMessageContaining("User:ada");
+        for (String principal : List.of("user:ada", "Group:ops", "system:serviceaccount:shop:billing")) {
+            assertThatThrownBy(() -> AclChecks.check(acl(principal, DENY, READ, "t", "*")))
+                    .hasMessageContaining("would match nobody");
+            assertThatThrownBy(() -> ClusterSettings.SUPER_USERS.parse("User:bob;" + principal))
+                    .hasMessageContaining("User:ada");
+        }
+        for (String topic : List.of("pay*", "a,b", "orders ")) {
+            assertThatThrownBy(() -> AclChecks.check(acl(ADA, DENY, READ, topic, "*")))
+                    .hasMessageContaining("would match no topic");
+        }
     }
 
     @Test
