@@ -75,6 +75,7 @@ class AclTest {
     void theCommandsNeedNoMoreRightsThanAClientDoes() {
         as("admin", "user create sam").with("--new-password-file", password).succeeds();
         as("admin", "topic create notes").succeeds();
+        assertThat(as("sam", "topic produce notes").input("hello\n").fails(1)).contains("'notes'", "acl add");
         acl("add sam --allow write --topic notes").succeeds();
         as("sam", "topic produce notes").input("hello\n").succeeds();
         assertThat(as("sam", "topic consume notes").fails(1)).contains("notes");

@@ -43,6 +43,7 @@ import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedSaslMechanismException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -207,6 +208,12 @@ public final class Connection implements AutoCloseable {
             throw Failure.of(
                     "There is no topic " + Text.quote(name)
                             + ". See 'headrace topic list', or make it with 'headrace topic create'.",
+                    e);
+        } catch (TopicAuthorizationException e) {
+            // A Metadata reply has no room for the cluster's own words.
+            throw Failure.of(
+                    "This user has no right on topic " + Text.quote(name)
+                            + ". An administrator can grant one with 'headrace acl add'.",
                     e);
         }
     }
