@@ -75,6 +75,14 @@ class AccessTest {
     }
 
     @Test
+    void deletingAdminIsRefusedInADryRunToo() {
+        for (String how : List.of("--dry-run", "--yes")) {
+            assertThat(secure("user delete admin " + how).environment(admin()).fails(1))
+                    .contains("cannot be deleted");
+        }
+    }
+
+    @Test
     void aClientCertificateIsALogin() {
         var certified = node.authority().issue("CN=" + SecuredNode.OUTSIDER);
         KeyFiles pem = node.authority().writePair("own", certified);

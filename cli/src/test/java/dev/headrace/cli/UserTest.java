@@ -75,6 +75,10 @@ class UserTest {
                     .doesNotContain("bob");
             assertThat(node.cli("audit list --action user --result done").json().findValuesAsText("action"))
                     .containsExactlyInAnyOrder("user.set", "user.set", "user.set", "user.delete");
+
+            node.cli("user create admin").answering("x\nx").succeeds();
+            node.cli("user delete admin --dry-run").succeeds();
+            node.cli("user delete admin --yes").succeeds();
         }
         try (Stream<Path> files = Files.walk(root.resolve("data/metadata"))) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {

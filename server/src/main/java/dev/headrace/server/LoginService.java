@@ -38,6 +38,7 @@ final class LoginService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LoginService.class);
     private static final String OPTION = "--admin-password-file";
     private static final String REQUIRE_LOGINS = "cluster.require-logins";
+    private static final ClusterImage CLOSING = ClusterImage.EMPTY.withLogins(Logins.NONE.asRequired());
 
     private final NodeConfig config;
     private final Workers hashing = new Workers("login", Workers.halfTheCores());
@@ -47,6 +48,7 @@ final class LoginService implements AutoCloseable {
     private final @Nullable Provider provider;
     private final TokenValidator tokens;
     private volatile @Nullable Cluster cluster;
+    private volatile boolean settled;
 
     LoginService(NodeConfig config) {
         this.config = config;
@@ -59,7 +61,12 @@ final class LoginService implements AutoCloseable {
     }
 
     HttpLogins forHttp(Supplier<ClusterImage> images) {
-        return new HttpLogins(images, authenticator, tokens);
+        return new HttpLogins(images, () -> settled, authenticator, tokens);
+    }
+
+    /** The image to judge HTTP's callers by. A node that is told to require logins is not open until it can commit that. */
+    ClusterImage imageForRights(ClusterImage known) {
+        return config.adminPasswordFile() != null && !known.logins().required() ? CLOSING : known;
     }
 
     /** Fails a first start before it leaves anything behind. Later ones need the file only if the cluster is open. */
@@ -101,6 +108,7 @@ final class LoginService implements AutoCloseable {
                 LOG.warn("The password of {} was not reset. {}", Logins.ADMIN, outcome.message());
             }
         }
+        settled = true;
     }
 
     Sessions sessions() {

@@ -1,5 +1,6 @@
 package dev.headrace.server;
 
+import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.Endpoint;
 import dev.headrace.cluster.directory.CleanStop;
@@ -114,9 +115,13 @@ final class Startup {
                         routes,
                         httpWorker,
                         reporting::audit,
-                        reporting::imageForRights)
+                        this::imageForRights)
                 .answeringTo(config.expectedHosts())
-                .withLogins(logins.forHttp(reporting::imageForRights));
+                .withLogins(logins.forHttp(this::imageForRights));
+    }
+
+    private ClusterImage imageForRights() {
+        return logins.imageForRights(reporting.imageForRights());
     }
 
     /** Returns null, with everything undone, if the node was removed, or kept by a recovery, and is to start again. */

@@ -23,7 +23,7 @@ public record AlterUser(String name, Uuid idIfNew, List<Credential> set, List<Sc
     private static final Outcome FULL = new Outcome(
             Errors.POLICY_VIOLATION,
             "The cluster keeps at most " + Logins.MAX_USERS + " users. Delete those that are no longer used");
-    private static final Outcome ADMIN_STAYS = new Outcome(
+    public static final Outcome ADMIN_STAYS = new Outcome(
             Errors.POLICY_VIOLATION,
             "The user " + Logins.ADMIN
                     + " cannot be deleted. To put it out of use, give it a password that nobody keeps");

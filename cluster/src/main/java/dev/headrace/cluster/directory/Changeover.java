@@ -41,7 +41,8 @@ public final class Changeover {
     public static Changeover begin(DataDirectory directory) throws IOException {
         var changeover = new Changeover(directory);
         discard(changeover.stage);
-        DurableFiles.createDirectories(changeover.metadata());
+        DurableFiles.createPrivateDirectory(changeover.metadata());
+        DurableFiles.createPrivateDirectory(changeover.aside().resolve(METADATA));
         copy(directory.metadata(), changeover.aside().resolve(METADATA));
         for (String name : FILES) {
             if (Files.exists(directory.root().resolve(name))) {

@@ -207,7 +207,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
 
     private void prepareSubdirectories() throws IOException {
         if (founding == null) {
-            DurableFiles.createDirectories(metadata());
+            DurableFiles.createPrivateDirectory(metadata());
             DurableFiles.createDirectories(records());
             DurableFiles.replace(records().resolve(OWNER), identity.encode());
             return;
@@ -277,7 +277,7 @@ public final class DataDirectory implements Closeable, Formation.Store {
         return root;
     }
 
-    /** Where Ratis keeps its log and snapshots. */
+    /** Where Ratis keeps its log and snapshots, and so the keys with which anyone could log in. */
     public Path metadata() {
         return root.resolve(METADATA);
     }

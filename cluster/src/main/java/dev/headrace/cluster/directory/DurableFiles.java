@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 
 /** File operations that, once they return, survive a power cut. */
@@ -45,6 +46,18 @@ public final class DurableFiles {
             Files.createDirectories(directory);
             sync(parentOf(directory));
         }
+    }
+
+    /** The same, but a new directory is for its owner alone, where the file system has such permissions. */
+    static void createPrivateDirectory(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)
+                && directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            createDirectories(parentOf(directory));
+            Files.createDirectory(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            sync(parentOf(directory));
+        }
+        createDirectories(directory);
     }
 
     /** Syncs a file's content or a directory's entries. */

@@ -3,7 +3,6 @@ package dev.headrace.cluster.login;
 import dev.headrace.cluster.SharedTree;
 import java.util.Collection;
 import java.util.List;
-import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's users, and whether callers must log in. Immutable, and the same object until something changes. */
@@ -26,12 +25,6 @@ public final class Logins {
         this.decoyKey = decoyKey;
         this.users = users;
         this.tokenKeys = tokenKeys;
-    }
-
-    /** Whether it has every right, whatever the ACLs say. */
-    public static boolean isSuperUser(KafkaPrincipal principal) {
-        return principal.getPrincipalType().equals(KafkaPrincipal.USER_TYPE)
-                && principal.getName().equals(ADMIN);
     }
 
     /** It holds for every node, however that was started, and once true it stays so. */

@@ -18,6 +18,7 @@ import dev.headrace.cluster.member.Member;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -118,6 +119,21 @@ class DataDirectoryTest {
             assertThat(directory.records()).isDirectory();
         }
         assertThat(formatAndJoin(root.resolve("other")).directoryId()).isNotEqualTo(first.directoryId());
+    }
+
+    @Test
+    void onlyTheOwnerReachesTheMetadataOrARecoverysCopyOfIt() throws IOException {
+        formatAndJoin(root);
+        try (var directory = DataDirectory.openForRecovery(root)) {
+            Changeover changeover = Changeover.begin(directory);
+
+            for (Path each : List.of(
+                    directory.metadata(),
+                    changeover.metadata(),
+                    changeover.aside().resolve("metadata"))) {
+                assertThat(Files.getPosixFilePermissions(each)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+            }
+        }
     }
 
     @Test

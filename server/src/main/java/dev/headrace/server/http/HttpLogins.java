@@ -10,10 +10,13 @@ import dev.headrace.server.login.Authenticator;
 import dev.headrace.server.login.TokenValidator;
 import dev.headrace.server.login.Verdict;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Base64;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +27,37 @@ import org.jspecify.annotations.Nullable;
 public final class HttpLogins {
     public static final String LOGIN_FAILED = "LOGIN_FAILED";
 
+    private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD);
+
     private final Supplier<ClusterImage> images;
+    private final BooleanSupplier caughtUp;
     private final Authenticator authenticator;
     private final TokenValidator tokens;
 
-    /** @param images gives one that is not formed while the node cannot tell whether logins are required */
-    public HttpLogins(Supplier<ClusterImage> images, Authenticator authenticator, TokenValidator tokens) {
+    /**
+     * @param images gives one that is not formed while the node cannot tell whether logins are required
+     * @param caughtUp whether they have all that was committed before the node started
+     */
+    public HttpLogins(
+            Supplier<ClusterImage> images,
+            BooleanSupplier caughtUp,
+            Authenticator authenticator,
+            TokenValidator tokens) {
         this.images = images;
+        this.caughtUp = caughtUp;
         this.authenticator = authenticator;
         this.tokens = tokens;
     }
 
     CompletableFuture<Received> admit(Received received) {
+        if (!caughtUp.getAsBoolean() && !READS.contains(received.head().method())) {
+            // Its caller would be judged by old users and rights, and the change made in the present cluster.
+            throw new Problem(
+                    HttpResponseStatus.SERVICE_UNAVAILABLE,
+                    Problem.NOT_READY,
+                    "This node is starting, and takes no change until it has caught up with its cluster. Ask another"
+                            + " node, or start those that are down.");
+        }
         List<String> headers = received.head().headers().getAll(HttpHeaderNames.AUTHORIZATION);
         if (headers.isEmpty()) {
             return completedFuture(received);

@@ -20,6 +20,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Judges every attempt to log in to a node, by whichever protocol, and slows those that fail. Any thread may call it,
@@ -60,11 +61,11 @@ public final class Authenticator implements MetricSource {
 
     public CompletableFuture<Verdict> checkPassword(String name, String password, InetAddress from) {
         return judge(name, from, () -> {
-            User user = logins.get().user(name);
-            Secret known = user == null ? null : recognized.get(user.id());
-            return user != null && known != null && known.equals(mark(user, password))
-                    ? completedFuture(new Verdict.Accepted(Identity.of(user)))
-                    : offLoop(() -> completedFuture(hashAndCompare(name, password)), OVERLOADED);
+            // A right guess must not overtake wrong ones, which cost their sender nothing until they have been hashed.
+            Verdict known = room.availablePermits() == MAX_CHECKS_WAITING ? recognize(name, password) : null;
+            return known != null
+                    ? completedFuture(known)
+                    : offLoop(() -> completedFuture(checkInTurn(name, password, from)), OVERLOADED);
         });
     }
 
@@ -89,10 +90,8 @@ public final class Authenticator implements MetricSource {
      */
     CompletableFuture<Verdict> judge(String name, InetAddress from, Supplier<CompletableFuture<Verdict>> check) {
         long startMs = clock.monotonicMs();
-        synchronized (failures) {
-            if (failures.waitMs(from, name, startMs) > MAX_WAIT_MS) {
-                return announce(TOO_MANY_FAILURES, startMs, 0);
-            }
+        if (hasFailedTooOften(name, from)) {
+            return announce(TOO_MANY_FAILURES, startMs, 0);
         }
         return check.get().thenCompose(verdict -> {
             long waitMs;
@@ -131,6 +130,29 @@ public final class Authenticator implements MetricSource {
             decoys = known;
         }
         return known;
+    }
+
+    private boolean hasFailedTooOften(String name, InetAddress from) {
+        synchronized (failures) {
+            return failures.waitMs(from, name, clock.monotonicMs()) > MAX_WAIT_MS;
+        }
+    }
+
+    private Verdict checkInTurn(String name, String password, InetAddress from) {
+        if (hasFailedTooOften(name, from)) {
+            return TOO_MANY_FAILURES;
+        }
+        Verdict known = recognize(name, password);
+        return known != null ? known : hashAndCompare(name, password);
+    }
+
+    /** Null unless this password has been right before, and still is. */
+    private @Nullable Verdict recognize(String name, String password) {
+        User user = logins.get().user(name);
+        Secret known = user == null ? null : recognized.get(user.id());
+        return user != null && known != null && known.equals(mark(user, password))
+                ? new Verdict.Accepted(Identity.of(user))
+                : null;
     }
 
     private Verdict hashAndCompare(String name, String password) {

@@ -39,7 +39,7 @@ public final class Session {
     private @Nullable Line line;
     private @Nullable Login login;
     private @Nullable Attempt attempt;
-    private Scheduler.Timer deadline = () -> {};
+    private Scheduler.@Nullable Timer deadline;
     private Logins reviewed = Logins.NONE;
     private boolean served;
 
@@ -59,7 +59,7 @@ public final class Session {
     }
 
     public void close() {
-        deadline.cancel();
+        cancelDeadline();
         node.remove(this);
     }
 
@@ -115,9 +115,7 @@ public final class Session {
                     "it asked for the SASL mechanism " + Text.quote(mechanism) + "; use "
                             + (login != null ? login.mechanism() + " again" : "one of " + node.mechanisms()));
         }
-        if (!lacksLogin()) {
-            setDeadline();
-        }
+        setDeadline();
         attempt = new Attempt(mechanism, conversation, bare);
         return Errors.NONE;
     }
@@ -140,6 +138,8 @@ public final class Session {
             String reason = served && lacksLogin() ? "the cluster now requires logins" : revocation();
             if (reason != null) {
                 line().closeNow(reason);
+            } else if (lacksLogin() && node.has(this)) {
+                setDeadline();
             }
         });
     }
@@ -186,7 +186,7 @@ public final class Session {
         login = new Login(identity, mechanism, expires ? loop.monotonicMs() + lifetimeMs : Identity.NEVER);
         caller = new Caller(identity.principal(), caller.address(), caller.listener());
         attempt = null;
-        deadline.cancel();
+        cancelDeadline();
         return new SaslAuthenticateResponseData()
                 .setErrorMessage(null)
                 .setAuthBytes(message)
@@ -207,9 +207,19 @@ public final class Session {
         return new SaslAuthenticateResponseData().setErrorCode(error.code()).setErrorMessage(message);
     }
 
+    /** One that is running already stays. */
     private void setDeadline() {
-        deadline = loop.schedule(
-                MAX_LOGIN_MS, () -> line().closeNow("it did not log in within " + MAX_LOGIN_MS / 1000 + " s"));
+        if (deadline == null) {
+            deadline = loop.schedule(
+                    MAX_LOGIN_MS, () -> line().closeNow("it did not log in within " + MAX_LOGIN_MS / 1000 + " s"));
+        }
+    }
+
+    private void cancelDeadline() {
+        if (deadline != null) {
+            deadline.cancel();
+            deadline = null;
+        }
     }
 
     private String who() {

@@ -71,6 +71,10 @@ public final class Sessions implements Cluster.Listener {
         open.put(session.id(), session);
     }
 
+    boolean has(Session session) {
+        return open.containsKey(session.id());
+    }
+
     void remove(Session session) {
         open.remove(session.id());
     }

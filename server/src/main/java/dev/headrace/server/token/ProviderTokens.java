@@ -9,6 +9,7 @@ import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKMatcher;
 import com.nimbusds.jose.jwk.JWKSelector;
 import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import dev.headrace.cluster.login.Logins;
@@ -38,11 +39,10 @@ final class ProviderTokens {
     }
 
     CompletableFuture<Identity> verify(SignedJWT token) {
-        JWSAlgorithm algorithm = token.getHeader().getAlgorithm();
         // Never HMAC, for which a public key would do as the secret.
-        if (!JWSAlgorithm.Family.RSA.contains(algorithm) && !JWSAlgorithm.Family.EC.contains(algorithm)) {
+        if (!JWSAlgorithm.Family.SIGNATURE.contains(token.getHeader().getAlgorithm())) {
             throw Unaccepted.refused(
-                    "the token is signed with neither RSA nor ECDSA; have the provider use one of these");
+                    "the token is not signed with RSA, ECDSA or EdDSA; have the provider use one of these");
         }
         return keys.forToken(token.getHeader().getKeyID()).thenApplyAsync(set -> identityOf(token, set), worker);
     }
@@ -70,8 +70,12 @@ final class ProviderTokens {
     private static boolean isSigned(SignedJWT token, JWKSet set) throws JOSEException {
         JWSHeader header = token.getHeader();
         for (JWK key : new JWKSelector(JWKMatcher.forJWSHeader(header)).select(set)) {
-            if (key instanceof AsymmetricJWK pair
-                    && token.verify(new DefaultJWSVerifierFactory().createJWSVerifier(header, pair.toPublicKey()))) {
+            boolean signed = key instanceof OctetKeyPair edwards
+                    ? EdwardsKeys.hasSigned(edwards, token)
+                    : key instanceof AsymmetricJWK pair
+                            && token.verify(
+                                    new DefaultJWSVerifierFactory().createJWSVerifier(header, pair.toPublicKey()));
+            if (signed) {
                 return true;
             }
         }
@@ -102,7 +106,7 @@ final class ProviderTokens {
         }
         var principal = new KafkaPrincipal(KafkaPrincipal.USER_TYPE, name);
         // Whoever can choose a name at the provider must not thereby have every right here.
-        if (Logins.isSuperUser(principal) || principal.equals(KafkaPrincipal.ANONYMOUS) || name.equals("*")) {
+        if (name.equals(Logins.ADMIN) || principal.equals(KafkaPrincipal.ANONYMOUS) || name.equals("*")) {
             throw Unaccepted.refused("the name " + name + " is reserved; use another at the provider");
         }
         return principal;

@@ -57,7 +57,7 @@ class ReceptionTest {
                         cluster::audit,
                         cluster::image)
                 .answeringTo(new ExpectedHosts(List.of("Node-1.example", "*.proxy.example")))
-                .withLogins(new HttpLogins(cluster::image, authenticator, tokens))
+                .withLogins(new HttpLogins(cluster::image, () -> true, authenticator, tokens))
                 .install(channel.pipeline());
     }
 

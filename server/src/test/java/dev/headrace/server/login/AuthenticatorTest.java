@@ -125,6 +125,17 @@ class AuthenticatorTest {
     }
 
     @Test
+    void aRecognizedPasswordDoesNotOvertakeTheGuessesBeforeIt() {
+        attempt("ada", "right", THERE);
+        IntStream.range(0, 100).forEach(i -> authenticator.checkPassword("ada", "wrong", HERE));
+
+        CompletableFuture<Verdict> right = attempt("ada", "right", HERE);
+        clock.advanceMs(Authenticator.MAX_WAIT_MS);
+
+        assertThat(right.getNow(null)).isInstanceOf(Verdict.Busy.class);
+    }
+
+    @Test
     void anAddressThatTriesManyNamesIsSlowedTogetherWithItsIpv6Network() {
         IntStream.range(0, 110).forEach(i -> attempt("name" + i, "wrong", address("2001:db8::" + i)));
 

@@ -404,10 +404,14 @@ class SaslTest {
         change(OPEN);
         Client early = loggedIn("ada", "hers");
         var certified = new Client(new KafkaPrincipal("User", "CN=app"));
+        var silent = new Client();
 
         change(OPEN.asRequired());
 
         assertThat(anonymous.channel.isOpen()).isFalse();
+        assertThat(silent.channel.isOpen()).isTrue();
+        loop.advanceMs(30_000);
+        assertThat(silent.channel.isOpen()).isFalse();
         assertThat(early.who()).isEqualTo("ada");
         assertThat(certified.who()).isEqualTo("CN=app");
     }

@@ -7,12 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.gen.OctetSequenceKeyGenerator;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
+import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
+import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.headrace.cluster.login.Logins;
@@ -25,11 +30,17 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.Signature;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -85,11 +96,39 @@ class ProviderTokensTest {
         provider.body = new JWKSet(List.of(provider.first, shared)).toString(false);
 
         assertRefused(sign(newKey("first"), claims()), "not valid");
-        assertRefused(sign(shared, claims()), "neither RSA nor ECDSA");
+        assertRefused(sign(shared, claims()), "RSA, ECDSA or EdDSA");
         for (String text : List.of(new PlainJWT(claims().build()).serialize(), "", "a.b.c", "bnVsbA.e30.AA")) {
             assertRefused(text, "not a signed JWT");
         }
         assertRefused("a".repeat(BearerTokens.MAX_CHARS + 1), "fewer claims");
+    }
+
+    @Test
+    void edwardsCurvesCountToo() throws Exception {
+        for (Curve curve : List.of(Curve.Ed25519, Curve.Ed448)) {
+            var generator = KeyPairGenerator.getInstance(curve.getName());
+            KeyPair pair = generator.generateKeyPair();
+            byte[] encoded = pair.getPublic().getEncoded();
+            provider.publish(
+                    new OctetKeyPair.Builder(curve, Base64URL.encode(Arrays.copyOfRange(encoded, 12, encoded.length)))
+                            .build());
+            tokens = validator(Map.of());
+            var header = new JWSHeader.Builder(JWSAlgorithm.EdDSA);
+
+            assertAccepted(signed(header, pair));
+            assertAccepted(signed(new JWSHeader.Builder(JWSAlgorithm.parse(curve.getName())), pair));
+            assertRefused(signed(header, generator.generateKeyPair()), "not valid");
+            assertRefused(signed(header, pair).replaceFirst("[^.]+$", "AAAA"), "not valid");
+            assertRefused(signed(header.criticalParams(Set.of("x")).customParam("x", 1), pair), "not valid");
+        }
+    }
+
+    private String signed(JWSHeader.Builder header, KeyPair pair) throws GeneralSecurityException {
+        byte[] input = new SignedJWT(header.build(), claims().build()).getSigningInput();
+        var signer = Signature.getInstance("EdDSA");
+        signer.initSign(pair.getPrivate());
+        signer.update(input);
+        return new String(input, StandardCharsets.US_ASCII) + "." + Base64URL.encode(signer.sign());
     }
 
     @Test
