@@ -39,7 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** An open cluster begins to require logins. */
-@Tag("cluster")
+@Tag("heavy")
 class ClosingTest {
     private static final String TAKE_OVER = "{\"set\": {\"super.users\": \"User:eve\"}}";
 

@@ -65,6 +65,21 @@ class HttpAccessTest {
     }
 
     @Test
+    void aNodeThatWillRequireLoginsIsNotOpenWhileItStarts(@TempDir Path directory) throws Exception {
+        Path password = Files.writeString(directory.resolve("password"), "secret");
+        try (var forming = new TestCluster(directory, 3, Map.of())) {
+            forming.launch(1, options -> options.adminPasswordFile(password));
+            forming.launch(2, options -> {});
+            for (int node : List.of(1, 2)) {
+                await().atMost(TestCluster.PATIENCE).until(() -> forming.httpStatus(node, "/healthz") == 200);
+            }
+
+            assertThat(forming.httpStatus(1, "/metrics")).isEqualTo(401);
+            assertThat(forming.httpStatus(2, "/metrics")).isEqualTo(200);
+        }
+    }
+
+    @Test
     void aTokenHasItsUsersRightsOnEveryNodeUntilTheUserIsDeleted() throws Exception {
         int first = cluster.ports(1).client();
         int second = cluster.ports(2).client();

@@ -121,7 +121,7 @@ final class Normaliser {
             case "topicId" -> topicId(text, parent.path("name").asText());
             case "memberId", "leader" ->
                 RANDOM_PART.matcher(text).replaceFirst("<" + members.getOrDefault(text, "new") + ">");
-            case "partitions", "subscribedTopicNames" ->
+            case "partitions", "subscribedTopicNames", "mechanisms" ->
                 value.isArray()
                         ? value.valueStream()
                                 .map(JsonNode::asText)

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Compares what both brokers tell a user with few rights, at every version of every API, and their ACL APIs. */
+/** Compares what both brokers tell a user with few rights, at every version of every API, their ACL APIs and logins. */
 @Tag("heavy")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PermissionsDifferentialTest {
@@ -148,6 +148,11 @@ class PermissionsDifferentialTest {
             s.prepare(AclScenarios.delete(all));
             awaitAcls(s, "User:bob", 0);
         });
+    }
+
+    @Test
+    void loginsGoAsInKafka() {
+        assertSame(null, List.of(ApiKeys.SASL_AUTHENTICATE), IntStream.rangeClosed(0, 2), LoginExchanges::play);
     }
 
     private void assertSame(String user, List<ApiKeys> apis, IntStream versions, Consumer<Script> steps) {

@@ -43,7 +43,16 @@ final class Secured {
         var broker = new KafkaBroker(SETTINGS, Processes.LIGHT_JVM);
         broker.set("listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
         broker.set("inter.broker.listener.name", "PLAINTEXT");
-        broker.set("sasl.enabled.mechanisms", "PLAIN");
+        broker.set("sasl.enabled.mechanisms", "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER");
+        for (String scram : List.of("scram-sha-256", "scram-sha-512")) {
+            broker.set(
+                    "listener.name.plaintext." + scram + ".sasl.jaas.config",
+                    "org.apache.kafka.common.security.scram.ScramLoginModule required;");
+        }
+        broker.set(
+                "listener.name.plaintext.oauthbearer.sasl.jaas.config",
+                "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required"
+                        + " unsecuredLoginStringClaim_sub=nobody;");
         broker.set("sasl.mechanism.inter.broker.protocol", "PLAIN");
         broker.set(
                 "listener.name.plaintext.plain.sasl.jaas.config",
@@ -60,17 +69,15 @@ final class Secured {
         broker.awaitReady();
         Side side = Side.of(broker, ADMIN);
         try (Script s = script(side)) {
-            if (broker instanceof HeadraceBroker) {
-                byte[] salt = "salt".getBytes(UTF_8);
-                byte[] salted =
-                        new ScramFormatter(ScramMechanism.SCRAM_SHA_256).saltedPassword(passwordOf(ADA), salt, 4096);
-                s.prepare(request(
-                        ApiKeys.ALTER_USER_SCRAM_CREDENTIALS,
-                        "upsertions: [{name: ?, mechanism: 1, iterations: 4096, salt: ?, saltedPassword: ?}]",
-                        ADA,
-                        salt,
-                        salted));
-            }
+            byte[] salt = "salt".getBytes(UTF_8);
+            byte[] salted =
+                    new ScramFormatter(ScramMechanism.SCRAM_SHA_256).saltedPassword(passwordOf(ADA), salt, 4096);
+            s.prepare(request(
+                    ApiKeys.ALTER_USER_SCRAM_CREDENTIALS,
+                    "upsertions: [{name: ?, mechanism: 1, iterations: 4096, salt: ?, saltedPassword: ?}]",
+                    ADA,
+                    salt,
+                    salted));
             s.await(GroupAdminScenarios.findCoordinator(s, "any"), Reply::succeeded);
             s.await(OffsetScenarios.fetchOffsets(s, "any", s.offsetsTopic(), 0), Reply::succeeded);
             s.newProducerId();
