@@ -217,9 +217,6 @@ public final class Request {
 
     /** Refuses what no route may be called with. A misspelled {@code ?dryRun} must not be passed over. */
     void check() {
-        if (!route.isReadOnly()) {
-            CrossSite.check(received.head().headers());
-        }
         if (received.body().length > 0 && !HttpHeaderValues.APPLICATION_JSON.contentEqualsIgnoreCase(mediaType())) {
             throw new Problem(
                     HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE,

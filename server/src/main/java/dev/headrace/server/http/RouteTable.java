@@ -78,6 +78,10 @@ final class RouteTable {
         return completedFuture(request)
                 .thenComposeAsync(
                         same -> {
+                            if (!route.isReadOnly()) {
+                                // First, since a 401 would have the browser ask its user for a password.
+                                CrossSite.check(request.received().head().headers());
+                            }
                             authorize(route, request, api);
                             if (api || !route.isReadOnly()) {
                                 request.check();

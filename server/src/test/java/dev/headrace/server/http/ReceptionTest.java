@@ -164,6 +164,16 @@ class ReceptionTest {
     }
 
     @Test
+    void aCrossSiteWriteIsForbiddenWithOrWithoutALogin() {
+        requireLogins();
+        for (String login : List.of("", "\r\n" + RIGHT)) {
+            assertThat(send("POST /api/v1/tokens", "Origin: http://other.invalid" + login))
+                    .startsWith("HTTP/1.1 403")
+                    .contains("CROSS_SITE_REQUEST");
+        }
+    }
+
+    @Test
     void aTokenLivesAnHourAtMost() {
         requireLogins();
         String head = "POST /api/v1/tokens HTTP/1.1\r\n" + RIGHT
