@@ -14,7 +14,9 @@ final class AbortsFile {
 
     static SegmentAborts.Filed write(DiskFile file, long segmentId, List<AbortedTransaction> transactions)
             throws IOException {
-        ByteBuffer bytes = FileFormat.ABORTS.begin(sizeOf(transactions.size())).putLong(segmentId);
+        ByteBuffer bytes = FileFormat.ABORTS
+                .begin(Math.toIntExact(sizeOf(transactions.size())))
+                .putLong(segmentId);
         transactions.forEach(transaction -> transaction.writeTo(bytes));
         var filed = new SegmentAborts.Filed(transactions.size(), checksumOf(FileFormat.seal(bytes)));
         file.truncate(0);
@@ -25,10 +27,8 @@ final class AbortsFile {
 
     /** Null unless the file is the one that was written. */
     static @Nullable List<AbortedTransaction> read(ByteSource file, SegmentAborts.Filed expected) throws IOException {
-        ByteBuffer bytes = FileFormat.read(file, 0, sizeOf(expected.count()));
-        if (bytes.limit() != bytes.capacity()
-                || !FileFormat.ABORTS.isIntact(bytes)
-                || checksumOf(bytes) != expected.checksum()) {
+        ByteBuffer bytes = FileFormat.readClaimed(file, 0, sizeOf(expected.count()));
+        if (!FileFormat.ABORTS.isIntact(bytes) || checksumOf(bytes) != expected.checksum()) {
             return null;
         }
         bytes.position(HEADER_BYTES);
@@ -39,8 +39,8 @@ final class AbortsFile {
         return transactions;
     }
 
-    private static int sizeOf(int count) {
-        return HEADER_BYTES + count * AbortedTransaction.BYTES + Integer.BYTES;
+    private static long sizeOf(int count) {
+        return HEADER_BYTES + (long) count * AbortedTransaction.BYTES + Integer.BYTES;
     }
 
     private static int checksumOf(ByteBuffer sealed) {

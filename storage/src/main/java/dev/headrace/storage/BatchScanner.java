@@ -117,7 +117,14 @@ final class BatchScanner implements AutoCloseable {
     /** What the current batch says if it is a control batch, and otherwise null. */
     @Nullable
     Marker marker(BatchHeader batch) throws IOException {
-        return batch.control() ? Marker.read(records(batch).batches().iterator().next()) : null;
+        try {
+            return batch.control()
+                    ? Marker.read(records(batch).batches().iterator().next())
+                    : null;
+        } catch (RuntimeException unreadable) {
+            // Kafka's reader reports garbage with all manner of unchecked exceptions.
+            throw corrupt("a control batch holds no transaction marker");
+        }
     }
 
     /** The current batch's records, without their keys and values. */

@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -80,11 +81,13 @@ record Checkpoint(JournalStart journal, long nextSegmentId, boolean clean, List<
         long nextSegmentId = bytes.getLong();
         boolean clean = bytes.get() == 1;
         var logs = new ArrayList<byte[]>();
-        for (int count = bytes.getInt(); count > 0; count--) {
-            var log = new byte[bytes.getInt()];
-            bytes.get(log);
-            logs.add(log);
+        try {
+            for (int count = bytes.getInt(); count > 0; count--) {
+                logs.add(FileFormat.getSized(bytes));
+            }
+        } catch (BufferUnderflowException cutShort) {
+            return null;
         }
-        return new Checkpoint(journal, nextSegmentId, clean, logs);
+        return Layout.isSegmentId(nextSegmentId) ? new Checkpoint(journal, nextSegmentId, clean, logs) : null;
     }
 }

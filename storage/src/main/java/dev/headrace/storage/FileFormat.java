@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
@@ -74,5 +75,24 @@ enum FileFormat {
         ByteBuffer buffer = ByteBuffer.allocate(sizeBytes);
         source.read(buffer, position);
         return buffer.flip();
+    }
+
+    /** The same for a size that a file has claimed, which allocates nothing unless the bytes are there. */
+    static ByteBuffer readClaimed(ByteSource source, long position, long sizeBytes) throws IOException {
+        boolean there = sizeBytes > 0
+                && sizeBytes < Integer.MAX_VALUE
+                && read(source, position + sizeBytes - 1, 1).hasRemaining();
+        return read(source, position, there ? (int) sizeBytes : 0);
+    }
+
+    /** Takes a length and that many bytes. */
+    static byte[] getSized(ByteBuffer source) {
+        int length = source.getInt();
+        if (length < 0 || length > source.remaining()) {
+            throw new BufferUnderflowException();
+        }
+        var bytes = new byte[length];
+        source.get(bytes);
+        return bytes;
     }
 }

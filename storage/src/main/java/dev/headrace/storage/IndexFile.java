@@ -34,8 +34,8 @@ final class IndexFile {
     }
 
     /** Null if the mark is missing or damaged. */
-    static @Nullable Mark read(ByteSource file, long segmentId, int number) throws IOException {
-        return decode(FileFormat.read(file, positionOf(number), ENTRY_BYTES), 0, segmentId, number);
+    static @Nullable Mark read(ByteSource file, Segment segment, int number) throws IOException {
+        return decode(FileFormat.read(file, positionOf(number), ENTRY_BYTES), 0, segment, number);
     }
 
     /** The last of the intact marks with which the file starts, looking no further than the segment's stored ones. */
@@ -49,7 +49,7 @@ final class IndexFile {
             int count = Math.min(ENTRIES_PER_READ, stored - last.count());
             ByteBuffer entries = FileFormat.read(file, positionOf(last.count()), count * ENTRY_BYTES);
             for (int i = 0; i < count; i++) {
-                Mark mark = decode(entries, i * ENTRY_BYTES, segment.id(), last.count());
+                Mark mark = decode(entries, i * ENTRY_BYTES, segment, last.count());
                 if (mark == null) {
                     return last;
                 }
@@ -63,10 +63,11 @@ final class IndexFile {
         return FileFormat.seal(FileFormat.INDEX.begin(HEADER_BYTES).putLong(segmentId));
     }
 
-    private static @Nullable Mark decode(ByteBuffer entries, int at, long segmentId, int number) {
+    private static @Nullable Mark decode(ByteBuffer entries, int at, Segment segment, int number) {
         boolean intact = at + ENTRY_BYTES <= entries.limit()
-                && entries.getInt(at + Mark.BYTES) == checksum(entries, at, segmentId, number);
-        return intact ? Mark.readFrom(entries.position(at)) : null;
+                && entries.getInt(at + Mark.BYTES) == checksum(entries, at, segment.id(), number);
+        Mark mark = intact ? Mark.readFrom(entries.position(at)) : null;
+        return mark != null && segment.mayHaveStored(mark) ? mark : null;
     }
 
     /** Covers whose mark it is and which, so that one from another file or place does not pass. */

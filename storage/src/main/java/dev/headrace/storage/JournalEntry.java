@@ -7,6 +7,10 @@ import java.nio.ByteBuffer;
 record JournalEntry(PartitionId log, long segmentId, long position, int length, int checksum) {
     static final int BYTES = 44;
 
+    boolean isPossible() {
+        return log.index() >= 0 && Layout.isSegmentId(segmentId) && position >= 0 && length >= 0;
+    }
+
     void writeTo(ByteBuffer target) {
         SegmentHeader.putLogId(target, log);
         target.putLong(segmentId).putLong(position).putInt(length).putInt(checksum);

@@ -10,7 +10,7 @@ import java.util.List;
  * give space back. Positions count the bytes of all laps.
  */
 final class JournalRing {
-    private static final int MAX_WRITE_BYTES = 2 << 20;
+
     private static final int MAX_ENTRIES = 4096;
     private static final int GROWTH_STEP_BYTES = 1 << 20;
     private static final byte[] ZEROS = new byte[Disk.BLOCK_BYTES];
@@ -35,7 +35,7 @@ final class JournalRing {
         this.file = file;
         this.ringBytes = capacityBytes - Disk.BLOCK_BYTES;
         this.head = new Head(start, 0);
-        int writeBytes = (int) Math.min(MAX_WRITE_BYTES, alignUp(ringBytes / 4));
+        int writeBytes = (int) Math.min(JournalWrite.MAX_BYTES, alignUp(ringBytes / 4));
         this.buffer = ByteBuffer.allocateDirect(writeBytes + Disk.BLOCK_BYTES)
                 .alignedSlice(Disk.BLOCK_BYTES)
                 .slice(0, writeBytes);

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 record JournalWrite(long sequence, long lastSynced, long fileBytes, int payloadBytes, Table table, Table previous) {
     static final int HEADER_BYTES = 64;
+    static final int MAX_BYTES = 2 << 20;
 
     /** The size and checksum of a table of entries. */
     record Table(int entries, int checksum) {
@@ -40,7 +41,9 @@ record JournalWrite(long sequence, long lastSynced, long fileBytes, int payloadB
             while (bytes.hasRemaining()) {
                 table.add(JournalEntry.readFrom(bytes));
             }
-            return table;
+            boolean possible = table.stream().allMatch(JournalEntry::isPossible)
+                    && table.stream().mapToLong(JournalEntry::length).sum() <= MAX_BYTES;
+            return possible ? table : null;
         }
     }
 
@@ -71,12 +74,20 @@ record JournalWrite(long sequence, long lastSynced, long fileBytes, int payloadB
             return null;
         }
         ByteBuffer header = source.slice(at + Long.BYTES, covered - Long.BYTES);
-        return new JournalWrite(
+        var write = new JournalWrite(
                 header.getLong(),
                 header.getLong(),
                 header.getLong(),
                 header.getInt(),
                 new Table(header.getInt(), header.getInt()),
                 new Table(header.getInt(), header.getInt()));
+        return write.isPossible() ? write : null;
+    }
+
+    private boolean isPossible() {
+        long tablesBytes = ((long) table.entries() + previous.entries()) * JournalEntry.BYTES;
+        return lastSynced < sequence
+                && (payloadBytes | table.entries() | previous.entries()) >= 0
+                && payloadBytes + tablesBytes <= MAX_BYTES;
     }
 }

@@ -52,6 +52,11 @@ record Layout(Path directory) {
         return file(log, segmentId, ABORTS_SUFFIX);
     }
 
+    /** Whether a file can be named for it. */
+    static boolean isSegmentId(long id) {
+        return id >= 0 && id <= 999_999_999_999_999_999L;
+    }
+
     /** Null for a file that is not the store's. */
     static @Nullable Name parse(String fileName) {
         Matcher name = NAME.matcher(fileName);

@@ -1,6 +1,7 @@
 package dev.headrace.storage;
 
 import dev.headrace.protocol.Batch;
+import dev.headrace.protocol.records.Marker;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -67,6 +68,7 @@ final class LogRecovery {
         if (!hasLastingDamage()) {
             state.damage = null;
         }
+        dropStrayEntries();
         Segment active = state.active();
         long activeFileBytes = 0;
         for (Segment segment : state.segments) {
@@ -91,6 +93,39 @@ final class LogRecovery {
         if (hasLastingDamage()) {
             state.sealActive();
         }
+    }
+
+    /** Bytes are journaled only once all before them are too, or are synced. Replay would fill a gap with zeros. */
+    private void dropStrayEntries() throws IOException {
+        Segment active = state.active();
+        for (Map.Entry<Long, List<JournalScan.Found>> segment : entries.entrySet()) {
+            Path path = path(segment.getKey());
+            long reach = Math.max(
+                    store.disk().exists(path) ? store.disk().size(path) : 0,
+                    active != null && active.id() == segment.getKey()
+                            ? active.end().position()
+                            : 0);
+            var kept = new ArrayList<JournalScan.Found>();
+            for (JournalScan.Found found : segment.getValue()) {
+                JournalEntry entry = found.entry();
+                if (entry.position() <= reach) {
+                    kept.add(found);
+                    reach = Math.max(reach, entry.position() + entry.length());
+                } else {
+                    journalLost(
+                            found,
+                            "a write belongs at byte " + entry.position() + " of " + path + ", which ends at " + reach);
+                }
+            }
+            segment.setValue(kept);
+        }
+    }
+
+    private void journalLost(JournalScan.Found found, String problem) {
+        Path journal = store.layout().journal();
+        damaged(
+                new Finding(Finding.Kind.CORRUPTION, journal, found.journalPosition(), state.writtenOffset, problem),
+                Damage.LASTING);
     }
 
     /** A log resumes if the segment that stopped it has been put right. */
@@ -162,14 +197,7 @@ final class LogRecovery {
                 store.report(new Finding(
                         Finding.Kind.REPAIRABLE, journal, found.journalPosition(), Finding.NO_OFFSET, problem));
             } else {
-                damaged(
-                        new Finding(
-                                Finding.Kind.CORRUPTION,
-                                journal,
-                                found.journalPosition(),
-                                state.writtenOffset,
-                                problem),
-                        Damage.LASTING);
+                journalLost(found, problem);
                 trustedBytes = Math.min(trustedBytes, entry.position());
             }
         }
@@ -214,11 +242,12 @@ final class LogRecovery {
                     throw new CorruptSegmentException(
                             segment, scanner.before(), "a batch's offset or leader epoch is not as it was written");
                 }
+                Marker marker = scanner.marker(batch);
                 segment.extend(batch, nowMs);
                 if (batch.baseOffset() > state.writtenOffset) {
                     state.histories.markPartial();
                 }
-                state.note(batch, scanner.marker(batch), nowMs, Long.MAX_VALUE);
+                state.note(batch, marker, nowMs, Long.MAX_VALUE);
                 state.writtenOffset = batch.endOffset();
             }
         } catch (CorruptSegmentException e) {

@@ -186,17 +186,20 @@ final class LogState {
         return target.put(historiesAsWritten).array();
     }
 
+    /** @throws IllegalArgumentException or {@link java.nio.BufferUnderflowException} if it describes no possible log */
     static LogState decode(ByteBuffer source, Layout layout) {
         var state = new LogState(SegmentHeader.getLogId(source));
         state.startOffset = source.getLong();
         state.writtenOffset = source.getLong();
+        if (state.startOffset < 0 || state.startOffset > state.writtenOffset) {
+            throw new IllegalArgumentException("The log starts outside its offsets");
+        }
         state.committedOffset = source.getLong();
         state.compactedOffset = source.getLong();
         state.durablyCompactedOffset = state.compactedOffset;
         state.tombstonesDueMs = source.getLong();
         long damagedSegment = source.getLong();
-        var damageText = new byte[source.getInt()];
-        source.get(damageText);
+        byte[] damageText = FileFormat.getSized(source);
         if (damageText.length > 0) {
             state.damage = new Damage(new String(damageText, StandardCharsets.UTF_8), damagedSegment);
         }

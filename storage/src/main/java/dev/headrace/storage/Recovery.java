@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.headrace.protocol.PartitionId;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -117,7 +118,7 @@ final class Recovery implements Closeable {
         clean = checkpoint.clean();
         nextSegmentId = checkpoint.nextSegmentId();
         for (byte[] encoded : checkpoint.logs()) {
-            LogState state = LogState.decode(ByteBuffer.wrap(encoded), layout);
+            LogState state = decode(encoded);
             logs.put(state.id, new LogRecovery(this, state));
         }
         for (JournalScan.Found found : readJournal(checkpoint)) {
@@ -136,6 +137,16 @@ final class Recovery implements Closeable {
         }
         for (LogRecovery log : logs.values()) {
             log.examine(nowMs);
+        }
+    }
+
+    private LogState decode(byte[] encoded) throws StoreRefusedException {
+        try {
+            return LogState.decode(ByteBuffer.wrap(encoded), layout);
+        } catch (IllegalArgumentException | BufferUnderflowException e) {
+            var refusal = new StoreRefusedException(layout.checkpoint(), 0, "describes an impossible log", RESTORE);
+            refusal.initCause(e);
+            throw refusal;
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.headrace.storage;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -141,6 +139,11 @@ final class Segment {
         return number - storedMarks < unstoredMarks.size() ? unstoredMarks.get(number - storedMarks) : end;
     }
 
+    /** Whether a mark from the index file lies within what has been synced, as all do that were put there. */
+    synchronized boolean mayHaveStored(Mark mark) {
+        return mark.position() > SegmentHeader.BYTES && (mark.position() < flushedPosition || mark.equals(end));
+    }
+
     private int acceptedUnstored(Predicate<Mark> accepted) {
         int low = 0;
         for (int high = unstoredMarks.size(); low < high; ) {
@@ -196,9 +199,13 @@ final class Segment {
     }
 
     static Segment readFrom(ByteBuffer source, Layout layout) {
-        ByteBuffer header = source.slice(source.position(), SegmentHeader.BYTES);
-        source.position(source.position() + SegmentHeader.BYTES);
-        var segment = new Segment(requireNonNull(SegmentHeader.decode(header)), layout);
+        var encoded = new byte[SegmentHeader.BYTES];
+        source.get(encoded);
+        SegmentHeader header = SegmentHeader.decode(ByteBuffer.wrap(encoded));
+        if (header == null) {
+            throw new IllegalArgumentException("A segment has no header");
+        }
+        var segment = new Segment(header, layout);
         segment.end = Mark.readFrom(source);
         segment.flushedPosition = segment.end.position();
         segment.modifiedMs = source.getLong();
@@ -206,6 +213,9 @@ final class Segment {
         segment.storedMarks = source.getInt();
         segment.sealed = source.get() == 1;
         segment.aborts.readFrom(source);
+        if (segment.end.position() < SegmentHeader.BYTES || segment.storedMarks < 0) {
+            throw new IllegalArgumentException("A segment has a negative size");
+        }
         return segment;
     }
 }

@@ -129,10 +129,10 @@ final class SegmentFiles {
             return mark;
         }
         try (var index = leaseIndex(segment)) {
-            mark = IndexFile.read(index.file(), segment.id(), number);
+            mark = IndexFile.read(index.file(), segment, number);
             if (mark == null) {
                 rebuildIndex(segment, index.file());
-                mark = IndexFile.read(index.file(), segment.id(), number);
+                mark = IndexFile.read(index.file(), segment, number);
             }
         }
         if (mark == null) {

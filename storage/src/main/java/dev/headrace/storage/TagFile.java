@@ -134,7 +134,7 @@ final class TagFile {
         }
         Listed wanted = listed.get(low);
         int covered = HEAD_BYTES + wanted.bodyBytes();
-        ByteBuffer block = FileFormat.read(file, wanted.position(), covered + Integer.BYTES);
+        ByteBuffer block = FileFormat.readClaimed(file, wanted.position(), (long) covered + Integer.BYTES);
         if (!isIntact(block, covered)) {
             return null;
         }
@@ -155,6 +155,9 @@ final class TagFile {
             }
             reached = Mark.readFrom(head);
             int bodyBytes = head.getInt();
+            if (bodyBytes < 0 || bodyBytes > Integer.MAX_VALUE - HEAD_BYTES - Integer.BYTES) {
+                return null;
+            }
             listed.add(new Listed(reached.offset(), position, bodyBytes));
             position += HEAD_BYTES + bodyBytes + Integer.BYTES;
         }

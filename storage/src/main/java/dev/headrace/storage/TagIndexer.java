@@ -116,7 +116,8 @@ final class TagIndexer implements TagIndex {
             return null;
         }
         try (var batches = engine.files.lease(segment)) {
-            return new TagLookup(query, batches.file(), block.body()).run(block.from(), range);
+            return new TagLookup(query, batches.file(), block.body())
+                    .run(block.from(), segment.end().position(), range);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.headrace.storage;
 import dev.headrace.protocol.Batch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,16 +33,27 @@ final class TagLookup {
      * is damaged. Returns null if that leaves nothing.
      *
      * @param from where the block begins
+     * @param endPosition where the segment ends
      */
     @Nullable
-    TagCandidates run(Mark from, ReadRange range) throws IOException {
+    TagCandidates run(Mark from, long endPosition, ReadRange range) throws IOException {
+        try {
+            return walk(from, endPosition, range);
+        } catch (BufferUnderflowException | IllegalArgumentException unreadable) {
+            return null;
+        }
+    }
+
+    private @Nullable TagCandidates walk(Mark from, long endPosition, ReadRange range) throws IOException {
         long position = from.position();
         long offset = from.offset();
         while (block.hasRemaining() && (offset <= range.offset() || found.readableBytes() < range.maxBytes())) {
             int sizeBytes = (int) ByteUtils.readVarlong(block);
             long endOffset = offset + ByteUtils.readVarlong(block);
             long entries = ByteUtils.readVarlong(block);
-            if (endOffset > range.limitOffset()) {
+            if (endOffset > range.limitOffset()
+                    || sizeBytes < Batch.HEADER_BYTES
+                    || sizeBytes > endPosition - position) {
                 break;
             }
             if (entries > 1) {
@@ -88,6 +100,7 @@ final class TagLookup {
         boolean whole = places.isEmpty() || (long) places.size() * TagBlock.PAGE_BYTES > sizeBytes;
         boolean intact = read(position, whole ? sizeBytes : Batch.HEADER_BYTES)
                 && matches(at, Batch.HEADER_BYTES, headerChecksum)
+                && Batch.sizeBytes(found, at) == sizeBytes
                 && (whole ? Batch.checksumMatches(found, at) : takeRecords(position, at));
         if (!intact) {
             found.writerIndex(at);
@@ -96,7 +109,11 @@ final class TagLookup {
     }
 
     private boolean takeRecords(long position, int batchAt) throws IOException {
+        int batchBytes = Batch.sizeBytes(found, batchAt);
         for (Place place : places) {
+            if (place.at() < 0 || place.sizeBytes() > batchBytes - place.at()) {
+                return false;
+            }
             int at = found.writerIndex();
             if (!read(position + place.at(), place.sizeBytes()) || !matches(at, place.sizeBytes(), place.checksum())) {
                 return false;

@@ -45,7 +45,15 @@ public final class Decoder {
         if (version > newestVersion) {
             throw FormatException.newer("format version " + version + "; this one reads up to " + newestVersion);
         }
-        T value = fields.read(in);
+        T value;
+        try {
+            value = fields.read(in);
+        } catch (RuntimeException impossible) {
+            // A constructor has refused a value.
+            FormatException damaged = FormatException.damaged("a field has an impossible value");
+            damaged.initCause(impossible);
+            throw damaged;
+        }
         if (in.buffer.hasRemaining()) {
             throw FormatException.damaged("it has bytes left over");
         }

@@ -124,7 +124,7 @@ class FormatTest {
             new AccessControlEntry("User:ada", "10.0.0.0/8", AclOperation.ALL, AclPermissionType.DENY));
     private static final User ADMIN = new User("admin", new Uuid(12, 3), List.of(SHA_512));
 
-    private static final List<Command<?>> HISTORY = List.of(
+    static final List<Command<?>> HISTORY = List.of(
             new FormCluster(
                     "id",
                     "näme",
@@ -199,7 +199,7 @@ class FormatTest {
         return new Secret(new byte[] {(byte) value});
     }
 
-    private static ClusterNode node(int id, long epoch, String rack) {
+    static ClusterNode node(int id, long epoch, String rack) {
         var addresses = new NodeAddresses(
                 Map.of("default", new Endpoint("a", 1), "outside", new Endpoint("b", 2)),
                 new Endpoint("c", 3),
@@ -276,6 +276,16 @@ class FormatTest {
             assertThatThrownBy(() -> ImageFormat.decode(flipped)).hasMessageContaining("damaged");
             assertThatThrownBy(() -> ImageFormat.decode(cut)).hasMessageContaining("damaged");
         }
+    }
+
+    @Test
+    void aValueThatItsTypeRefusesIsReportedAsDamage() {
+        byte[] noCredential = new Encoder(1, 1).string("ada").finish();
+
+        assertThatThrownBy(
+                        () -> Decoder.decode(noCredential, 1, 1, in -> new User(in.string(), Uuid.ONE_UUID, List.of())))
+                .isInstanceOf(FormatException.class)
+                .hasMessageContaining("impossible value");
     }
 
     @Test

@@ -15,7 +15,12 @@ abstract class RecordInput {
     abstract boolean atEnd();
 
     final int readVarint() {
-        int raw = (int) readUnsigned(5);
+        long unsigned = readUnsigned(5);
+        if (unsigned >>> Integer.SIZE != 0) {
+            // Some readers drop the further bits and some do not, so they would see different records.
+            throw malformed("a length or count has more than 32 bits");
+        }
+        int raw = (int) unsigned;
         return (raw >>> 1) ^ -(raw & 1);
     }
 

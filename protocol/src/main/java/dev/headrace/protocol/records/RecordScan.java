@@ -79,11 +79,19 @@ final class RecordScan {
                             Errors.INVALID_TIMESTAMP,
                             "Timestamp " + timestampMs
                                     + " is before 1970, which a compacted topic cannot hold. Put that time in the record's value."));
-        } else if (nowMs - timestampMs > allowed.maxBeforeMs()) {
+        } else if (excessMs(nowMs, timestampMs) > allowed.maxBeforeMs()) {
             faults.add(outOfRange(index, timestampMs, allowed.maxBeforeMs(), "before"));
-        } else if (timestampMs - nowMs > allowed.maxAfterMs()) {
+        } else if (excessMs(timestampMs, nowMs) > allowed.maxAfterMs()) {
             faults.add(outOfRange(index, timestampMs, allowed.maxAfterMs(), "after"));
         }
+    }
+
+    /** By how much the first time is after the second, without overflowing. */
+    private static long excessMs(long firstMs, long secondMs) {
+        if (firstMs <= secondMs) {
+            return 0;
+        }
+        return firstMs - secondMs < 0 ? Long.MAX_VALUE : firstMs - secondMs;
     }
 
     private static Fault outOfRange(int index, long timestampMs, long limitMs, String side) {

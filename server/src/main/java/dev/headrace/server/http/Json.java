@@ -1,5 +1,7 @@
 package dev.headrace.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +12,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 
 /** A class of its own, so that Jackson is loaded by the first call to the API and not before. Never for an event loop. */
 public final class Json {
@@ -18,6 +22,7 @@ public final class Json {
 
     static final int MAX_TOKENS = 100_000;
 
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
     private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     // Callers choose the names, so no table of them may outlive a request.
@@ -42,7 +47,7 @@ public final class Json {
     /** No body at all counts as an object with no fields. The parser's own words are not passed on: they quote secrets. */
     static JsonNode parse(byte[] body) {
         try {
-            return body.length == 0 ? MAPPER.createObjectNode() : MAPPER.readTree(body);
+            return body.length == 0 ? MAPPER.createObjectNode() : MAPPER.readTree(text(body));
         } catch (StreamConstraintsException e) {
             throw Problem.badRequest("The body is too intricate. Keep it within " + MAX_DEPTH + " levels and "
                     + MAX_TOKENS + " tokens, with names and numbers of an ordinary length.");
@@ -52,5 +57,11 @@ public final class Json {
                     + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr())
                     + ". Send one object in UTF-8, with each field once.");
         }
+    }
+
+    /** Given bytes, the parser would guess at their encoding, and replace what is not valid in it without a word. */
+    private static String text(byte[] body) throws CharacterCodingException {
+        String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+        return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
     }
 }

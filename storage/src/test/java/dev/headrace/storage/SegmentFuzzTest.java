@@ -1,0 +1,62 @@
+package dev.headrace.storage;
+
+import dev.headrace.protocol.fuzz.SeededFuzz;
+import dev.headrace.storage.FileEdit.Kind;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SegmentFuzzTest {
+    private static final SegmentFuzz TARGET = new SegmentFuzz();
+
+    /** Where the checkpoint has its first log, and that its first segment. */
+    private static final int LOG = 53;
+
+    private static final int SEGMENT = LOG + 76;
+
+    @Test
+    void damageIsRefusedRepairedOrReportedAndNeverServed() throws Exception {
+        SeededFuzz.check(TARGET, 50);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 400_000_000})
+    void aCheckpointWithImpossibleSizesIsRefused(int size) throws Exception {
+        for (int field : new int[] {LOG - 8, LOG - 4, LOG + 20, SEGMENT - 8, SEGMENT - 4, SEGMENT}) {
+            TARGET.checkForged(0, new FileEdit(Kind.INT, file("checkpoint"), field, size));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {-1, 1 << 30})
+    @Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aMarkOutsideItsSegmentIsRebuilt(long position) throws Exception {
+        int mark = (int) IndexFile.positionOf(0);
+
+        TARGET.checkForged(
+                0,
+                new FileEdit(Kind.LONG, file(".index"), mark, 0),
+                new FileEdit(Kind.LONG, file(".index"), mark + 8, position));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 0x7f7f7f7f, 0xfeffff7f})
+    void aTagBlockThatCannotBeReadIsPassedOver(int garbage) throws Exception {
+        for (int field : new int[] {136, 144, 146}) {
+            TARGET.checkForged(0, new FileEdit(Kind.INT, file(".tags"), field, garbage));
+        }
+    }
+
+    private static int file(String suffix) {
+        List<Path> files = TARGET.victims(TARGET.store(0));
+        return IntStream.range(0, files.size())
+                .filter(index -> files.get(index).toString().endsWith(suffix))
+                .findFirst()
+                .orElseThrow();
+    }
+}
