@@ -1,5 +1,6 @@
 package dev.headrace.storage;
 
+import dev.headrace.protocol.Batch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -213,8 +214,11 @@ final class Segment {
         segment.storedMarks = source.getInt();
         segment.sealed = source.get() == 1;
         segment.aborts.readFrom(source);
-        if (segment.end.position() < SegmentHeader.BYTES || segment.storedMarks < 0) {
-            throw new IllegalArgumentException("A segment has a negative size");
+        long sizeBytes = segment.end.position();
+        if (sizeBytes < SegmentHeader.BYTES
+                || segment.storedMarks < 0
+                || segment.storedMarks > sizeBytes / Batch.HEADER_BYTES) {
+            throw new IllegalArgumentException("A segment has an impossible size or number of marks");
         }
         return segment;
     }

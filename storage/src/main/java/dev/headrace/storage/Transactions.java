@@ -186,7 +186,8 @@ final class Transactions {
     private Map<Long, Standing> standings() {
         var standings = new LinkedHashMap<Long, Standing>();
         lastMarkers.keySet().forEach(id -> standings.put(id, of(id)));
-        open.keySet().forEach(id -> standings.computeIfAbsent(id, this::of));
+        // Sorted, so that equal states give equal bytes.
+        open.keySet().stream().sorted().forEach(id -> standings.computeIfAbsent(id, this::of));
         return standings;
     }
 

@@ -32,9 +32,11 @@ public final class JournalFuzz extends RecoveryFuzz {
                         at + JournalWrite.HEADER_BYTES + bytes.getInt(at + 32) + 28));
     }
 
-    static IntStream writes(byte[] journal) {
+    /** Those of the last run, which began at the first block and has its own nonce. */
+    private static IntStream writes(byte[] journal) {
+        ByteBuffer bytes = ByteBuffer.wrap(journal);
         return IntStream.iterate(Disk.BLOCK_BYTES, at -> at < journal.length, at -> at + Disk.BLOCK_BYTES)
-                .filter(at -> ByteBuffer.wrap(journal).getLong(at) != 0);
+                .filter(at -> bytes.getLong(at) == bytes.getLong(Disk.BLOCK_BYTES));
     }
 
     /** Only the last write's header says that the one before it was synced. */

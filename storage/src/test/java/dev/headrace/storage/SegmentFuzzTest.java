@@ -1,5 +1,7 @@
 package dev.headrace.storage;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.headrace.protocol.fuzz.SeededFuzz;
 import dev.headrace.storage.FileEdit.Kind;
 import java.nio.file.Path;
@@ -29,6 +31,18 @@ class SegmentFuzzTest {
     void aCheckpointWithImpossibleSizesIsRefused(int size) throws Exception {
         for (int field : new int[] {LOG - 8, LOG - 4, LOG + 20, SEGMENT - 8, SEGMENT - 4, SEGMENT}) {
             TARGET.checkForged(0, new FileEdit(Kind.INT, file("checkpoint"), field, size));
+        }
+    }
+
+    @Test
+    void anIndexIsNotExtendedBeyondMoreMarksThanItsSegmentHasBatches() throws Exception {
+        StoppedStore killed = TARGET.store(1);
+        String checkpoint = new String(killed.files().get(SimulatedStore.LAYOUT.checkpoint()), ISO_8859_1);
+        int lastSegment = checkpoint.lastIndexOf("HRSG", checkpoint.length() / 2);
+        int marks = SegmentHeader.BYTES + Mark.BYTES + 2 * Long.BYTES;
+
+        for (int at = SEGMENT; at <= lastSegment; at = checkpoint.indexOf("HRSG", at + 1)) {
+            TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + marks, 1 << 21));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.headrace.protocol.records.Marker;
 import dev.headrace.storage.TestLogs.Read;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -202,5 +203,23 @@ class TransactionHistoriesTest {
             reads.forEach(read -> table.compute(read.key(), (key, before) -> read.value()));
             return table;
         }
+    }
+
+    @Test
+    void openTransactionsAreWrittenAlikeInWhateverOrderTheyWereRead() {
+        // These two share a bucket of a hash table.
+        assertThat(rewritten(17, 1)).isEqualTo(rewritten(1, 17));
+    }
+
+    private static byte[] rewritten(long... openProducers) {
+        ByteBuffer source = ByteBuffer.allocate(256).putLong(0).putInt(openProducers.length);
+        for (long id : openProducers) {
+            new Standing(new Standing.Open((short) 0, id), null).writeTo(source.putLong(id));
+        }
+        var transactions = new Transactions();
+        transactions.readFrom(source.putInt(0).flip());
+        ByteBuffer target = ByteBuffer.allocate(transactions.encodedBytes());
+        transactions.writeTo(target);
+        return target.array();
     }
 }

@@ -213,7 +213,10 @@ public final class HttpFuzz implements FuzzTarget {
         new HttpService(routes, Runnable::run, null, () -> image)
                 .answeringTo(new ExpectedHosts(List.of("node.example", "*.proxy.example")))
                 .withLogins(new HttpLogins(
-                        () -> image, new Authenticator(tokens::logins, Runnable::run, clock), tokens.validator()))
+                        () -> image,
+                        () -> true,
+                        new Authenticator(tokens::logins, Runnable::run, clock),
+                        tokens.validator()))
                 .install(channel.pipeline());
         for (int at = 0; at < stream.length && channel.isOpen(); at += readBytes) {
             channel.writeInbound(buffers.copyOf(stream, at, Math.min(stream.length, at + readBytes)));
