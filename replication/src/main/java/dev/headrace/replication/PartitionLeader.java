@@ -148,6 +148,7 @@ public final class PartitionLeader {
             }
             if (!Batch.isControl(batch, at)) {
                 checkRoom(batch.readableBytes());
+                Sequencing.checkRoom(batch, log);
             }
             long baseOffset = log.endOffset();
             Batch.place(batch, at, baseOffset, epoch());

@@ -58,6 +58,17 @@ final class Sequencing {
         return original;
     }
 
+    /** Refuses the first batch of a producer that the node has no memory to remember. */
+    static void checkRoom(ByteBuf batch, Log log) {
+        long producerId = Batch.producerId(batch, batch.readerIndex());
+        if (producerId >= 0 && log.producer(producerId) == null && !log.admitsProducer()) {
+            throw new Refusal(
+                    Errors.THROTTLING_QUOTA_EXCEEDED,
+                    "The node remembers as many producers as its heap allows. Keep producers open for longer, lower"
+                            + " producer.id.expiration.ms, or give the node a larger heap.");
+        }
+    }
+
     private static Refusal outOfOrder(int sequence, String cause) {
         return new Refusal(
                 Errors.OUT_OF_ORDER_SEQUENCE_NUMBER,

@@ -25,6 +25,7 @@ public final class LoneNode implements AutoCloseable {
     public final List<String> storageFailures = new ArrayList<>();
     public final FakeScheduler writer = new FakeScheduler();
     private final FakeScheduler syncer = new FakeScheduler();
+    public StoreOptions options = StoreOptions.DEFAULTS.withJournalBytes(1 << 20);
     public JournaledStore store;
     public Replicas replicas;
     private Cluster.Subscription subscription;
@@ -36,8 +37,7 @@ public final class LoneNode implements AutoCloseable {
     public void start() {
         var threads = new StoreThreads(writer, syncer, syncer, syncer, () -> 0);
         try {
-            store = JournaledStore.open(
-                    disk, DIRECTORY, StoreOptions.DEFAULTS.withJournalBytes(1 << 20), threads, new Random(1));
+            store = JournaledStore.open(disk, DIRECTORY, options, threads, new Random(1));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

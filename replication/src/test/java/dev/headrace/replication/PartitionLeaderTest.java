@@ -110,6 +110,29 @@ class PartitionLeaderTest {
     }
 
     @Test
+    void aNodeThatRemembersEnoughProducersTakesNoMoreAndForgetsNone() {
+        for (int id = 1; id <= 6; id++) {
+            produce(Batches.idempotent(id, 0, 0, "a"));
+        }
+        node.sync();
+        node.options = node.options.withMaxProducers(4);
+        restartAfterPowerLoss();
+
+        assertThat(errorOf(Batches.idempotent(7, 0, 0, "a"))).isEqualTo(Errors.THROTTLING_QUOTA_EXCEEDED);
+        assertThat(produce(Batches.idempotent(1, 0, 0, "a")).baseOffset())
+                .as("a retry")
+                .isZero();
+        assertThat(produce(Batches.idempotent(6, 0, 1, "b")).baseOffset()).isEqualTo(6);
+        assertThat(produce(Batches.of("c")).baseOffset()).isEqualTo(7);
+
+        leader = node.create("quiet", Map.of());
+        assertThat(produce(Batches.idempotent(7, 0, 0, "a")).baseOffset())
+                .as("within its share")
+                .isZero();
+        assertThat(errorOf(Batches.idempotent(8, 0, 0, "a"))).isEqualTo(Errors.THROTTLING_QUOTA_EXCEEDED);
+    }
+
+    @Test
     void aRetryIsAcknowledgedOnlyWhenItsOriginalIs() {
         Placement original = produce(Batches.idempotent(7, 0, 0, "a", "b"));
         node.write();

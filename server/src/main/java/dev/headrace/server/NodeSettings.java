@@ -19,6 +19,9 @@ import java.util.List;
 /** The settings that each node has for itself, given when it starts. */
 public final class NodeSettings {
     private static final int MIB = 1 << 20;
+    /** A partition takes from an eighth to a half of this to remember one. */
+    private static final int HEAP_BYTES_PER_PRODUCER = 2 * 1024;
+
     private static final List<Setting<?>> DECLARED = new ArrayList<>();
 
     public static final Setting<Integer> NUM_NETWORK_THREADS = declare(ofInt(
@@ -169,7 +172,8 @@ public final class NodeSettings {
                 settings.get(CLEANUP_INTERVAL_MS),
                 settings.get(DISK_RESERVE_BYTES),
                 settings.get(MAX_OPEN_FILES),
-                settings.get(COMPACTION_MEMORY_BYTES));
+                settings.get(COMPACTION_MEMORY_BYTES),
+                Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PRODUCER);
     }
 
     private static <T> Setting<T> declare(Setting<T> setting) {

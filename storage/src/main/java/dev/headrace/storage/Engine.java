@@ -37,6 +37,7 @@ final class Engine {
     final SegmentWriter writer;
     final Cleaner cleaner;
     final TagIndexer tags;
+    final ProducerRoom producerRoom;
 
     private final OpenFiles openFiles;
     private final Map<Object, CompletableFuture<Void>> promises = new LinkedHashMap<>();
@@ -64,6 +65,7 @@ final class Engine {
         this.writer = new SegmentWriter(this);
         this.cleaner = new Cleaner(this);
         this.tags = new TagIndexer(this, openFiles);
+        this.producerRoom = new ProducerRoom(options.maxProducers(), logs.values(), clock::monotonicMs);
         this.journalTick = new Wakeup(threads.journal(), health.guard("write the journal", journal::tick));
         Runnable clean = health.guard("clean up", cleaner::tick);
         this.cleanerTick = new Wakeup(threads.cleaner(), () -> {

@@ -78,6 +78,9 @@ public interface Log {
     @Nullable
     ProducerHistory producer(long producerId);
 
+    /** Whether the node has the memory for a producer that is unknown here. {@link #append} takes one regardless. */
+    boolean admitsProducer();
+
     /**
      * The batch with these sequences in the producer's present epoch, or null unless it is certain to have been
      * appended. If its place is {@link StoredBatch#FORGOTTEN}, the end offset is one at or beyond its end.

@@ -10,6 +10,7 @@ package dev.headrace.storage;
  *     small disk
  * @param maxOpenFiles how many files stay open, beyond those that are being read or written
  * @param compactionMemoryBytes the most that compaction's table of keys takes
+ * @param maxProducers how many producers all logs together remember before leaders are told to take no more
  */
 public record StoreOptions(
         long journalBytes,
@@ -17,12 +18,13 @@ public record StoreOptions(
         long cleanupIntervalMs,
         long reserveBytes,
         int maxOpenFiles,
-        int compactionMemoryBytes) {
+        int compactionMemoryBytes,
+        long maxProducers) {
 
     public static final long MIN_JOURNAL_BYTES = 64 * 1024;
 
     public static final StoreOptions DEFAULTS =
-            new StoreOptions(1L << 30, 4L << 30, 15_000, 256L << 20, 1_000, 32 << 20);
+            new StoreOptions(1L << 30, 4L << 30, 15_000, 256L << 20, 1_000, 32 << 20, Long.MAX_VALUE);
 
     public StoreOptions {
         requireAtLeast("The journal's size", journalBytes, MIN_JOURNAL_BYTES);
@@ -35,31 +37,67 @@ public record StoreOptions(
 
     public StoreOptions withJournalBytes(long value) {
         return new StoreOptions(
-                value, maxUnsyncedBytes, cleanupIntervalMs, reserveBytes, maxOpenFiles, compactionMemoryBytes);
+                value,
+                maxUnsyncedBytes,
+                cleanupIntervalMs,
+                reserveBytes,
+                maxOpenFiles,
+                compactionMemoryBytes,
+                maxProducers);
     }
 
     public StoreOptions withMaxUnsyncedBytes(long value) {
         return new StoreOptions(
-                journalBytes, value, cleanupIntervalMs, reserveBytes, maxOpenFiles, compactionMemoryBytes);
+                journalBytes,
+                value,
+                cleanupIntervalMs,
+                reserveBytes,
+                maxOpenFiles,
+                compactionMemoryBytes,
+                maxProducers);
     }
 
     public StoreOptions withCleanupIntervalMs(long value) {
         return new StoreOptions(
-                journalBytes, maxUnsyncedBytes, value, reserveBytes, maxOpenFiles, compactionMemoryBytes);
+                journalBytes, maxUnsyncedBytes, value, reserveBytes, maxOpenFiles, compactionMemoryBytes, maxProducers);
     }
 
     public StoreOptions withReserveBytes(long value) {
         return new StoreOptions(
-                journalBytes, maxUnsyncedBytes, cleanupIntervalMs, value, maxOpenFiles, compactionMemoryBytes);
+                journalBytes,
+                maxUnsyncedBytes,
+                cleanupIntervalMs,
+                value,
+                maxOpenFiles,
+                compactionMemoryBytes,
+                maxProducers);
     }
 
     public StoreOptions withMaxOpenFiles(int value) {
         return new StoreOptions(
-                journalBytes, maxUnsyncedBytes, cleanupIntervalMs, reserveBytes, value, compactionMemoryBytes);
+                journalBytes,
+                maxUnsyncedBytes,
+                cleanupIntervalMs,
+                reserveBytes,
+                value,
+                compactionMemoryBytes,
+                maxProducers);
     }
 
     public StoreOptions withCompactionMemoryBytes(int value) {
-        return new StoreOptions(journalBytes, maxUnsyncedBytes, cleanupIntervalMs, reserveBytes, maxOpenFiles, value);
+        return new StoreOptions(
+                journalBytes, maxUnsyncedBytes, cleanupIntervalMs, reserveBytes, maxOpenFiles, value, maxProducers);
+    }
+
+    public StoreOptions withMaxProducers(long value) {
+        return new StoreOptions(
+                journalBytes,
+                maxUnsyncedBytes,
+                cleanupIntervalMs,
+                reserveBytes,
+                maxOpenFiles,
+                compactionMemoryBytes,
+                value);
     }
 
     private static void requireAtLeast(String what, long value, long minimum) {

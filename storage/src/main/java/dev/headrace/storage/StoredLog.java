@@ -232,6 +232,16 @@ final class StoredLog implements Log {
         return producer == null ? null : producer.original(baseSequence, lastSequence);
     }
 
+    @Override
+    public boolean admitsProducer() {
+        return engine.producerRoom.admitsTo(this);
+    }
+
+    /** It may be stale: it takes no lock, since a leader asks while it holds its own. */
+    int producerCount() {
+        return state.histories.producers().ids().size();
+    }
+
     private @Nullable ProducerState producerState(long producerId) {
         return state.histories.producers().find(producerId, engine.clock.wallClockMs(), settings.producerExpiryMs());
     }

@@ -83,7 +83,8 @@ class PowerCutTest {
                     500,
                     0,
                     1 + random.nextInt(10),
-                    random.nextBoolean() ? 256 : 1 << 16);
+                    random.nextBoolean() ? 256 : 1 << 16,
+                    Long.MAX_VALUE);
             while (random.nextInt(5) < 2) {
                 crashDuringRecovery();
             }

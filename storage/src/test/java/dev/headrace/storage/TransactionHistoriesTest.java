@@ -72,7 +72,8 @@ class TransactionHistoriesTest {
             random = new Random(new SplittableRandom(seed).nextLong());
             node = new SimulatedStore(random.nextLong());
             kind = List.of(Kind.values()).get((int) (seed % 3));
-            node.options = new StoreOptions(256 << 10, 1 << 20, 500, 0, 10, random.nextBoolean() ? 256 : 1 << 16);
+            node.options = new StoreOptions(
+                    256 << 10, 1 << 20, 500, 0, 10, random.nextBoolean() ? 256 : 1 << 16, Long.MAX_VALUE);
             LogSettings base = TestLogs.settings(random.nextBoolean(), random.nextBoolean() ? 600 : 20_000);
             settings = kind == Kind.COMPACTED
                     ? TestLogs.with(base, new LogSettings.Compaction(true, 0, 0, 10_000, 1_000))
