@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.server.listeners.ListenerOption;
+import dev.headrace.server.peer.PeerTls;
 import dev.headrace.server.tls.Certified;
 import dev.headrace.server.tls.TestCertificates;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -120,9 +122,31 @@ class MembersOnlyTest {
         try (var plain = new Socket(InetAddress.getLoopbackAddress(), number(port))) {
             send(port, plain);
             log.expect(1, rejected, "it does not speak TLS");
-            assertThat(plain.getInputStream().readAllBytes())
-                    .as("at most an alert")
-                    .hasSizeLessThan(8);
+            assertThat(HexFormat.of().formatHex(plain.getInputStream().readAllBytes()))
+                    .as("only alerts")
+                    .matches("(1503030002.{4})*");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void silentStrangersMakeWayAndMembersDoNot(Port port) throws IOException {
+        SSLContext member = members.clientContext(members.issue("CN=member"));
+        List<Socket> strangers = new ArrayList<>();
+        try {
+            for (int i = 0; i < 2 * PeerTls.MAX_UNPROVEN; i++) {
+                strangers.add(new Socket(InetAddress.getLoopbackAddress(), number(port)));
+            }
+            try (Socket late = connect(port, member)) {
+                assertThat(isAnswered(port, late)).isTrue();
+            }
+            assertThat(isAnswered(port, strangers.get(0)))
+                    .as("not even by an alert")
+                    .isFalse();
+        } finally {
+            for (Socket stranger : strangers) {
+                stranger.close();
+            }
         }
     }
 

@@ -14,6 +14,14 @@ public interface MemberTls {
     TrustManager trust();
 
     /**
+     * Takes note of a connection that was accepted, and has yet to prove itself.
+     *
+     * @param hangUp run, on any thread, if there are too many such
+     * @return what to run, once or more often, when its handshake is over or it has closed
+     */
+    Runnable expect(SocketAddress peer, Runnable hangUp);
+
+    /**
      * Takes note of a finished handshake.
      *
      * @param hangUp run, at once or later and on any thread, if the other end is no longer trusted

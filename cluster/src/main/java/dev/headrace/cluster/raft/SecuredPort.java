@@ -59,12 +59,22 @@ final class SecuredPort implements AutoCloseable {
 
     /** By the first read, gRPC has added its handlers. */
     private final class FirstRead extends ChannelInboundHandlerAdapter {
+        private Runnable handshakeOver = () -> {};
+
+        @Override
+        public void channelActive(ChannelHandlerContext context) {
+            handshakeOver = tls.expect(context.channel().remoteAddress(), context::close);
+            context.channel().closeFuture().addListener(closed -> handshakeOver.run());
+            context.fireChannelActive();
+        }
+
         @Override
         public void channelRead(ChannelHandlerContext context, Object read) {
             Channel channel = context.channel();
             SocketAddress peer = channel.remoteAddress();
             SslHandler handler = context.pipeline().get(SslHandler.class);
             handler.handshakeFuture().addListener(handshake -> {
+                handshakeOver.run();
                 if (handshake.isSuccess()) {
                     // From the head of the pipeline, because gRPC would let the calls under way go on for ever.
                     Runnable forget = tls.follow(handler.engine().getSession(), context::close);

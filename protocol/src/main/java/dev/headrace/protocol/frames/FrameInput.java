@@ -85,6 +85,10 @@ final class FrameInput extends ByteBufferAccessor {
         return records;
     }
 
+    int fieldsRead() {
+        return MAX_FIELDS - fieldsLeft;
+    }
+
     int startOf(BaseRecords records) {
         return Objects.requireNonNull(recordStarts.get(records), "records of another frame");
     }

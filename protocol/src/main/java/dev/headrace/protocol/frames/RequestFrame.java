@@ -13,6 +13,8 @@ public final class RequestFrame {
     /** The key, the version and the correlation id. */
     public static final int MIN_BYTES = 8;
 
+    private static final int HEAP_BYTES_PER_FIELD = 32;
+
     private final ByteBuf bytes;
     private final FrameInput input;
     private final ApiKeys key;
@@ -63,6 +65,11 @@ public final class RequestFrame {
             throw unreadable("body", e);
         }
         return body;
+    }
+
+    /** About how much heap the decoded body takes, if it has no records. */
+    public long decodedBytes() {
+        return bytes.writerIndex() + (long) HEAP_BYTES_PER_FIELD * input.fieldsRead();
     }
 
     /** Where in {@link #bytes} some records of the body start. */

@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.headrace.server.api.Caller;
 import dev.headrace.server.network.ConnectionErrors;
+import dev.headrace.server.network.Lobby;
+import dev.headrace.server.network.Origin;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -12,12 +14,11 @@ import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
-import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
@@ -48,6 +49,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     static final int MAX_BODY_BYTES = 1024 * 1024;
     static final int MAX_PIPELINED = 128;
 
+    /** The decoder keeps a buffer for the longest line that it has seen, so a longer one ends the connection. */
+    static final int MAX_KEPT_LINE_BYTES = 4 * 1024;
+
     /** The time for a whole request and its reply, idle time included; then the connection is closed. */
     static final long EXCHANGE_TIMEOUT_MS = 120_000;
 
@@ -75,13 +79,11 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         this.reception = reception;
     }
 
-    static void install(ChannelPipeline pipeline, Reception reception, Caller caller, Bodies bodies) {
-        var limits =
-                new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES);
+    static void install(ChannelPipeline pipeline, Reception reception, Bodies bodies, Lobby halfSent) {
         pipeline.addLast(
-                new HttpRequestDecoder(limits),
+                new RequestDecoder(halfSent),
                 new HttpResponseEncoder(),
-                new HttpConnection(reception, caller, bodies));
+                new HttpConnection(reception, Origin.caller(pipeline.channel()), bodies));
     }
 
     @Override
@@ -123,18 +125,29 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                     Reply.problem(
                             HttpResponseStatus.TOO_MANY_REQUESTS,
                             "This node holds " + Bodies.MAX_HELD_BYTES + " bytes of other requests. Try again later."));
-        } else if (message instanceof LastHttpContent) {
+        } else if (message instanceof LastHttpContent last) {
             var received = new Received(request, bodies.take(), caller);
             enqueue(
                     context,
                     request,
                     () -> reception.answer(received),
                     received.body().length,
-                    HttpUtil.isKeepAlive(request));
+                    HttpUtil.isKeepAlive(request) && !hasLongLine(request, last));
         } else if (message instanceof HttpRequest && HttpUtil.is100ContinueExpected(request) && !answering) {
             // Behind an earlier request it would be out of order, and a client goes ahead unasked after a while.
             context.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
         }
+    }
+
+    private static boolean hasLongLine(HttpRequest request, LastHttpContent last) {
+        return request.uri().length() > MAX_KEPT_LINE_BYTES
+                || hasLongLine(request.headers())
+                || hasLongLine(last.trailingHeaders());
+    }
+
+    private static boolean hasLongLine(HttpHeaders headers) {
+        return headers.entries().stream()
+                .anyMatch(each -> each.getKey().length() + each.getValue().length() > MAX_KEPT_LINE_BYTES);
     }
 
     private void refuse(ChannelHandlerContext context, HttpRequest request, Reply refusal) {
@@ -147,7 +160,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             return tooLarge(HttpResponseStatus.REQUEST_URI_TOO_LONG, "request line", MAX_LINE_BYTES);
         }
         if (malformed instanceof TooLongHttpHeaderException) {
-            return tooLarge(HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, "headers", MAX_HEADER_BYTES);
+            return Reply.problem(
+                    HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+                    "Send at most " + RequestDecoder.MAX_HEADERS + " headers, within " + MAX_HEADER_BYTES + " bytes.");
         }
         if (malformed != null) {
             return Reply.problem(HttpResponseStatus.BAD_REQUEST, "The request is malformed. Send plain HTTP/1.1.");

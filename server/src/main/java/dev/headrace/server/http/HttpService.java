@@ -6,7 +6,8 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.audit.Audit;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.metrics.Metrics;
-import dev.headrace.server.network.Origin;
+import dev.headrace.server.network.Complaints;
+import dev.headrace.server.network.Lobby;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.ArrayList;
@@ -26,6 +27,10 @@ public final class HttpService {
     private final RouteTable table;
     private final Reception reception;
     private final Semaphore roomForBodies = new Semaphore(Bodies.MAX_HELD_BYTES);
+    private final Lobby halfSent = new Lobby(
+            RequestDecoder.MAX_HALF_SENT,
+            new Complaints("HTTP"),
+            "too many requests are half sent, and its own is the oldest from the address with the most");
 
     /** For a port whose routes administer nothing. */
     HttpService(List<Route> routes) {
@@ -98,7 +103,7 @@ public final class HttpService {
      * idle, and handle its exceptions. Bytes that were already read must be passed on afterwards.
      */
     public void install(ChannelPipeline pipeline) {
-        HttpConnection.install(pipeline, reception, Origin.caller(pipeline.channel()), new Bodies(roomForBodies));
+        HttpConnection.install(pipeline, reception, new Bodies(roomForBodies), halfSent);
     }
 
     private static List<Route> operations(Probe health, Probe readiness, Metrics metrics) {

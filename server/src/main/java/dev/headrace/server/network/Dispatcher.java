@@ -29,6 +29,7 @@ final class Dispatcher {
     private final Scheduler loop;
     private final OpenLane<?> produce;
     private final Throttle throttle;
+    private final DecodedRequests decoded;
 
     private record OpenLane<Q extends ApiMessage>(Api<Q> api, PipelinedHandler.Lane<Q> lane) {
         OpenLane(PipelinedHandler<Q> handler) {
@@ -36,7 +37,8 @@ final class Dispatcher {
         }
     }
 
-    Dispatcher(ApiTable apis, Session session, Scheduler loop) {
+    Dispatcher(ApiTable apis, Session session, Scheduler loop, DecodedRequests decoded) {
+        this.decoded = decoded;
         this.apis = apis;
         this.session = session;
         this.loop = loop;
@@ -107,13 +109,27 @@ final class Dispatcher {
     private <Q extends ApiMessage> void startAlone(
             Handler<Q, ?> handler, RequestFrame frame, Call call, Exchange exchange) {
         Q request = decode(handler.api(), frame);
+        // A fetch that waits has a limit of its own.
+        long heapBytes = request instanceof FetchRequestData ? 0 : frame.decodedBytes();
         exchange.dropFrame();
         if (request instanceof FetchRequestData fetch
                 && !throttle.admit(fetch, call.caller().principal().getName(), call.clientId())) {
             exchange.reply(new FetchResponseData());
             return;
         }
-        replyWhenDone(handler.handle(request, call), exchange);
+        if (!decoded.enter(heapBytes)) {
+            exchange.hangUp("large requests that await their answers take an eighth of the heap; give the node more");
+            return;
+        }
+        CompletableFuture<? extends ApiMessage> answer;
+        try {
+            answer = handler.handle(request, call);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            decoded.leave(heapBytes);
+            throw e;
+        }
+        CompletableFuture<?> unused = answer.whenComplete((reply, failure) -> decoded.leave(heapBytes));
+        replyWhenDone(answer, exchange);
     }
 
     private static void replyWhenDone(CompletableFuture<? extends ApiMessage> answer, Exchange exchange) {

@@ -31,6 +31,10 @@ final class FrameReader {
     private final Session session;
     private final FrameBudget.Gate gate;
     private final Runnable onBudget;
+
+    /** Bytes have been discarded. TLS may yet pass on later ones, which must not be taken for the next request. */
+    private boolean broken;
+
     private long readAheadBytes;
     private long framesRead;
     private int prefixBytesRead;
@@ -55,7 +59,7 @@ final class FrameReader {
 
     /** Takes over one reference to bytes that the socket has read. */
     void feed(ByteBuf bytes) {
-        if (isPartial(bytes)) {
+        if (isPartial(bytes) || broken) {
             bytes.release();
         } else {
             unread.add(bytes);
@@ -237,6 +241,7 @@ final class FrameReader {
     }
 
     void discard() {
+        broken |= prefixBytesRead > 0 || !unread.isEmpty();
         while (!unread.isEmpty()) {
             unread.remove().release();
         }

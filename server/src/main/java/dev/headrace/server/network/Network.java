@@ -23,7 +23,9 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -50,6 +52,9 @@ public final class Network implements AutoCloseable {
     private final ConnectionLimit clients;
     private final ConnectionLimit others;
     private final UnreadReplies unreadReplies;
+    private final DecodedRequests decoded =
+            new DecodedRequests(Runtime.getRuntime().maxMemory() / 8);
+    private final Map<EventLoop, HandshakeTurns> handshakes = new ConcurrentHashMap<>();
     private final CompletableFuture<Kafka> apis = new CompletableFuture<>();
     private final Semaphore largeChunks = new Semaphore(ReplyChunks.LARGE_CHUNKS);
     private volatile boolean kafkaEnded;
@@ -80,10 +85,15 @@ public final class Network implements AutoCloseable {
             pipeline.channel().config().setRecvByteBufAllocator(new ReadBuffers(budget));
             unreadReplies.meter(pipeline);
             if (entrance.tls() != null) {
-                pipeline.addLast(new TlsDoor(entrance.tls(), complaints));
+                pipeline.addLast(
+                        new TlsDoor(entrance.tls(), turnsOn(pipeline.channel().eventLoop()), complaints));
             }
             pipeline.addLast(new ProtocolSwitch(entrance.http(), kafka, complaints, limits.maxIdleMs()));
         });
+    }
+
+    private HandshakeTurns turnsOn(EventLoop loop) {
+        return handshakes.computeIfAbsent(loop, first -> new HandshakeTurns(new LoopScheduler(loop)));
     }
 
     /** Binds a port whose connections the given protocol serves, and returns its address. */
@@ -125,7 +135,8 @@ public final class Network implements AutoCloseable {
     private void speakKafka(ChannelPipeline pipeline, Kafka kafka) {
         Channel channel = pipeline.channel();
         Scheduler loop = new LoopScheduler(channel.eventLoop());
-        var dispatcher = new Dispatcher(kafka.table(), kafka.sessions().create(Origin.caller(channel), loop), loop);
+        var dispatcher =
+                new Dispatcher(kafka.table(), kafka.sessions().create(Origin.caller(channel), loop), loop, decoded);
         var connection = new KafkaConnection(channel, loop, dispatcher, budget, limits.maxIdleMs(), traffic);
         if (Origin.isEncrypted(channel)) {
             pipeline.addLast(new ReplyChunks(largeChunks));

@@ -36,11 +36,13 @@ final class TlsDoor extends ChannelInboundHandlerAdapter {
     }
 
     private final ListenerTls tls;
+    private final HandshakeTurns turns;
     private final Complaints complaints;
     private State state = State.SILENT;
     private @Nullable SslHandler handler;
 
-    TlsDoor(ListenerTls tls, Complaints complaints) {
+    TlsDoor(ListenerTls tls, HandshakeTurns turns, Complaints complaints) {
+        this.turns = turns;
         this.tls = tls;
         this.complaints = complaints;
     }
@@ -66,7 +68,12 @@ final class TlsDoor extends ChannelInboundHandlerAdapter {
         try {
             handler = tls.newHandler(context.alloc());
             handler.setHandshakeTimeoutMillis(HANDSHAKE_TIMEOUT_MS);
-            context.pipeline().addFirst(handler).fireChannelRead(hello.retain());
+            // The default would keep a buffer for each piece of a hello that comes a byte at a time.
+            handler.setCumulator(SslHandler.MERGE_CUMULATOR);
+            context.pipeline()
+                    .addFirst(handler)
+                    .addFirst(turns.until(handler.handshakeFuture()::isDone))
+                    .fireChannelRead(hello.retain());
         } finally {
             hello.release();
         }

@@ -62,7 +62,9 @@ final class UnreadReplies {
                 (earlier, added) -> new Backlog(earlier.sizeBytes() + sizeBytes, earlier.sinceNanos()));
         traffic.addUnreadReplyBytes(sizeBytes);
         var evicted = new ArrayList<Channel>();
-        while (traffic.unreadReplyBytes() > capacityBytes) {
+        // However large it is, it leaves the others half, or one such reply would cut off every reader.
+        long excessBytes = Math.max(0, sizeBytes - capacityBytes / 2);
+        while (traffic.unreadReplyBytes() - excessBytes > capacityBytes) {
             Channel worst = heaviestBesides(channel, nowNanos);
             if (worst == null) {
                 break;

@@ -2,6 +2,7 @@ package dev.headrace.server.peer;
 
 import dev.headrace.cluster.raft.MemberTls;
 import dev.headrace.server.network.Complaints;
+import dev.headrace.server.network.Lobby;
 import dev.headrace.server.tls.BadMaterial;
 import dev.headrace.server.tls.MaterialWatch;
 import dev.headrace.server.tls.Reloading;
@@ -40,6 +41,9 @@ public final class PeerTls implements MemberTls {
     /** A link is often closed because the other end has stopped reading. Zero would mean no limit. */
     private static final long FAREWELL_TIMEOUT_MS = 1;
 
+    /** It bounds the files that strangers can take, and how long their handshakes can hold up a heartbeat. */
+    public static final int MAX_UNPROVEN = 128;
+
     /** It does not hold the session, whose hash code changes when BoringSSL gives it an id. */
     private record Open(List<X509Certificate> chain, Runnable hangUp) {}
 
@@ -50,6 +54,10 @@ public final class PeerTls implements MemberTls {
     private final SslContext dialling;
     private final Set<Open> open = ConcurrentHashMap.newKeySet();
     private final Complaints complaints = new Complaints("Raft");
+    private final Lobby unproven = new Lobby(
+            MAX_UNPROVEN,
+            new Complaints("unproven"),
+            "too many have yet to show a member's certificate; keep strangers from the peer and Raft ports");
 
     /** The watch's thread owns it. */
     private List<X509Certificate> authorities;
@@ -92,6 +100,12 @@ public final class PeerTls implements MemberTls {
         SslHandler handler = (channel.parent() == null ? dialling : listening).newHandler(channel.alloc());
         handler.setHandshakeTimeoutMillis(0);
         handler.setCloseNotifyFlushTimeoutMillis(FAREWELL_TIMEOUT_MS);
+        // The default would keep a buffer for each piece of a hello that comes a byte at a time.
+        handler.setCumulator(SslHandler.MERGE_CUMULATOR);
+        if (channel.parent() != null) {
+            Runnable over = expect(channel.remoteAddress(), channel::close);
+            handler.handshakeFuture().addListener(handshake -> over.run());
+        }
         handler.handshakeFuture().addListener(handshake -> {
             if (handshake.isSuccess()) {
                 Runnable forget = follow(handler.engine().getSession(), channel::close);
@@ -99,6 +113,11 @@ public final class PeerTls implements MemberTls {
             }
         });
         return handler;
+    }
+
+    @Override
+    public Runnable expect(SocketAddress peer, Runnable hangUp) {
+        return unproven.enter(peer, hangUp);
     }
 
     @Override

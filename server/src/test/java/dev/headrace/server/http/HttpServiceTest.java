@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -124,6 +125,45 @@ class HttpServiceTest {
     @Test
     void largeHeadersAreRefused() {
         assertRefused("GET / HTTP/1.1\r\nA: " + "a".repeat(HttpConnection.MAX_HEADER_BYTES) + "\r\n\r\n", 431);
+    }
+
+    @Test
+    void eachRequestMayHaveSoManyHeadersAndNoMore() {
+        serveClientPort();
+        String full = "GET /healthz HTTP/1.1\r\n" + "a:b\r\n".repeat(RequestDecoder.MAX_HEADERS);
+
+        assertThat(send(full + "\r\n")).startsWith("HTTP/1.1 200");
+        assertThat(send(full + "\r\n")).startsWith("HTTP/1.1 200");
+        assertThat(send(full + "a:b\r\n\r\n")).startsWith("HTTP/1.1 431");
+    }
+
+    @Test
+    void aLongHeaderIsServedAndEndsTheConnection() {
+        serveClientPort();
+
+        assertThat(send("GET /healthz HTTP/1.1\r\nA: " + "a".repeat(HttpConnection.MAX_KEPT_LINE_BYTES) + "\r\n\r\n"))
+                .startsWith("HTTP/1.1 200")
+                .contains("connection: close");
+    }
+
+    @Test
+    void theOldestHalfSentRequestMakesWayAndAnIdleConnectionDoesNot() {
+        var service = HttpService.forOpsPort(Optional::empty, Optional::empty, metrics);
+        service.install(channel.pipeline());
+        send("GET /healthz HT");
+        assertThat(send("TP/1.1\r\n\r\n")).startsWith("HTTP/1.1 200");
+
+        List<EmbeddedChannel> slow = Stream.generate(EmbeddedChannel::new)
+                .limit(RequestDecoder.MAX_HALF_SENT + 1)
+                .toList();
+        for (EmbeddedChannel each : slow) {
+            service.install(each.pipeline());
+            each.writeInbound(Unpooled.copiedBuffer("GET /healthz HTTP/1.1\r\nA: b", UTF_8));
+        }
+
+        assertThat(slow).filteredOn(each -> !each.isOpen()).containsExactly(slow.get(0));
+        assertThat(get("/healthz")).startsWith("HTTP/1.1 200");
+        slow.forEach(EmbeddedChannel::finishAndReleaseAll);
     }
 
     @Test

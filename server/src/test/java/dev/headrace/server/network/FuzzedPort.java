@@ -70,7 +70,7 @@ final class FuzzedPort {
         Consumer<ChannelPipeline> kafka = pipeline -> pipeline.addLast(new KafkaConnection(
                 channel,
                 loop,
-                new Dispatcher(apis, sessions.create(Origin.caller(channel), loop), loop),
+                new Dispatcher(apis, sessions.create(Origin.caller(channel), loop), loop, new DecodedRequests(1 << 20)),
                 budget,
                 600_000,
                 new Traffic()));

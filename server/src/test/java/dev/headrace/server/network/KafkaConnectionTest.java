@@ -20,6 +20,7 @@ import dev.headrace.server.login.Sessions;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.util.NetUtil;
@@ -28,6 +29,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -52,6 +54,7 @@ class KafkaConnectionTest {
     private final List<CompletableFuture<MetadataResponseData>> lookups = new ArrayList<>();
     private final List<EmbeddedChannel> channels = new ArrayList<>();
     private final Sessions sessions = new Sessions(new Authenticator(() -> Logins.NONE, loop, loop), null, 0);
+    private final DecodedRequests decoded = new DecodedRequests(BUDGET_BYTES);
     private boolean admitAtOnce = true;
 
     private final class HeldProduce implements PipelinedHandler<ProduceRequestData> {
@@ -109,7 +112,7 @@ class KafkaConnectionTest {
                 .addLast(new KafkaConnection(
                         channel,
                         loop,
-                        new Dispatcher(apis, sessions.create(caller, loop), loop),
+                        new Dispatcher(apis, sessions.create(caller, loop), loop, decoded),
                         budget,
                         IDLE_MS,
                         new Traffic()));
@@ -203,6 +206,42 @@ class KafkaConnectionTest {
         assertThat(produces).hasSize(2);
         assertThat(replies(channel)).as("timed out").containsExactly(1);
         assertThat(budget.lentBytes()).as("still in memory").isPositive();
+    }
+
+    @Test
+    void largeRequestsCountUntilTheyAreAnswered() {
+        var wide = new MetadataRequestData()
+                .setTopics(Collections.nCopies(20_000, new MetadataRequestData.MetadataRequestTopic().setName("t")));
+        send(connect(), Requests.frame(wide, 4, 1));
+        EmbeddedChannel second = connect();
+        send(second, Requests.frame(wide, 4, 2));
+        send(connect(), metadata(3));
+        assertThat(second.isOpen()).isFalse();
+        assertThat(lookups).as("the first, and the small one").hasSize(2);
+
+        lookups.get(0).complete(new MetadataResponseData());
+        send(connect(), Requests.frame(wide, 4, 4));
+
+        assertThat(lookups).hasSize(3);
+    }
+
+    /** TLS goes on with the records of a read, also if the first of them made the connection close. */
+    @Test
+    void nothingIsServedFromBehindBytesThatWereDiscarded() {
+        EmbeddedChannel channel = connect();
+        channel.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object first) {
+                context.fireChannelRead(first);
+                // As the transport does it: the handlers hear of it only later.
+                channel.unsafe().close(channel.voidPromise());
+                context.fireChannelRead(produce(2, 10));
+            }
+        });
+
+        send(channel, produce(1, 1_000).slice(0, 100));
+
+        assertThat(produces).isEmpty();
     }
 
     @Test

@@ -121,7 +121,7 @@ class SaslTest {
                     .addLast(new KafkaConnection(
                             channel,
                             loop,
-                            new Dispatcher(apis, sessions.create(caller, loop), loop),
+                            new Dispatcher(apis, sessions.create(caller, loop), loop, new DecodedRequests(1 << 20)),
                             budget,
                             600_000,
                             new Traffic()));

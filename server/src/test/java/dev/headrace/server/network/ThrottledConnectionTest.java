@@ -120,7 +120,8 @@ class ThrottledConnectionTest {
                                 apis,
                                 new Sessions(new Authenticator(() -> Logins.NONE, loop, loop), null, 0)
                                         .create(caller, loop),
-                                loop),
+                                loop,
+                                new DecodedRequests(1 << 20)),
                         budget,
                         IDLE_MS,
                         new Traffic()));

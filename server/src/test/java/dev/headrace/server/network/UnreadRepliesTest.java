@@ -103,11 +103,13 @@ class UnreadRepliesTest {
 
     @Test
     void aReplyBeyondTheWholeBudgetCanStillBeSent() {
-        Client earlier = client().isSent(1_000);
+        Client modest = client().isSent(1_000);
+        Client earlier = client().isSent(BUDGET_BYTES / 2);
 
         Client large = client().isSent(2 * BUDGET_BYTES).reads();
 
         assertThat(earlier.channel.isOpen()).isFalse();
+        assertThat(modest.channel.isOpen()).isTrue();
         assertThat(large.channel.isOpen()).isTrue();
         assertThat(large.channel.outboundMessages()).hasSize(1);
     }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
 import java.security.interfaces.ECPrivateKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,6 +48,26 @@ class KeyFilesTest {
         assertThat(load(authority.writePem("node", node), null, "", "")).isEqualTo(node);
         assertThat(load(authority.writePkcs12("node", node, "sesame"), null, "sesame", ""))
                 .isEqualTo(node);
+    }
+
+    @Test
+    void readsJksAsAKeyStoreAndAsATrustStore() throws Exception {
+        KeyStore entries = KeyStore.getInstance("JKS");
+        entries.load(null, null);
+        entries.setKeyEntry(
+                "node", node.key(), "barley".toCharArray(), node.chain().toArray(Certificate[]::new));
+        Certificate issuer =
+                TrustFile.ofPem(authority.authorityFile()).certificates().get(0);
+        entries.setCertificateEntry("issuer", issuer);
+        Path file = directory.resolve("node.jks");
+        try (var out = Files.newOutputStream(file)) {
+            entries.store(out, "sesame".toCharArray());
+        }
+
+        assertThat(load(file, null, "sesame", "barley")).isEqualTo(node);
+        assertThat(new TrustFile(file, new Password("sesame", "TRUST")).certificates())
+                .anyMatch(issuer::equals);
+        assertThatThrownBy(() -> load(file, null, "oats", "barley")).hasMessageEndingWith("correct STORE");
     }
 
     @Test

@@ -183,6 +183,7 @@ class SmallHeapTest {
     }
 
     private void sendHalves(Crowd crowd, WireClient largest) throws IOException {
+        crowd.add(400, ("GET / HTTP/1.1\r\n" + "a:\r\n".repeat(8_000)).getBytes(US_ASCII));
         largest.sendRaw(ByteBuffer.allocate(50 * MIB).putInt(100 * MIB).array());
         for (int frameBytes : List.of(100 * MIB, 4 * MIB, MIB)) {
             crowd.add(300, ByteBuffer.allocate(MIB / 2).putInt(frameBytes).array());
