@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
@@ -127,9 +129,21 @@ final class BatchScanner implements AutoCloseable {
         }
     }
 
-    /** The current batch's records, without their keys and values. */
-    CloseableIterator<Record> offsetsAndTimestamps(BatchHeader batch) throws IOException {
-        return records(batch).batches().iterator().next().skipKeyValueIterator(BufferSupplier.NO_CACHING);
+    /** The first record of the current batch that is wanted, without its key and value, or null. */
+    @Nullable
+    Record firstRecord(BatchHeader batch, Predicate<Record> wanted) throws IOException {
+        try (CloseableIterator<Record> records =
+                records(batch).batches().iterator().next().skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
+            while (records.hasNext()) {
+                Record record = records.next();
+                if (wanted.test(record)) {
+                    return record;
+                }
+            }
+            return null;
+        } catch (InvalidRecordException | IllegalArgumentException unreadable) {
+            throw corrupt("a batch's records cannot be read");
+        }
     }
 
     /** Reads on to a mark that is known to be right, which proves the headers on the way from {@code from}. */

@@ -2,8 +2,6 @@ package dev.headrace.storage;
 
 import java.io.IOException;
 import java.util.List;
-import org.apache.kafka.common.record.internal.Record;
-import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and checks the batches of one read. */
@@ -74,13 +72,6 @@ final class LogReader {
         if (batch.baseOffset() >= range.offset() || !batch.isSparse()) {
             return !batch.isEmpty();
         }
-        try (CloseableIterator<Record> records = scanner.offsetsAndTimestamps(batch)) {
-            while (records.hasNext()) {
-                if (records.next().offset() >= range.offset()) {
-                    return true;
-                }
-            }
-        }
-        return false;
+        return scanner.firstRecord(batch, record -> record.offset() >= range.offset()) != null;
     }
 }

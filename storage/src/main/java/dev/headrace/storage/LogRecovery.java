@@ -238,7 +238,8 @@ final class LogRecovery {
         try (var scanner = new BatchScanner(segment, file, segment.end(), trustedBytes)) {
             for (BatchHeader batch = scanner.next(); batch != null; batch = scanner.next()) {
                 scanner.verify(batch);
-                if (!segment.header().admits(batch, scanner.before().offset())) {
+                if (batch.baseOffset() < state.writtenOffset
+                        || !segment.header().admits(batch, scanner.before().offset())) {
                     throw new CorruptSegmentException(
                             segment, scanner.before(), "a batch's offset or leader epoch is not as it was written");
                 }

@@ -204,7 +204,11 @@ final class LogState {
             state.damage = new Damage(new String(damageText, StandardCharsets.UTF_8), damagedSegment);
         }
         for (int count = source.getInt(); count > 0; count--) {
-            state.segments.add(Segment.readFrom(source, layout));
+            Segment segment = Segment.readFrom(source, layout);
+            if (!segment.header().log().equals(state.id)) {
+                throw new IllegalArgumentException("The log has a segment of another");
+            }
+            state.segments.add(segment);
         }
         state.histories.readFrom(source);
         // The histories were taken a moment before the rest.

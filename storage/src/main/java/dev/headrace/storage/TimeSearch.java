@@ -3,8 +3,8 @@ package dev.headrace.storage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAccumulator;
 import org.apache.kafka.common.record.internal.Record;
-import org.apache.kafka.common.utils.internals.CloseableIterator;
 
 /** Finds records by their timestamps, between a log's start and a limit. */
 final class TimeSearch {
@@ -59,14 +59,9 @@ final class TimeSearch {
             if (batch.endOffset() <= startOffset || batch.maxTimestamp() < timestampMs) {
                 continue;
             }
-            try (CloseableIterator<Record> records = scanner.offsetsAndTimestamps(batch)) {
-                while (records.hasNext()) {
-                    Record record = records.next();
-                    if (isInRange(record) && record.timestamp() >= timestampMs) {
-                        return Optional.of(
-                                new TimestampMatch(record.offset(), record.timestamp(), batch.leaderEpoch()));
-                    }
-                }
+            Record found = scanner.firstRecord(batch, record -> isInRange(record) && record.timestamp() >= timestampMs);
+            if (found != null) {
+                return Optional.of(new TimestampMatch(found.offset(), found.timestamp(), batch.leaderEpoch()));
             }
         }
         return Optional.empty();
@@ -94,14 +89,12 @@ final class TimeSearch {
         if (batch.baseOffset() >= startOffset && batch.endOffset() <= limitOffset) {
             return batch.maxTimestamp();
         }
-        long highest = Mark.NO_TIMESTAMP;
-        try (CloseableIterator<Record> records = scanner.offsetsAndTimestamps(batch)) {
-            while (records.hasNext()) {
-                Record record = records.next();
-                highest = isInRange(record) ? Math.max(highest, record.timestamp()) : highest;
-            }
-        }
-        return highest;
+        var highest = new LongAccumulator(Math::max, Mark.NO_TIMESTAMP);
+        scanner.firstRecord(batch, record -> {
+            highest.accumulate(isInRange(record) ? record.timestamp() : Mark.NO_TIMESTAMP);
+            return false;
+        });
+        return highest.get();
     }
 
     private boolean isInRange(Record record) {

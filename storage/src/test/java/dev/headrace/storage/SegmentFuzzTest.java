@@ -2,11 +2,15 @@ package dev.headrace.storage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.fuzz.SeededFuzz;
 import dev.headrace.storage.FileEdit.Kind;
+import io.netty.buffer.Unpooled;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -35,13 +39,40 @@ class SegmentFuzzTest {
     }
 
     @Test
+    void aCheckpointThatGivesALogAnothersSegmentIsRefused() throws Exception {
+        for (int at : segmentsInCheckpoint()) {
+            TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + 24, 9));
+        }
+    }
+
+    @Test
+    void aBatchWhoseRecordsCannotBeReadIsDamage() throws Exception {
+        // The log starts within its second batch, which is searched once it seems to lack records.
+        byte[] segment =
+                TARGET.store(0).files().get(TARGET.victims(TARGET.store(0)).get(file(".log")));
+        int second = SegmentHeader.BYTES + Batch.sizeBytes(Unpooled.wrappedBuffer(segment), SegmentHeader.BYTES);
+
+        TARGET.checkForged(0, new FileEdit(Kind.INT, file(".log"), second + Batch.HEADER_BYTES - Integer.BYTES, -2));
+    }
+
+    @Test
+    void replayDoesNotMoveALogsEndBeforeItsStart() throws Exception {
+        TARGET.checkForged(
+                1,
+                new FileEdit(Kind.LONG, file("checkpoint"), LOG + 20, 1_000),
+                new FileEdit(Kind.LONG, file("checkpoint"), LOG + 28, 2_000));
+        int activeLog = segmentsInCheckpoint().get(2) - (SEGMENT - LOG);
+        TARGET.checkForged(
+                1,
+                new FileEdit(Kind.LONG, file("checkpoint"), activeLog + 20, 1_000),
+                new FileEdit(Kind.LONG, file("checkpoint"), activeLog + 28, 2_000));
+    }
+
+    @Test
     void anIndexIsNotExtendedBeyondMoreMarksThanItsSegmentHasBatches() throws Exception {
-        StoppedStore killed = TARGET.store(1);
-        String checkpoint = new String(killed.files().get(SimulatedStore.LAYOUT.checkpoint()), ISO_8859_1);
-        int lastSegment = checkpoint.lastIndexOf("HRSG", checkpoint.length() / 2);
         int marks = SegmentHeader.BYTES + Mark.BYTES + 2 * Long.BYTES;
 
-        for (int at = SEGMENT; at <= lastSegment; at = checkpoint.indexOf("HRSG", at + 1)) {
+        for (int at : segmentsInCheckpoint()) {
             TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + marks, 1 << 21));
         }
     }
@@ -64,6 +95,16 @@ class SegmentFuzzTest {
         for (int field : new int[] {136, 144, 146}) {
             TARGET.checkForged(0, new FileEdit(Kind.INT, file(".tags"), field, garbage));
         }
+    }
+
+    /** In that of the store that was killed. */
+    private static List<Integer> segmentsInCheckpoint() {
+        byte[] both = TARGET.store(1).files().get(SimulatedStore.LAYOUT.checkpoint());
+        return Pattern.compile("HRSG")
+                .matcher(new String(both, 0, both.length / 2, ISO_8859_1))
+                .results()
+                .map(MatchResult::start)
+                .toList();
     }
 
     private static int file(String suffix) {

@@ -69,14 +69,22 @@ final class InflatingInput extends RecordInput implements AutoCloseable {
 
     private boolean refill() {
         int count;
+        boolean pastEmptyBlock = false;
         try {
             count = stream.read(window, 0, window.length);
+            for (; count == 0; count = stream.read(window, 0, window.length)) {
+                pastEmptyBlock = true;
+            }
         } catch (IOException | RuntimeException e) {
             // The codecs report garbage with all manner of unchecked exceptions.
             throw undecodable(codec);
         }
-        if (count <= 0) {
+        if (count < 0) {
             return false;
+        }
+        if (pastEmptyBlock) {
+            // Kafka's consumer takes an empty LZ4 block for the end, and other readers go on.
+            throw undecodable(codec);
         }
         next = 0;
         filled = count;

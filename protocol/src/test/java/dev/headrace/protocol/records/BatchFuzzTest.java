@@ -42,6 +42,19 @@ class BatchFuzzTest {
         Trial.check(new BatchFuzz(), FuzzTarget.input(batch, BatchFuzz.LIMITED_PAST, BatchFuzz.SEAL));
     }
 
+    @Test
+    void anEmptyLz4BlockDoesNotHideWhatFollowsIt() throws Exception {
+        byte[] whole =
+                BatchFuzz.bytes(MemoryRecords.withRecords(Compression.lz4().build(), Batches.records("a")));
+        // In place of the end mark: a block of one byte that holds nothing, and a size that is too large.
+        byte[] batch = ByteBuffer.allocate(whole.length + 5)
+                .put(whole, 0, whole.length - Integer.BYTES)
+                .put(new byte[] {1, 0, 0, 0, 0, 0, 0, 0, 1})
+                .array();
+
+        Trial.check(new BatchFuzz(), FuzzTarget.input(batch, 0, BatchFuzz.SEAL));
+    }
+
     private static byte[] bytes(SimpleRecord[] records) {
         return BatchFuzz.bytes(MemoryRecords.withRecords(Compression.NONE, records));
     }
