@@ -8,7 +8,6 @@ import dev.headrace.storage.FileEdit.Kind;
 import io.netty.buffer.Unpooled;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -79,7 +78,7 @@ class SegmentFuzzTest {
 
     @ParameterizedTest
     @ValueSource(longs = {-1, 1 << 30})
-    @Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aMarkOutsideItsSegmentIsRebuilt(long position) throws Exception {
         int mark = (int) IndexFile.positionOf(0);
 

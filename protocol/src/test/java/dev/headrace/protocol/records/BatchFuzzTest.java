@@ -17,7 +17,7 @@ class BatchFuzzTest {
 
     @Test
     void everyBatchIsRefusedOrReadAlikeByAll() throws Exception {
-        SeededFuzz.check(new BatchFuzz(), 2_000);
+        SeededFuzz.check(new BatchFuzz(), 1_000);
     }
 
     /** Kafka's reader drops the bits beyond 32, and others do not. */

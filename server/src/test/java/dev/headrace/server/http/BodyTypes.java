@@ -48,12 +48,14 @@ final class BodyTypes {
         }
     }
 
-    /** One with every field, and for each field one without it. */
+    /** One with every field, and for each field one without it and one that has it in a type that might be converted. */
     static List<String> samples(Class<?> type) {
         var samples = new ArrayList<>(List.of(Json.write(fields(type))));
         for (RecordComponent left : type.getRecordComponents()) {
             Map<String, Object> fields = fields(type);
-            fields.remove(left.getName());
+            Object value = fields.remove(left.getName());
+            samples.add(Json.write(fields));
+            fields.put(left.getName(), value instanceof Integer number ? (Object) (number + 0.5) : 1);
             samples.add(Json.write(fields));
         }
         return samples;

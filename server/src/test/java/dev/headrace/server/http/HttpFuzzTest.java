@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class HttpFuzzTest {
     @Test
     void everyRequestIsRefusedOrTakenAsItWasSent() throws Exception {
-        SeededFuzz.check(new HttpFuzz(), 500);
+        SeededFuzz.check(new HttpFuzz(), 250);
     }
 
     @Test

@@ -74,8 +74,11 @@ public final class FrameFuzz implements FuzzTarget {
             samples.add(input(Mode.STREAM, 0, otherProtocol.getBytes(UTF_8)));
         }
         for (int choice = 0; choice < 2 * LoginScript.MECHANISMS.size(); choice++) {
-            samples.add(input(
-                    Mode.LOGIN, choice, LoginScript.sample(mechanism(choice)).getBytes(UTF_8)));
+            String script = LoginScript.sample(mechanism(choice));
+            samples.add(input(Mode.LOGIN, choice, script.getBytes(UTF_8)));
+            if (script.contains("$P")) {
+                samples.add(input(Mode.LOGIN, choice, script.replace("$P", "$W").getBytes(UTF_8)));
+            }
         }
         return samples;
     }

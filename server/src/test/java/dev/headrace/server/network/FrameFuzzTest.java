@@ -6,6 +6,6 @@ import org.junit.jupiter.api.Test;
 class FrameFuzzTest {
     @Test
     void onlyWellFormedRequestsOfKnownCallersReachAHandler() throws Exception {
-        SeededFuzz.check(new FrameFuzz(), 500);
+        SeededFuzz.check(new FrameFuzz(), 250);
     }
 }

@@ -27,7 +27,8 @@ import org.apache.kafka.common.utils.Utils;
 
 /**
  * Sends a fuzzer's SASL messages, one a line, and checks that only a right secret lets the client in. What no fuzzer
- * could guess is filled in: {@code $N} is the server's nonce, {@code $P} the right proof and {@code $T} a good token.
+ * could guess is filled in: {@code $N} is the server's nonce, {@code $P} the right proof, {@code $W} that of a wrong
+ * password, and {@code $T} a good token.
  */
 final class LoginScript {
     static final List<String> MECHANISMS = List.of("SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN", "OAUTHBEARER");
@@ -40,6 +41,7 @@ final class LoginScript {
     private final String token;
     private String nonce = "";
     private String proof = "";
+    private String wrongProof = "";
 
     LoginScript(FuzzedPort port, String mechanism, boolean bare, String token) {
         this.port = port;
@@ -67,6 +69,7 @@ final class LoginScript {
             };
             byte[] message = line.replace("$N", nonce)
                     .replace("$P", proof)
+                    .replace("$W", wrongProof)
                     .replace("$T", token)
                     .getBytes(ISO_8859_1);
             byte[] answer = say(message);
@@ -120,5 +123,7 @@ final class LoginScript {
         nonce = challenge.nonce();
         var last = new ClientFinalMessage("n,,".getBytes(UTF_8), nonce);
         proof = Base64.getEncoder().encodeToString(scram.clientProof(salted, first, challenge, last));
+        salted[0]++;
+        wrongProof = Base64.getEncoder().encodeToString(scram.clientProof(salted, first, challenge, last));
     }
 }

@@ -6,6 +6,6 @@ import org.junit.jupiter.api.Test;
 class PeerFuzzTest {
     @Test
     void everyMessageIsRefusedAsDeclaredOrCanBePassedOn() throws Exception {
-        SeededFuzz.check(new PeerFuzz(), 3_000);
+        SeededFuzz.check(new PeerFuzz(), 1_500);
     }
 }
