@@ -23,6 +23,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.MutableRecordBatch;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -52,8 +53,8 @@ public final class BatchFuzz implements FuzzTarget {
     private static final long RANGE_MS = 60_000;
     private static final int INFLATION_LIMIT_BYTES = 64 << 10;
 
-    /** LZ4 takes two buffers of up to 4 MiB, in each of the six readers here. */
-    private static final int CODEC_BYTES = 6 * (8 << 20);
+    /** LZ4 takes two buffers of up to 4 MiB, in each of the eight readers here. */
+    private static final int CODEC_BYTES = 8 * (8 << 20);
 
     private static final int CODEC_AT = 22;
 
@@ -180,7 +181,7 @@ public final class BatchFuzz implements FuzzTarget {
     }
 
     private static List<Seen> consume(ByteBuf bytes, boolean numberedInOrder) {
-        RecordBatch batch =
+        MutableRecordBatch batch =
                 MemoryRecords.readableRecords(bytes.nioBuffer()).batchIterator().next();
         batch.ensureValid();
         var all = new ArrayList<Seen>();
@@ -197,6 +198,10 @@ public final class BatchFuzz implements FuzzTarget {
                 }
                 all.add(new Seen(record.timestamp(), fields));
             }
+        }
+        // Lookups by time read it this way, and take a failure for damage.
+        try (CloseableIterator<Record> skimmed = batch.skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
+            all.forEach(seen -> assertThat(skimmed.next().timestamp()).isEqualTo(seen.timestampMs()));
         }
         return all;
     }
