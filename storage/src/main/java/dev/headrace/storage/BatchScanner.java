@@ -2,6 +2,7 @@ package dev.headrace.storage;
 
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.records.Marker;
+import dev.headrace.protocol.records.SnappyClaims;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -10,9 +11,9 @@ import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Predicate;
 import java.util.zip.CRC32C;
-import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.MutableRecordBatch;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
@@ -120,9 +121,7 @@ final class BatchScanner implements AutoCloseable {
     @Nullable
     Marker marker(BatchHeader batch) throws IOException {
         try {
-            return batch.control()
-                    ? Marker.read(records(batch).batches().iterator().next())
-                    : null;
+            return batch.control() ? Marker.read(decodable(batch)) : null;
         } catch (RuntimeException unreadable) {
             // Kafka's reader reports garbage with all manner of unchecked exceptions.
             throw corrupt("a control batch holds no transaction marker");
@@ -132,8 +131,7 @@ final class BatchScanner implements AutoCloseable {
     /** The first record of the current batch that is wanted, without its key and value, or null. */
     @Nullable
     Record firstRecord(BatchHeader batch, Predicate<Record> wanted) throws IOException {
-        try (CloseableIterator<Record> records =
-                records(batch).batches().iterator().next().skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
+        try (CloseableIterator<Record> records = decodable(batch).skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
             while (records.hasNext()) {
                 Record record = records.next();
                 if (wanted.test(record)) {
@@ -141,9 +139,16 @@ final class BatchScanner implements AutoCloseable {
                 }
             }
             return null;
-        } catch (InvalidRecordException | IllegalArgumentException unreadable) {
-            throw corrupt("a batch's records cannot be read");
+        } catch (RuntimeException e) {
+            // It does not stop the log, since the codecs report a lack of memory in the same way.
+            throw new IOException(corrupt("a batch's records cannot be read").getMessage(), e);
         }
+    }
+
+    private MutableRecordBatch decodable(BatchHeader batch) throws IOException {
+        MemoryRecords copy = records(batch);
+        SnappyClaims.check(copy.buffer());
+        return copy.batches().iterator().next();
     }
 
     /** Reads on to a mark that is known to be right, which proves the headers on the way from {@code from}. */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.record.internal.CompressionType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,13 +46,19 @@ class SegmentFuzzTest {
     }
 
     @Test
-    void aBatchWhoseRecordsCannotBeReadIsDamage() throws Exception {
+    void aBatchWhoseRecordsCannotBeReadFailsTheRead() throws Exception {
         // The log starts within its second batch, which is searched once it seems to lack records.
         byte[] segment =
                 TARGET.store(0).files().get(TARGET.victims(TARGET.store(0)).get(file(".log")));
         int second = SegmentHeader.BYTES + Batch.sizeBytes(Unpooled.wrappedBuffer(segment), SegmentHeader.BYTES);
 
-        TARGET.checkForged(0, new FileEdit(Kind.INT, file(".log"), second + Batch.HEADER_BYTES - Integer.BYTES, -2));
+        var sparse = new FileEdit(Kind.INT, file(".log"), second + Batch.HEADER_BYTES - Integer.BYTES, 1);
+        var snappy = new FileEdit(Kind.BYTE, file(".log"), second + 22, CompressionType.SNAPPY.id);
+        var hugeClaim = new FileEdit(Kind.INT, file(".log"), second + Batch.HEADER_BYTES, 0xffffff7f);
+
+        TARGET.checkForged(0, new FileEdit(Kind.INT, sparse.file(), sparse.position(), -2));
+        TARGET.checkForged(0, sparse, snappy);
+        TARGET.checkForged(0, sparse, snappy, hugeClaim);
     }
 
     @Test

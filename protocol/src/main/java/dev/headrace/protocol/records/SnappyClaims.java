@@ -1,5 +1,7 @@
 package dev.headrace.protocol.records;
 
+import dev.headrace.protocol.Batch;
+import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.CompressionType;
 
@@ -7,7 +9,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
  * Reads the sizes that snappy data claims for itself. The decoder allocates whatever a block claims before it looks at
  * the block, so ten bytes could cost two gigabytes; the claims are therefore checked first.
  */
-final class SnappyClaims {
+public final class SnappyClaims {
     /** Java clients wrap their blocks in a stream with this magic; librdkafka and sarama send one bare block. */
     private static final long STREAM_MAGIC = 0x82534e4150505900L;
 
@@ -17,6 +19,13 @@ final class SnappyClaims {
     private static final int MAX_EXPANSION = 22;
 
     private SnappyClaims() {}
+
+    /** Throws a {@link dev.headrace.protocol.Refusal} if the batch that fills the buffer claims the impossible. */
+    public static void check(ByteBuffer batch) {
+        if (Batch.codec(Unpooled.wrappedBuffer(batch), 0) == CompressionType.SNAPPY.id) {
+            inflatedBytes(batch.slice(Batch.HEADER_BYTES, batch.limit() - Batch.HEADER_BYTES));
+        }
+    }
 
     static long inflatedBytes(ByteBuffer data) {
         int at = data.position();
