@@ -88,6 +88,10 @@ record Checkpoint(JournalStart journal, long nextSegmentId, boolean clean, List<
         } catch (BufferUnderflowException cutShort) {
             return null;
         }
-        return Layout.isSegmentId(nextSegmentId) ? new Checkpoint(journal, nextSegmentId, clean, logs) : null;
+        // A log that went uncounted would be taken for a removed one, and its segments deleted.
+        boolean allRead = bytes.position() == size - Integer.BYTES;
+        return allRead && Layout.isSegmentId(nextSegmentId)
+                ? new Checkpoint(journal, nextSegmentId, clean, logs)
+                : null;
     }
 }

@@ -29,9 +29,18 @@ import org.apache.kafka.common.record.internal.RecordBatch;
  * <p>An input is a byte for the store, one that says whether to forge, and {@link FileEdit}s.
  */
 abstract class RecoveryFuzz implements FuzzTarget {
+    /** What came of a start, from best to worst. That of several logs is the worst one's. */
+    enum Outcome {
+        WHOLE,
+        READ_FAILED,
+        DAMAGED,
+        REFUSED
+    }
+
     private static final int MAX_EDITS = 8;
 
     private final List<StoppedStore> stores;
+    private Outcome outcome;
 
     RecoveryFuzz(StoppedStore.End... ends) {
         stores = Stream.of(ends).map(StoppedStore::after).toList();
@@ -44,8 +53,9 @@ abstract class RecoveryFuzz implements FuzzTarget {
     abstract IntStream places(byte[] file);
 
     /** For a test that keeps a finding: checks the store with these edits, whose checksums are forged. */
-    void checkForged(int store, FileEdit... edits) throws Exception {
+    Outcome checkForged(int store, FileEdit... edits) throws Exception {
         Trial.check(this, input(store, true, edits));
+        return outcome;
     }
 
     /** Whether the damage is such that nothing could show what it has taken. */
@@ -103,9 +113,11 @@ abstract class RecoveryFuzz implements FuzzTarget {
                 assertThat(node.disk.changes()).as("changes to a refused store").isEqualTo(changes);
                 assertThat(node.disk.openFiles()).as("files left open").isZero();
                 assertThat(report.isCorrupt()).as("inspection foretold it").isTrue();
+                outcome = Outcome.REFUSED;
                 return;
             }
             List<Log> logs = StoppedStore.open(node);
+            outcome = Outcome.WHOLE;
             for (int index = 0; index < logs.size(); index++) {
                 Log log = logs.get(index);
                 try {
@@ -118,6 +130,7 @@ abstract class RecoveryFuzz implements FuzzTarget {
                         lookUp(node, index, log, forged ? null : store.logs().get(index));
                     }
                 } catch (IOException unreadable) {
+                    outcome = Outcome.READ_FAILED;
                     node.settle();
                     assertThat(forged || (log.damage() != null && report.isCorrupt()))
                             .as("the log and an inspection know of %s", unreadable)
@@ -126,6 +139,9 @@ abstract class RecoveryFuzz implements FuzzTarget {
             }
             node.settle();
             assertThat(node.store.failure()).isNull();
+            if (logs.stream().anyMatch(log -> log.damage() != null)) {
+                outcome = Outcome.DAMAGED;
+            }
         }
     }
 

@@ -1,10 +1,12 @@
 package dev.headrace.storage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.fuzz.SeededFuzz;
 import dev.headrace.storage.FileEdit.Kind;
+import dev.headrace.storage.RecoveryFuzz.Outcome;
 import io.netty.buffer.Unpooled;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,14 +36,23 @@ class SegmentFuzzTest {
     @ValueSource(ints = {-1, 400_000_000})
     void aCheckpointWithImpossibleSizesIsRefused(int size) throws Exception {
         for (int field : new int[] {LOG - 8, LOG - 4, LOG + 20, SEGMENT - 8, SEGMENT - 4, SEGMENT}) {
-            TARGET.checkForged(0, new FileEdit(Kind.INT, file("checkpoint"), field, size));
+            assertThat(TARGET.checkForged(0, new FileEdit(Kind.INT, file("checkpoint"), field, size)))
+                    .isEqualTo(Outcome.REFUSED);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aCheckpointThatCountsTooFewLogsIsRefused(int count) throws Exception {
+        assertThat(TARGET.checkForged(0, new FileEdit(Kind.INT, file("checkpoint"), LOG - 8, count)))
+                .isEqualTo(Outcome.REFUSED);
     }
 
     @Test
     void aCheckpointThatGivesALogAnothersSegmentIsRefused() throws Exception {
         for (int at : segmentsInCheckpoint()) {
-            TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + 24, 9));
+            assertThat(TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + 24, 9)))
+                    .isEqualTo(Outcome.REFUSED);
         }
     }
 
@@ -56,22 +67,25 @@ class SegmentFuzzTest {
         var snappy = new FileEdit(Kind.BYTE, file(".log"), second + 22, CompressionType.SNAPPY.id);
         var hugeClaim = new FileEdit(Kind.INT, file(".log"), second + Batch.HEADER_BYTES, 0xffffff7f);
 
-        TARGET.checkForged(0, new FileEdit(Kind.INT, sparse.file(), sparse.position(), -2));
-        TARGET.checkForged(0, sparse, snappy);
-        TARGET.checkForged(0, sparse, snappy, hugeClaim);
+        assertThat(TARGET.checkForged(0, new FileEdit(Kind.INT, sparse.file(), sparse.position(), -2)))
+                .isEqualTo(Outcome.READ_FAILED);
+        assertThat(TARGET.checkForged(0, sparse, snappy)).isEqualTo(Outcome.READ_FAILED);
+        assertThat(TARGET.checkForged(0, sparse, snappy, hugeClaim)).isEqualTo(Outcome.READ_FAILED);
     }
 
     @Test
     void replayDoesNotMoveALogsEndBeforeItsStart() throws Exception {
-        TARGET.checkForged(
-                1,
-                new FileEdit(Kind.LONG, file("checkpoint"), LOG + 20, 1_000),
-                new FileEdit(Kind.LONG, file("checkpoint"), LOG + 28, 2_000));
+        assertThat(TARGET.checkForged(
+                        1,
+                        new FileEdit(Kind.LONG, file("checkpoint"), LOG + 20, 1_000),
+                        new FileEdit(Kind.LONG, file("checkpoint"), LOG + 28, 2_000)))
+                .isEqualTo(Outcome.WHOLE);
         int activeLog = segmentsInCheckpoint().get(2) - (SEGMENT - LOG);
-        TARGET.checkForged(
-                1,
-                new FileEdit(Kind.LONG, file("checkpoint"), activeLog + 20, 1_000),
-                new FileEdit(Kind.LONG, file("checkpoint"), activeLog + 28, 2_000));
+        assertThat(TARGET.checkForged(
+                        1,
+                        new FileEdit(Kind.LONG, file("checkpoint"), activeLog + 20, 1_000),
+                        new FileEdit(Kind.LONG, file("checkpoint"), activeLog + 28, 2_000)))
+                .isEqualTo(Outcome.DAMAGED);
     }
 
     @Test
@@ -79,7 +93,8 @@ class SegmentFuzzTest {
         int marks = SegmentHeader.BYTES + Mark.BYTES + 2 * Long.BYTES;
 
         for (int at : segmentsInCheckpoint()) {
-            TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + marks, 1 << 21));
+            assertThat(TARGET.checkForged(1, new FileEdit(Kind.INT, file("checkpoint"), at + marks, 1 << 21)))
+                    .isEqualTo(Outcome.REFUSED);
         }
     }
 
@@ -89,17 +104,19 @@ class SegmentFuzzTest {
     void aMarkOutsideItsSegmentIsRebuilt(long position) throws Exception {
         int mark = (int) IndexFile.positionOf(0);
 
-        TARGET.checkForged(
-                0,
-                new FileEdit(Kind.LONG, file(".index"), mark, 0),
-                new FileEdit(Kind.LONG, file(".index"), mark + 8, position));
+        assertThat(TARGET.checkForged(
+                        0,
+                        new FileEdit(Kind.LONG, file(".index"), mark, 0),
+                        new FileEdit(Kind.LONG, file(".index"), mark + 8, position)))
+                .isEqualTo(Outcome.WHOLE);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {-1, 0x7f7f7f7f, 0xfeffff7f})
     void aTagBlockThatCannotBeReadIsPassedOver(int garbage) throws Exception {
         for (int field : new int[] {136, 144, 146}) {
-            TARGET.checkForged(0, new FileEdit(Kind.INT, file(".tags"), field, garbage));
+            assertThat(TARGET.checkForged(0, new FileEdit(Kind.INT, file(".tags"), field, garbage)))
+                    .isEqualTo(Outcome.WHOLE);
         }
     }
 
