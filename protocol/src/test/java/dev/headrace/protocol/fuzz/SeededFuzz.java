@@ -17,7 +17,7 @@ public final class SeededFuzz {
     public static void check(FuzzTarget target, int changedInputs) throws Exception {
         List<byte[]> samples = target.samples();
         Integer only = Integer.getInteger("fuzz.seed");
-        int end = only != null ? only + 1 : Integer.getInteger("fuzz.seeds", samples.size() + changedInputs);
+        int end = only != null ? only + 1 : samples.size() + Integer.getInteger("fuzz.seeds", changedInputs);
         try (var trial = new Trial(target)) {
             for (int seed = only != null ? only : 0; seed < end; seed++) {
                 try {

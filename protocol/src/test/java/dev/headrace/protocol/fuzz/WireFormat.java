@@ -2,6 +2,7 @@ package dev.headrace.protocol.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.BufferUnderflowException;
 import java.util.List;
 import java.util.function.Function;
 
@@ -29,12 +30,23 @@ public record WireFormat<T>(
         try {
             message = decoder.decode(bytes);
         } catch (Exception e) {
-            if (refusals.stream().anyMatch(refusal -> refusal.isInstance(e))) {
+            if (refusals.stream().anyMatch(refusal -> refusal.isInstance(e)) && !wrapsABug(e)) {
                 return;
             }
             throw e;
         }
         assertRoundTrip(message);
+    }
+
+    /** A decoder may report any failure as damage, but only an illegal argument or an early end is meant to be. */
+    private static boolean wrapsABug(Exception refusal) {
+        Throwable root = refusal;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return refusal.getCause() != null
+                && root instanceof RuntimeException
+                && !(root instanceof IllegalArgumentException || root instanceof BufferUnderflowException);
     }
 
     private void assertRoundTrip(T message) throws Exception {

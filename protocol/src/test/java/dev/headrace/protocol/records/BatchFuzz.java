@@ -199,7 +199,7 @@ public final class BatchFuzz implements FuzzTarget {
                 all.add(new Seen(record.timestamp(), fields));
             }
         }
-        // Lookups by time read it this way, and take a failure for damage.
+        // Lookups by time read it this way.
         try (CloseableIterator<Record> skimmed = batch.skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
             all.forEach(seen -> assertThat(skimmed.next().timestamp()).isEqualTo(seen.timestampMs()));
         }

@@ -12,6 +12,7 @@ import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.wire.NoteWire;
+import dev.headrace.server.calls.FuzzedCalls;
 import dev.headrace.server.http.RelayWire;
 import dev.headrace.server.network.Complaints;
 import dev.headrace.server.steering.SteeringWire;
@@ -30,8 +31,9 @@ import java.util.Set;
 import java.util.zip.CRC32C;
 
 /**
- * What other nodes send. An input's first byte chooses between a link's raw bytes and a message of some
- * {@link WireFormat}. The second is the size of the link's reads, or says whether the message's checksums are repaired.
+ * What other nodes send. An input's first byte chooses between a link's raw bytes, a message of some
+ * {@link WireFormat}, and a call's envelope. The second is the size of the link's reads, or says whether the message's
+ * checksums are repaired.
  */
 public final class PeerFuzz implements FuzzTarget {
     private static final int MAX_MESSAGE_BYTES = 64 << 10;
@@ -64,6 +66,7 @@ public final class PeerFuzz implements FuzzTarget {
                 samples.add(FuzzTarget.input(message, i + 1, Arrays.equals(message, sealed(message.clone())) ? 1 : 0));
             }
         }
+        samples.add(FuzzTarget.input(FuzzedCalls.sample(), formats.size() + 1, 0));
         return samples;
     }
 
@@ -77,10 +80,12 @@ public final class PeerFuzz implements FuzzTarget {
         if (input.length < 2) {
             return;
         }
-        int choice = Byte.toUnsignedInt(input[0]) % (formats.size() + 1);
+        int choice = Byte.toUnsignedInt(input[0]) % (formats.size() + 2);
         byte[] rest = Arrays.copyOfRange(input, 2, input.length);
         if (choice == 0) {
             runLink(rest, Byte.toUnsignedInt(input[1]));
+        } else if (choice > formats.size()) {
+            FuzzedCalls.check(rest);
         } else {
             formats.get(choice - 1).check((input[1] & 1) != 0 ? sealed(rest) : rest);
         }
