@@ -32,7 +32,7 @@ public final class ApiTable {
             }
         }
         this.produce = produce;
-        this.apiVersions = new ApiVersionsHandler(apis, clusterId, nodeId);
+        this.apiVersions = new ApiVersionsHandler(apis, clusterId, nodeId, gatekeeper.images());
         handlers.put(ApiKeys.API_VERSIONS, apiVersions);
         for (Handler<?, ?> handler : others) {
             if (handlers.put(handler.api().key(), gatekeeper.before(handler)) != null) {

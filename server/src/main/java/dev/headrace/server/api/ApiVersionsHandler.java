@@ -1,7 +1,10 @@
 package dev.headrace.server.api;
 
+import dev.headrace.cluster.ClusterImage;
+import dev.headrace.cluster.ClusterNode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -26,11 +29,13 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
     private final List<Api<?>> apis;
     private final String clusterId;
     private final int nodeId;
+    private final Supplier<ClusterImage> images;
 
-    ApiVersionsHandler(List<Api<?>> apis, String clusterId, int nodeId) {
+    ApiVersionsHandler(List<Api<?>> apis, String clusterId, int nodeId, Supplier<ClusterImage> images) {
         this.apis = List.copyOf(apis);
         this.clusterId = clusterId;
         this.nodeId = nodeId;
+        this.images = images;
     }
 
     @Override
@@ -68,10 +73,20 @@ public final class ApiVersionsHandler implements Handler<ApiVersionsRequestData,
         if ((request.clusterId() == null) != (request.nodeId() == NO_NODE)) {
             return Errors.INVALID_REQUEST;
         }
-        if (request.clusterId() != null && (!clusterId.equals(request.clusterId()) || nodeId != request.nodeId())) {
+        if (request.clusterId() != null && (!clusterId.equals(request.clusterId()) || !standsFor(request.nodeId()))) {
             return Errors.REBOOTSTRAP_REQUIRED;
         }
         return Errors.NONE;
+    }
+
+    /**
+     * A node that lost its disk comes back at its address under a new id. Sending its clients to their bootstrap servers
+     * would strand those whose servers have left the cluster since; here they learn the new id from their next metadata.
+     */
+    private boolean standsFor(int expectedId) {
+        ClusterImage image = images.get();
+        ClusterNode expected = image.node(expectedId);
+        return expectedId == nodeId || (expected == null ? image.departure(expectedId) != null : expected.isDead());
     }
 
     /** The level never changes, so neither does its epoch. A client that ignores it uses the older protocol. */
