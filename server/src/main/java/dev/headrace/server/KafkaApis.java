@@ -68,6 +68,7 @@ final class KafkaApis {
     private final JournaledStore store;
     private final Teardown teardown;
     private final ViewAdmin views;
+    private final Filters filters;
     private final Sessions sessions;
 
     KafkaApis(
@@ -86,10 +87,15 @@ final class KafkaApis {
         var compiler = new Workers("views", 1);
         teardown.add("the checking of views", compiler);
         this.views = new ViewAdmin(Uuid::randomUuid, where -> Expression.compile(where), compiler);
+        this.filters = startFilters();
     }
 
     ViewAdmin views() {
         return views;
+    }
+
+    Filters filters() {
+        return filters;
     }
 
     ApiTable start(
@@ -106,7 +112,7 @@ final class KafkaApis {
         var codecs = new Workers("codec", Workers.halfTheCores());
         teardown.add("the codec threads", codecs);
 
-        Filters filters = startFilters(metrics);
+        metrics.add(filters);
 
         List<Handler<?, ?>> handlers = new ArrayList<>(List.of(
                 new FetchHandler(
@@ -150,14 +156,13 @@ final class KafkaApis {
         return table;
     }
 
-    private Filters startFilters(Metrics metrics) {
+    private Filters startFilters() {
         // They also wait for the disk, so even a small machine has two.
         var threads = new Workers("filter", Math.max(2, Workers.halfTheCores()));
         teardown.add("the filter threads", threads);
-        var filters = new Filters(store.tagIndex(), threads);
-        teardown.add("the filters' subscription", cluster.subscribe(filters));
-        metrics.add(filters);
-        return filters;
+        var started = new Filters(store.tagIndex(), threads);
+        teardown.add("the filters' subscription", cluster.subscribe(started));
+        return started;
     }
 
     Coordination startCoordinators(NodeCalls calls, Executor disk) {

@@ -23,12 +23,20 @@ public final class Node implements AutoCloseable {
     private final int nextClientPort;
     private final Ports ports;
     private final Teardown teardown;
+    private final NodeHealth health;
     private final CompletableFuture<String> dismissed;
 
-    Node(ClusterNode self, ClusterImage atStart, Ports ports, Teardown teardown, CompletableFuture<String> dismissed) {
+    Node(
+            ClusterNode self,
+            ClusterImage atStart,
+            Ports ports,
+            Teardown teardown,
+            NodeHealth health,
+            CompletableFuture<String> dismissed) {
         this.self = self;
         this.ports = ports;
         this.teardown = teardown;
+        this.health = health;
         this.dismissed = dismissed;
         clusterName = atStart.clusterName();
         nextClientPort = atStart.nodes().stream()
@@ -96,6 +104,11 @@ public final class Node implements AutoCloseable {
      */
     public CompletableFuture<String> whenDismissed() {
         return dismissed.copy();
+    }
+
+    /** What {@code /readyz} would give as its reason to fail, or null if it would pass. */
+    public @Nullable String whyUnready() {
+        return health.whyUnready().orElse(null);
     }
 
     /** The ports that were bound. */

@@ -100,6 +100,19 @@ public final class NodeSettings {
             1_000_000,
             "The most fetch sessions. Further readers name all their partitions in every request."));
 
+    public static final Setting<Integer> METRICS_LAG_MAX_PAIRS = declare(
+            ofInt(
+                    "metrics.lag.max.pairs",
+                    1_000,
+                    0,
+                    5_000,
+                    "For how many pairs of group and topic the metrics show lag, those furthest behind first. With 0 it is not measured."));
+
+    public static final Setting<Boolean> METRICS_LAG_ON_OPS_PORT = declare(Setting.ofBoolean(
+            "metrics.lag.without.login",
+            false,
+            "Whether the ops port shows lag, which names groups and topics, also when the cluster requires logins."));
+
     public static final Setting<Long> JOURNAL_BYTES = declare(ofLong(
             "journal.bytes",
             StoreOptions.DEFAULTS.journalBytes(),

@@ -19,6 +19,7 @@ import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.records.ReadGate;
 import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.calls.Procedure;
+import dev.headrace.server.filter.Filters;
 import dev.headrace.server.flow.FlowApi;
 import dev.headrace.server.flow.FlowGate;
 import dev.headrace.server.groups.ClaimedApi;
@@ -26,8 +27,11 @@ import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.lag.LagLookup;
+import dev.headrace.server.lag.LagMetrics;
 import dev.headrace.server.listeners.Listener;
 import dev.headrace.server.login.Sessions;
+import dev.headrace.server.metrics.FollowerMetrics;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.StorageMetrics;
 import dev.headrace.server.metrics.TrafficMetrics;
@@ -216,7 +220,7 @@ final class Startup {
         serve(network, peers, log, member, store, directory);
 
         var bound = new Ports(ports.client(), ports.peer(), log.port(), ports.ops(), ports.further());
-        return new Node(self, log.image(), bound, teardown, parting.watch(admission, directory));
+        return new Node(self, log.image(), bound, teardown, health, parting.watch(admission, directory));
     }
 
     private void serve(
@@ -253,7 +257,9 @@ final class Startup {
         KafkaApis.Coordination coordination = apis.startCoordinators(calls, disk);
         Groups groups = coordination.groups();
         ViewKeeper groupViews = keepGroupViews(member, groups.coordinator());
-        ReadGate gate = serveGroupRoutes(groups.forRoutes(member, calls, groupViews), disk);
+        Coordinators.Here here = groups.forRoutes(member, calls, groupViews);
+        ReadGate gate = serveGroupRoutes(here, disk);
+        measureLag(here, apis.filters());
         network.serve(
                 apis.start(directory.records(), disk, log::status, metrics, reporting, coordination, gate), sessions);
         membership.add("the connections", () -> {
@@ -267,6 +273,16 @@ final class Startup {
         health.serving(replicas::whyNotCaughtUp);
         membership.add("readiness", health::stopping);
         reporting.ready(log, replicas);
+    }
+
+    private void measureLag(Coordinators.Here here, Filters filters) {
+        var reader = new Workers("lag", 1);
+        membership.add("the measuring of lag", reader);
+        int maxPairs = config.settings().get(NodeSettings.METRICS_LAG_MAX_PAIRS);
+        var lookup = new LagLookup(here, filters, reader);
+        membership.add("the questions about lag", lookup);
+        metrics.add(new LagMetrics(here, lookup, maxPairs));
+        metrics.add(new FollowerMetrics(here.replicas()));
     }
 
     private ViewKeeper keepGroupViews(Member member, GroupCoordinator groups) {
@@ -328,8 +344,18 @@ final class Startup {
                 .bindAll(
                         http,
                         peers,
-                        () -> HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, metrics)
+                        () -> HttpService.forOpsPort(health::whyUnhealthy, health::whyUnready, this::scrapeWithoutLogin)
                                 .answeringTo(config.expectedHosts()));
+    }
+
+    private CompletableFuture<String> scrapeWithoutLogin() {
+        return metrics.scrape().thenApply(text -> {
+            ClusterImage image = imageForRights();
+            boolean open = image.isFormed() && !image.logins().required();
+            return open || config.settings().get(NodeSettings.METRICS_LAG_ON_OPS_PORT)
+                    ? text
+                    : LagMetrics.withoutNames(text);
+        });
     }
 
     private CompletableFuture<JournaledStore> recoverRecords(DataDirectory directory) {

@@ -20,7 +20,9 @@ public enum Procedure {
     HELD_BACK(24, 2_000),
 
     /** The first offsets at or after a time, in some partitions that the node leads. */
-    OFFSETS_AT_TIME(19, 20_000);
+    OFFSETS_AT_TIME(19, 20_000),
+    /** What lies after some offsets, in partitions that the node leads. */
+    LAG(20, 2_000);
 
     private final byte code;
     private final long timeoutMs;

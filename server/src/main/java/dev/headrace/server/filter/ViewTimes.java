@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** One lookup by time in a view. It never tells the offset or time of a record that the view hides. It blocks. */
+/** One search for a record in a view. It never tells the offset or time of a record that the view hides. It blocks. */
 public final class ViewTimes {
     private static final int STEP_BYTES = 64 * 1024;
 
@@ -53,13 +53,37 @@ public final class ViewTimes {
         return Optional.ofNullable(best);
     }
 
+    /** Empty also if the budget ends first. */
+    public Optional<TimestampMatch> first() throws IOException {
+        while (best == null && step(1, (record, leader) -> leader == null)) {
+            // A step of one byte ends with the first batch that has a match.
+        }
+        return Optional.ofNullable(best);
+    }
+
+    /** The match with the highest offset, of those that the budget reached. */
+    public Optional<TimestampMatch> last() throws IOException {
+        while (step((record, leader) -> true)) {
+            // Each match beats the one before.
+        }
+        return Optional.ofNullable(best);
+    }
+
+    public boolean ranOutOfBudget() {
+        return outOfBudget;
+    }
+
     private interface Contest {
         boolean beats(RecordCursor record, @Nullable TimestampMatch leader);
     }
 
     /** Returns whether there is more to look at. */
     private boolean step(Contest contest) throws IOException {
-        var range = new ReadRange(offset, limitOffset, STEP_BYTES, true);
+        return step(STEP_BYTES, contest);
+    }
+
+    private boolean step(int matchBytes, Contest contest) throws IOException {
+        var range = new ReadRange(offset, limitOffset, matchBytes, true);
         var matches = new Matches(partition, offset, budget);
         matches.extend(range);
         ByteBuf batches = Unpooled.wrappedBuffer(matches.toRecords(range).buffer());

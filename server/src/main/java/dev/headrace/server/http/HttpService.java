@@ -67,7 +67,7 @@ public final class HttpService {
             Executor worker,
             Supplier<Audit> audit,
             Supplier<ClusterImage> images) {
-        var listed = new ArrayList<>(operations(health, readiness, metrics));
+        var listed = new ArrayList<>(operations(health, readiness, metrics::scrape));
         listed.addAll(api);
         var routes = new ArrayList<>(listed);
         routes.add(0, Route.get("/", Permission.ANYONE, "This index", request -> completedFuture(index(listed))));
@@ -75,8 +75,8 @@ public final class HttpService {
     }
 
     /** Only what an orchestrator and a metrics scraper need. */
-    public static HttpService forOpsPort(Probe health, Probe readiness, Metrics metrics) {
-        return new HttpService(operations(health, readiness, metrics));
+    public static HttpService forOpsPort(Probe health, Probe readiness, Supplier<CompletableFuture<String>> scrape) {
+        return new HttpService(operations(health, readiness, scrape));
     }
 
     /** The same service, for further names than {@code localhost} and IP addresses. */
@@ -106,7 +106,7 @@ public final class HttpService {
         HttpConnection.install(pipeline, reception, new Bodies(roomForBodies), halfSent);
     }
 
-    private static List<Route> operations(Probe health, Probe readiness, Metrics metrics) {
+    private static List<Route> operations(Probe health, Probe readiness, Supplier<CompletableFuture<String>> scrape) {
         return List.of(
                 probe("/healthz", "200 while this node works, 503 when it needs a restart", health),
                 probe("/readyz", "200 while this node serves clients, else 503", readiness),
@@ -114,7 +114,7 @@ public final class HttpService {
                         "/metrics",
                         Permission.onCluster(AclOperation.DESCRIBE),
                         "Metrics for Prometheus",
-                        request -> metrics.scrape().thenApply(text -> Reply.ok(Metrics.CONTENT_TYPE, text))));
+                        request -> scrape.get().thenApply(text -> Reply.ok(Metrics.CONTENT_TYPE, text))));
     }
 
     private static Route probe(String path, String summary, Probe probe) {

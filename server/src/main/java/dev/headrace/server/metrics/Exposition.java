@@ -2,6 +2,7 @@ package dev.headrace.server.metrics;
 
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
@@ -11,9 +12,12 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The only class that touches Micrometer. Owned by the metrics thread. */
 final class Exposition implements Samples, AutoCloseable {
@@ -24,6 +28,10 @@ final class Exposition implements Samples, AutoCloseable {
 
     private static final class Latest {
         double value;
+        boolean current;
+
+        @Nullable
+        Meter meter;
     }
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -31,6 +39,8 @@ final class Exposition implements Samples, AutoCloseable {
 
     /** Also keeps the values alive: Micrometer holds them weakly. */
     private final Map<Series, Latest> series = new HashMap<>();
+
+    private int reported;
 
     Exposition() {
         registry.throwExceptionOnRegistrationFailure();
@@ -82,21 +92,39 @@ final class Exposition implements Samples, AutoCloseable {
                         .register(registry));
     }
 
-    private void set(Series key, double value, Consumer<Latest> register) {
+    private void set(Series key, double value, Function<Latest, Meter> register) {
+        if (++reported > MAX_SERIES) {
+            throw new IllegalStateException("More than " + MAX_SERIES + " series, reached by " + key.name());
+        }
         Latest latest = series.get(key);
         if (latest == null) {
-            if (series.size() >= MAX_SERIES) {
-                throw new IllegalStateException("More than " + MAX_SERIES + " series, reached by " + key.name());
-            }
             latest = new Latest();
-            register.accept(latest);
+            latest.meter = register.apply(latest);
             series.put(key, latest);
         }
         latest.value = value;
+        latest.current = true;
     }
 
-    String text() {
+    String scrape(List<MetricSource> sources) {
+        reported = 0;
+        try {
+            sources.forEach(source -> source.report(this));
+        } finally {
+            dropUnreported();
+        }
         return registry.scrape();
+    }
+
+    private void dropUnreported() {
+        for (Iterator<Latest> all = series.values().iterator(); all.hasNext(); ) {
+            Latest latest = all.next();
+            if (!latest.current) {
+                registry.remove(Objects.requireNonNull(latest.meter));
+                all.remove();
+            }
+            latest.current = false;
+        }
     }
 
     @Override

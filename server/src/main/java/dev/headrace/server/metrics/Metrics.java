@@ -58,10 +58,7 @@ public final class Metrics implements AutoCloseable {
         if (exposition == null) {
             exposition = new Exposition();
         }
-        for (MetricSource source : sources) {
-            source.report(exposition);
-        }
-        return exposition.text();
+        return exposition.scrape(sources);
     }
 
     @Override

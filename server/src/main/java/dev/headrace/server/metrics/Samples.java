@@ -2,7 +2,7 @@ package dev.headrace.server.metrics;
 
 /**
  * Receives the current values during a scrape. Names are Prometheus's, with their unit. Labels are name and value in
- * turn; their values come from fixed sets, never from users, because a series stays for the life of the process.
+ * turn; their values come from fixed sets, or their source bounds how many it reports. A series lasts while it is reported.
  */
 public interface Samples {
     /** A value that only grows. Its name ends in {@code _total}. */

@@ -57,7 +57,7 @@ class HttpServiceTest {
 
     @Test
     void theOpsPortHasOnlyItsThreeRoutes() {
-        var service = HttpService.forOpsPort(Optional::empty, Optional::empty, metrics);
+        var service = HttpService.forOpsPort(Optional::empty, Optional::empty, metrics::scrape);
 
         assertThat(service.routes()).extracting(Route::path).containsExactly("/healthz", "/readyz", "/metrics");
         assertThat(service.routes())
@@ -148,7 +148,7 @@ class HttpServiceTest {
 
     @Test
     void theOldestHalfSentRequestMakesWayAndAnIdleConnectionDoesNot() {
-        var service = HttpService.forOpsPort(Optional::empty, Optional::empty, metrics);
+        var service = HttpService.forOpsPort(Optional::empty, Optional::empty, metrics::scrape);
         service.install(channel.pipeline());
         send("GET /healthz HT");
         assertThat(send("TP/1.1\r\n\r\n")).startsWith("HTTP/1.1 200");

@@ -1,17 +1,13 @@
 package dev.headrace.server.metrics;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.headrace.server.TestNode;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -26,7 +22,7 @@ class NodeMetricsTest {
         try (var node = TestNode.start(directory);
                 var producer = node.producer(Map.of());
                 var admin = node.admin()) {
-            Map<String, Double> before = scrape(node);
+            Map<String, Double> before = Scrape.of(node.port());
             node.createTopic("orders", 3, Map.of("max.message.bytes", "2000"));
             producer.send(new ProducerRecord<>("orders", "x".repeat(1000))).get();
             assertThatThrownBy(() -> producer.send(new ProducerRecord<>("orders", "x".repeat(3000)))
@@ -40,7 +36,7 @@ class NodeMetricsTest {
                     .all()
                     .get();
 
-            Map<String, Double> after = scrape(node);
+            Map<String, Double> after = Scrape.of(node.port());
 
             assertThat(after)
                     .containsEntry("headrace_requests_total{api=\"Produce\"}", 2.0)
@@ -83,7 +79,7 @@ class NodeMetricsTest {
             var unused = hasty.send(new ProducerRecord<>("orders", "out of time"));
 
             await().atMost(Duration.ofSeconds(30))
-                    .untilAsserted(() -> assertThat(scrape(node))
+                    .untilAsserted(() -> assertThat(Scrape.of(node.port()))
                             .containsEntry("headrace_transactions_ended_total{outcome=\"commit\"}", 1.0)
                             .containsEntry("headrace_transactions_ended_total{outcome=\"abort\"}", 2.0)
                             .containsEntry("headrace_transactions_timed_out_total", 1.0)
@@ -94,20 +90,5 @@ class NodeMetricsTest {
                                     "headrace_transaction_oldest_age_seconds",
                                     seconds -> assertThat(seconds).isBetween(1.0, 60.0)));
         }
-    }
-
-    private static Map<String, Double> scrape(TestNode node) throws Exception {
-        var values = new HashMap<String, Double>();
-        try (InputStream in =
-                URI.create("http://" + node.bootstrap() + "/metrics").toURL().openStream()) {
-            new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> !line.startsWith("#"))
-                    .forEach(line -> {
-                        int space = line.lastIndexOf(' ');
-                        values.put(line.substring(0, space), Double.parseDouble(line.substring(space + 1)));
-                    });
-        }
-        return values;
     }
 }
