@@ -81,6 +81,9 @@ public final class Main {
         for (String noun : named ? List.of(arguments[0]) : NOUNS) {
             root.addSubcommand(command(noun, terminal));
         }
+        if (!named) {
+            root.addSubcommand(Completion.create(terminal));
+        }
         return Commands.run(root, terminal, arguments);
     }
 

@@ -16,6 +16,7 @@ class UsageTest {
     @ValueSource(
             strings = {
                 "start",
+                "completion",
                 "topic create",
                 "topic list",
                 "topic describe",
@@ -50,6 +51,7 @@ class UsageTest {
                 "''                                     | Give a command: start, topic",
                 "strat                                  | Did you mean start?",
                 "topic                                  | Give a command: create, list",
+                "start --log-format xml                 | Give text or json",
                 "topic lsit                             | Did you mean list?",
                 "topic create                           | TOPIC",
                 "topic create a b                       | Unexpected argument 'b'",

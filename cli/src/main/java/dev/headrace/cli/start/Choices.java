@@ -1,6 +1,7 @@
 package dev.headrace.cli.start;
 
 import dev.headrace.cli.terminal.Failure;
+import dev.headrace.cli.terminal.Logging;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.server.NodeConfig;
 import dev.headrace.server.StartupException;
@@ -17,6 +18,14 @@ final class Choices {
     void addWeaker(Choices weaker) {
         weaker.options.forEach(options::putIfAbsent);
         weaker.settings.forEach(settings::putIfAbsent);
+    }
+
+    void applyLogFormat() {
+        Given format = options.get(StartOption.LOG_FORMAT);
+        if (format != null && format.asOneOf("text", "json").equals("json") && !Logging.useJson()) {
+            throw Failure.usage(format.origin()
+                    + " has no effect while logback.configurationFile is set. Choose the format in that file.");
+        }
     }
 
     NodeConfig toNodeConfig() {
@@ -56,7 +65,7 @@ final class Choices {
             case CLUSTER_NAME -> builder.clusterName(value.text());
             case RACK -> builder.rack(value.text());
             case ADMIN_PASSWORD_FILE -> builder.adminPasswordFile(value.asPath());
-            case CONFIG -> builder;
+            case LOG_FORMAT, CONFIG -> builder;
         };
     }
 }

@@ -32,6 +32,14 @@ record Given(String text, String origin) {
         };
     }
 
+    String asOneOf(String... words) {
+        String word = text.toLowerCase(Locale.ROOT);
+        if (!List.of(words).contains(word)) {
+            throw refuse("Give " + String.join(" or ", words) + ".");
+        }
+        return word;
+    }
+
     /** Without a port, the port is 0, which stands for the bound one. */
     Endpoint asEndpoint() {
         Address address = Address.parse(origin, text);

@@ -72,7 +72,9 @@ public final class StartCommand implements Callable<Integer> {
         CompletableFuture<?> stop = terminal.stopRequest().listen();
         terminal.stopRequest().enforce(STOP_LIMIT, this::giveUp);
         Variables variables = Variables.read(terminal.environment());
-        NodeConfig config = choices(variables).toNodeConfig();
+        Choices choices = choices(variables);
+        choices.applyLogFormat();
+        NodeConfig config = choices.toNodeConfig();
         if (stop.isDone()) {
             return 0;
         }

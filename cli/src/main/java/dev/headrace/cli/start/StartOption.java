@@ -24,6 +24,7 @@ enum StartOption {
     CLUSTER_NAME("NAME", "What --cluster and joining nodes are checked against. Default: headrace."),
     RACK("NAME", "The rack or zone that this node is in. Default: none."),
     ADMIN_PASSWORD_FILE("FILE", "Require logins in the whole cluster. The first time, make admin with this password."),
+    LOG_FORMAT("text|json", "How the log on standard error is written. Default: text."),
     CONFIG("FILE", "A properties file of options and settings.");
 
     final String label;

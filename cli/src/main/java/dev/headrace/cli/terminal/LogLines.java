@@ -12,7 +12,7 @@ import java.util.Locale;
 
 /** An event is one line, and the lines of its stack trace are indented, so users' text cannot pose as an event. */
 final class LogLines extends EncoderBase<ILoggingEvent> {
-    private static final DateTimeFormatter UTC =
+    static final DateTimeFormatter UTC =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
     @Override

@@ -10,6 +10,7 @@ import java.util.Map;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
 import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.slf4j.helpers.BasicMarkerFactory;
 import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
@@ -20,6 +21,7 @@ import org.slf4j.spi.SLF4JServiceProvider;
  */
 public final class Logging implements SLF4JServiceProvider {
     private static final String LEVEL_PROPERTY = "headrace.log.level";
+    private static final String APPENDER = "headrace-stderr";
 
     /** Libraries report at length what the node reports in a line. */
     private static final Map<String, Level> LIBRARIES = Map.of(
@@ -51,6 +53,20 @@ public final class Logging implements SLF4JServiceProvider {
         }
     }
 
+    /** From now on each event is a line of JSON. Returns false, and changes nothing, if a Logback file rules. */
+    public static boolean useJson() {
+        if (!(LoggerFactory.getILoggerFactory() instanceof LoggerContext context)
+                || !(context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender(APPENDER)
+                        instanceof ConsoleAppender<ILoggingEvent> stderr)) {
+            return false;
+        }
+        var lines = new JsonLogLines();
+        lines.setContext(context);
+        lines.start();
+        stderr.setEncoder(lines);
+        return true;
+    }
+
     @Override
     public void initialize() {
         context.setMDCAdapter(mdc);
@@ -59,6 +75,7 @@ public final class Logging implements SLF4JServiceProvider {
         lines.start();
         var stderr = new ConsoleAppender<ILoggingEvent>();
         stderr.setContext(context);
+        stderr.setName(APPENDER);
         stderr.setTarget("System.err");
         stderr.setEncoder(lines);
         stderr.addFilter(new RoutineRatisErrors());
