@@ -26,10 +26,14 @@
     <module>server</module>
     <module>cli</module>
     <module>client</module>
+    <module>embedded/host</module>
+    <module>embedded</module>
+    <module>dist</module>
     <module>system-tests/reference-kafka</module>
     <module>system-tests/mirror-maker</module>
     <module>system-tests/applications</module>
     <module>system-tests</module>
+    <module>system-tests/packages</module>
     <module>bench</module>
   </modules>
 
@@ -41,9 +45,10 @@
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <ratis.version>3.3.0</ratis.version>
-    <!-- scripts/interop installs those clients, scripts/heavy-tests has time for the slow tests, and each clears this. -->
-    <excluded.tags>installed-clients,heavy</excluded.tags>
+    <!-- scripts/interop installs those clients, scripts/heavy-tests and scripts/package-tests have time for the slow tests, and each clears this. -->
+    <excluded.tags>installed-clients,heavy,packages</excluded.tags>
     <test.jvms>2</test.jvms>
+    <javadoc.skipped>true</javadoc.skipped>
     <!-- The last release that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
@@ -170,6 +175,11 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>org.jspecify</groupId>
+        <artifactId>jspecify</artifactId>
+        <version>1.0.1</version>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
@@ -201,7 +211,6 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -262,6 +271,42 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <configuration>
+            <excludeResources>true</excludeResources>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <skip>${javadoc.skipped}</skip>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <legacyMode>true</legacyMode>
+            <detectOfflineLinks>false</detectOfflineLinks>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -288,6 +333,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/*/src/*/java/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
@@ -299,7 +348,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out, as the launcher's build does. -->
+    <!-- The formatter, Error Prone, NullAway and Javadoc. -Dquick leaves them out, as the launcher's build does. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -307,6 +356,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <javadoc.skipped>false</javadoc.skipped>
+      </properties>
       <build>
         <plugins>
           <plugin>

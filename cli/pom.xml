@@ -58,7 +58,6 @@
            links to them. The stamp comes last, and is dated so that a source edited during the build is newer. -->
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
-        <version>3.2.0</version>
         <executions>
           <execution>
             <id>gather-program</id>

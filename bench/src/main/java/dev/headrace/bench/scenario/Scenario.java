@@ -12,6 +12,7 @@ public interface Scenario {
         return List.of(
                 new Planning(),
                 new Launch(),
+                new Embedded(),
                 new IdleMemory(),
                 new ProduceToPageCache(),
                 new ProduceSyncedAgainstFlush(),

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What Ratis 3.3 gets wrong when members move or change their roles, and offers no call to put right. These reach into
- * its private parts, which nothing else does; {@code MembershipFaultsTest} needs each, and {@code RatisRepairsTest}
+ * its private parts, as only {@link RatisThreads} also does; {@code MembershipFaultsTest} needs each, and {@code RatisRepairsTest}
  * keeps an upgrade from passing without it.
  */
 final class RatisRepairs {
@@ -176,7 +176,7 @@ final class RatisRepairs {
         return (Optional<?>) call(call(division, "getRole"), "getLeaderState");
     }
 
-    private static Object read(Object owner, String name) {
+    static Object read(Object owner, String name) {
         try {
             return field(owner, name).get(owner);
         } catch (ReflectiveOperationException e) {
@@ -184,7 +184,7 @@ final class RatisRepairs {
         }
     }
 
-    private static void write(Object owner, String name, @Nullable Object value) {
+    static void write(Object owner, String name, @Nullable Object value) {
         try {
             field(owner, name).set(owner, value);
         } catch (ReflectiveOperationException e) {
@@ -193,9 +193,15 @@ final class RatisRepairs {
     }
 
     private static Field field(Object owner, String name) throws NoSuchFieldException {
-        Field field = owner.getClass().getDeclaredField(name);
-        field.setAccessible(true);
-        return field;
+        for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (field.getName().equals(name)) {
+                    field.setAccessible(true);
+                    return field;
+                }
+            }
+        }
+        throw new NoSuchFieldException(name);
     }
 
     private static Object call(Object owner, String name, Object... arguments) {

@@ -11,6 +11,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** One internal partition while this node leads it: loading, serving, or down after a failure. */
 final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
@@ -131,8 +132,9 @@ final class Shard<M extends StateMachine<R>, R> implements Tenure.Owner<R> {
             retryMs = FIRST_RETRY_MS;
         }
         if ((cause instanceof CompletionException ? cause.getCause() : cause) instanceof Refusal refusal) {
-            // As while too few replicas are in sync. A stack trace would add nothing.
-            LOG.warn("Loading {} again in {} ms, because {}: {}", name, retryMs, what, refusal.getMessage());
+            // As while too few replicas are in sync. A stack trace would add nothing, and a hand-over is routine.
+            LOG.atLevel(refusal.error() == Errors.NOT_LEADER_OR_FOLLOWER ? Level.DEBUG : Level.WARN)
+                    .log("Loading {} again in {} ms, because {}: {}", name, retryMs, what, refusal.getMessage());
         } else {
             LOG.warn("Loading {} again in {} ms, because {}", name, retryMs, what, cause);
         }

@@ -4,9 +4,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The source tree under test, and the JDK that every child process shares with this one. */
 public final class Checkout {
+    private static final Pattern VERSION = Pattern.compile("<version>(.+?)</version>");
+
     private Checkout() {}
 
     /** The system property {@code headrace.checkout}, or else the nearest checkout above the working directory. */
@@ -30,16 +34,35 @@ public final class Checkout {
 
     /** Apache Kafka's broker and tools, with their own dependencies. */
     public static String kafkaClassPath() {
-        return classPathOf("reference-kafka");
+        return classPathOf("reference-kafka", "classpath.txt");
+    }
+
+    /** The same, with Kafka's kit for running a cluster inside a test. */
+    public static String kafkaTestKitClassPath() {
+        return classPathOf("reference-kafka", "test-kit-classpath.txt");
+    }
+
+    /** The file that a module has packaged, with the version between the two parts of its name. */
+    public static Path packaged(String module, String prefix, String suffix) {
+        try {
+            Matcher version = VERSION.matcher(Files.readString(root().resolve("pom.xml")));
+            if (!version.find()) {
+                throw new IllegalStateException("pom.xml has no version");
+            }
+            return root().resolve(module).resolve("target").resolve(prefix + "-" + version.group(1) + suffix);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Kafka Connect and MirrorMaker 2, likewise. */
     static String mirrorMakerClassPath() {
-        return classPathOf("mirror-maker");
+        return classPathOf("mirror-maker", "classpath.txt");
     }
 
-    private static String classPathOf(String module) {
-        Path file = root().resolve("system-tests").resolve(module).resolve("target/classpath.txt");
+    private static String classPathOf(String module, String fileName) {
+        Path file =
+                root().resolve("system-tests").resolve(module).resolve("target").resolve(fileName);
         try {
             return Files.readString(file).strip();
         } catch (IOException e) {

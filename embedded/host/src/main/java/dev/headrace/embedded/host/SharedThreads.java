@@ -1,0 +1,48 @@
+package dev.headrace.embedded.host;
+
+import dev.headrace.cluster.raft.RatisThreads;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
+
+/** The threads that the server's libraries keep for all nodes together. */
+public final class SharedThreads {
+    private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long POLL_MS = 20;
+
+    private SharedThreads() {}
+
+    /** Only while no node runs. Netty's and gRPC's end by themselves, a second after their last task. */
+    public static void end() throws InterruptedException {
+        long startNanos = System.nanoTime();
+        RatisThreads.endTimers();
+        for (List<Thread> left = others(); !left.isEmpty(); left = others()) {
+            if (System.nanoTime() - startNanos > LIMIT_NANOS) {
+                LoggerFactory.getLogger(SharedThreads.class).warn("These threads have outlived their node: {}", left);
+                return;
+            }
+            left.get(0).join(POLL_MS);
+            RatisThreads.endTimers();
+        }
+    }
+
+    private static List<Thread> others() {
+        ClassLoader server = SharedThreads.class.getClassLoader();
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getContextClassLoader() == server || isNettys(thread))
+                .filter(thread -> !thread.equals(Thread.currentThread()) && !isTheJdks(thread))
+                .toList();
+    }
+
+    /** Netty gives this one no class loader. */
+    private static boolean isNettys(Thread thread) {
+        return GlobalEventExecutor.INSTANCE.inEventLoop(thread) || RatisThreads.isGlobalExecutor(thread);
+    }
+
+    /** The JDK starts these on first use, from whichever thread that is, and keeps them. */
+    private static boolean isTheJdks(Thread thread) {
+        return thread.getName().equals("CompletableFutureDelayScheduler")
+                || thread.getName().startsWith("ForkJoinPool.commonPool");
+    }
+}
