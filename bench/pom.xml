@@ -101,6 +101,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- It would add its own extensions to these tests. -->
+          <classpathDependencyExcludes>
+            <exclude>org.apache.kafka:kafka-test-common-runtime</exclude>
+          </classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>

@@ -11,7 +11,11 @@ import picocli.CommandLine.Spec;
 @Command(
         name = Completion.NAME,
         description = "Print a script that completes commands and options in bash and zsh.",
-        footer = {"%nExamples:", "  source <(headrace completion)"})
+        footer = {
+            "%nExamples:",
+            "  source <(headrace completion)",
+            "  headrace completion > /etc/bash_completion.d/headrace"
+        })
 final class Completion implements Callable<Integer> {
     static final String NAME = "completion";
 

@@ -11,6 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CompletionTest {
     private static final String PRESS_TAB = """
+            compopt() { :; } # The real one works only under a terminal's line editor.
             source "$0"
             COMP_LINE="headrace $1" COMP_WORDS=(headrace $1)
             COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
