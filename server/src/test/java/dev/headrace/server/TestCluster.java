@@ -64,6 +64,19 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
+    /**
+     * Adds the settings under which a leader, and so a coordinator, moves only when the test stops a node or asks for a
+     * move. Otherwise any new topic may make the balancer move another's leader, and a restarted node takes its own back
+     * five seconds later. A starved node does not pass for dead, and one that has stopped is still noticed at once.
+     */
+    public static Map<String, String> heldStill(Map<String, String> settings) {
+        var all = new HashMap<>(settings);
+        all.put("balance.paused", "true");
+        all.put("auto.leader.rebalance.enable", "false");
+        all.put("broker.session.timeout.ms", "60000");
+        return all;
+    }
+
     /** Returns once every node is ready. */
     public static TestCluster start(Path root, int size, Map<String, String> settings) {
         var cluster = new TestCluster(root, size, settings);

@@ -76,7 +76,7 @@ class ClaimedRoutesTest {
     /** Each node leads one partition of "orders", which holds the offsets 2 to 9. */
     @BeforeAll
     static void start(@TempDir Path root) throws Exception {
-        cluster = TestCluster.start(root, 3, Map.of("offsets.topic.num.partitions", "1"));
+        cluster = TestCluster.start(root, 3, TestCluster.heldStill(Map.of("offsets.topic.num.partitions", "1")));
         admin = cluster.admin();
         var orders = new NewTopic("orders", Map.of(0, List.of(1), 1, List.of(2), 2, List.of(3)));
         admin.createTopics(List.of(orders, new NewTopic("news", 1, (short) 3)))

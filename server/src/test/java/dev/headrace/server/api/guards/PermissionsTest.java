@@ -105,7 +105,7 @@ class PermissionsTest {
     static void start(@TempDir Path directory) throws IOException {
         Path password = Files.writeString(directory.resolve("admin.txt"), passwordOf(ADMIN));
         cluster = new TestCluster(
-                directory, 2, Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1"));
+                directory, 2, TestCluster.heldStill(Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1")));
         cluster.launch(1, config -> config.adminPasswordFile(password));
         cluster.launch(2, config -> {});
         cluster.awaitReady(1);
@@ -419,8 +419,15 @@ class PermissionsTest {
         producer.send(record).get(60, SECONDS);
     }
 
-    /** The status, a space and the body. */
-    private static String call(int node, String user, String method, String path, String body) throws Exception {
+    /** The status, a space and the body. It asks again after a 503, which a coordinator gives while it loads. */
+    private static String call(int node, String user, String method, String path, String body) {
+        return await().atMost(TestCluster.PATIENCE)
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .until(() -> callOnce(node, user, method, path, body), reply -> !reply.startsWith("503"));
+    }
+
+    private static String callOnce(int node, String user, String method, String path, String body) throws Exception {
         var request = HttpRequest.newBuilder(
                         URI.create("http://127.0.0.1:" + cluster.ports(node).client() + "/api/v1" + path))
                 .method(method, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
