@@ -58,7 +58,10 @@ class ClaimedConsumerTest {
     @BeforeAll
     static void startCluster(@TempDir Path directory) {
         cluster = TestCluster.start(
-                directory, 3, Map.of("offsets.topic.num.partitions", "1", "group.min.session.timeout.ms", "100"));
+                directory,
+                3,
+                TestCluster.heldStill(
+                        Map.of("offsets.topic.num.partitions", "1", "group.min.session.timeout.ms", "100")));
         admin = cluster.admin();
         producer = cluster.producer(Map.of("linger.ms", 0, "retry.backoff.ms", 10));
     }

@@ -4,6 +4,7 @@ import static dev.headrace.server.TestCluster.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,7 +37,8 @@ class MovesTest {
 
     @Test
     void recordsAndCommittedOffsetsFollowTheirPartitionsUnderLoadAndNoFileStaysBehind() throws Exception {
-        try (var cluster = TestCluster.start(root, 3, Map.of("offsets.topic.num.partitions", "1"));
+        try (var cluster =
+                        TestCluster.start(root, 3, TestCluster.heldStill(Map.of("offsets.topic.num.partitions", "1")));
                 Admin admin = cluster.admin()) {
             admin.createTopics(List.of(new NewTopic(ORDERS.topic(), Map.of(0, List.of(1)))))
                     .all()
@@ -63,7 +65,8 @@ class MovesTest {
             }
 
             assertEachIsAtItsOffset(cluster, sent.get());
-            await().atMost(PATIENCE).untilAsserted(() -> {
+            // A walk fails if it meets a file that is just being deleted.
+            await().atMost(PATIENCE).ignoreException(UncheckedIOException.class).untilAsserted(() -> {
                 try (Stream<Path> files = Files.walk(root)) {
                     assertThat(files.filter(file -> file.getParent().endsWith("segments")))
                             .isNotEmpty()

@@ -37,7 +37,10 @@ class TransactionClientsTest {
     @BeforeAll
     static void start(@TempDir Path directory) {
         cluster = TestCluster.start(
-                directory, 3, Map.of("transaction.state.log.num.partitions", "3", "offsets.topic.num.partitions", "3"));
+                directory,
+                3,
+                TestCluster.heldStill(
+                        Map.of("transaction.state.log.num.partitions", "3", "offsets.topic.num.partitions", "3")));
         admin = cluster.admin();
     }
 
@@ -86,7 +89,8 @@ class TransactionClientsTest {
     @Test
     void aTransactionThatOutlastsItsTimeIsAborted() throws Exception {
         createTopic("slow");
-        try (var producer = producer("slow", 300)) {
+        // The time runs from the enrolment, and the record must be written within it.
+        try (var producer = producer("slow", 3_000)) {
             producer.beginTransaction();
             producer.send(new ProducerRecord<>("slow", 0, null, "late")).get();
             awaitState("slow", TransactionState.COMPLETE_ABORT);

@@ -22,7 +22,8 @@ class SteeredClusterTest {
 
     @Test
     void aPauseHoldsThroughNewMembersLeadersCoordinatorsAndRestarts(@TempDir Path root) throws Exception {
-        try (var cluster = TestCluster.start(root, 3, Map.of("offsets.topic.num.partitions", "3"));
+        try (var cluster =
+                        TestCluster.start(root, 3, TestCluster.heldStill(Map.of("offsets.topic.num.partitions", "3")));
                 Admin admin = cluster.admin();
                 KafkaProducer<String, String> producer = cluster.producer(Map.of());
                 var readers = new Readers(cluster::consumer)) {

@@ -105,7 +105,10 @@ class PermissionsTest {
     static void start(@TempDir Path directory) throws IOException {
         Path password = Files.writeString(directory.resolve("admin.txt"), passwordOf(ADMIN));
         cluster = new TestCluster(
-                directory, 2, TestCluster.heldStill(Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1")));
+                directory,
+                2,
+                TestCluster.heldStill(
+                        Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1")));
         cluster.launch(1, config -> config.adminPasswordFile(password));
         cluster.launch(2, config -> {});
         cluster.awaitReady(1);
