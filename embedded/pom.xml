@@ -55,10 +55,29 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <java classname="dev.headrace.embedded.JarIndex" fork="true" failonerror="true">
+                  <classpath location="${project.build.outputDirectory}"/>
+                  <arg file="${project.build.outputDirectory}/META-INF/headrace/lib"/>
+                </java>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
-            <!-- Jars are compressed already, and the first start copies them out. -->
+            <!-- Jars are compressed already, and each is copied out on first use. -->
             <compress>false</compress>
             <manifestEntries>
               <Automatic-Module-Name>dev.headrace.embedded</Automatic-Module-Name>

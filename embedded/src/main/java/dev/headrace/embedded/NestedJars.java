@@ -4,21 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLConnection;
 import java.net.URLStreamHandler;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,77 +21,53 @@ import org.jspecify.annotations.Nullable;
  * sees nothing of it.
  */
 final class NestedJars extends ClassLoader {
-    private static final String FOLDER = "/META-INF/headrace/lib/";
-    private static final int COPY_BYTES = 1 << 18;
-
     static {
         registerAsParallelCapable();
     }
 
-    private final List<JarFile> jars;
+    private final JarIndex index;
 
-    private NestedJars(List<JarFile> jars) {
+    private NestedJars(JarIndex index) {
         super("headrace", getPlatformClassLoader());
-        this.jars = List.copyOf(jars);
+        this.index = index;
     }
 
     static NestedJars open() throws IOException {
-        List<JarFile> jars = new ArrayList<>();
-        try (InputStream list = nested("list")) {
-            byte[] buffer = new byte[COPY_BYTES];
-            for (String name : new String(list.readAllBytes(), UTF_8).strip().split(",", -1)) {
-                jars.add(copyOut(name, buffer));
-            }
-        } catch (IOException e) {
-            for (JarFile jar : jars) {
-                jar.close();
-            }
-            throw e;
-        }
-        return new NestedJars(jars);
-    }
-
-    /** The copy is deleted as it is opened, so that nothing is left however the JVM ends. */
-    private static JarFile copyOut(String name, byte[] buffer) throws IOException {
-        Path copy = Files.createTempFile("headrace-", ".jar");
-        try {
-            try (InputStream in = nested(name);
-                    OutputStream out = Files.newOutputStream(copy)) {
-                for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                    out.write(buffer, 0, count);
-                }
-            }
-            return new JarFile(copy.toFile(), false, ZipFile.OPEN_READ | ZipFile.OPEN_DELETE, Runtime.version());
-        } catch (IOException e) {
-            Files.deleteIfExists(copy);
-            throw e;
+        try (InputStream index = NestedJar.read(JarIndex.FILE)) {
+            return new NestedJars(new JarIndex(new String(index.readAllBytes(), UTF_8)));
         }
     }
 
-    private static InputStream nested(String name) throws IOException {
-        InputStream in = NestedJars.class.getResourceAsStream(FOLDER + name);
-        if (in == null) {
-            throw new IOException(
-                    FOLDER + name + " is missing from headrace-embedded. Use its jar as `mvn package` builds it");
-        }
-        return in;
-    }
-
+    /** Asks the JDK last. It has none of these classes, and would say so with an exception for each. */
     @Override
-    protected Class<?> findClass(String name) throws ClassNotFoundException {
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> found = findLoadedClass(name);
+            if (found == null) {
+                found = define(name);
+            }
+            return found != null ? found : getParent().loadClass(name);
+        }
+    }
+
+    private @Nullable Class<?> define(String name) {
         String path = name.replace('.', '/') + ".class";
-        for (JarFile jar : jars) {
-            JarEntry entry = jar.getJarEntry(path);
-            if (entry != null) {
-                try (InputStream in = jar.getInputStream(entry)) {
-                    byte[] bytes = in.readNBytes(Math.toIntExact(entry.getSize()));
-                    return defineClass(name, bytes, 0, bytes.length);
-                } catch (IOException e) {
-                    throw new ClassNotFoundException(name, e);
+        try {
+            for (NestedJar candidate : index.mayHold(path)) {
+                JarFile jar = candidate.open();
+                JarEntry entry = jar.getJarEntry(path);
+                if (entry != null) {
+                    try (InputStream in = jar.getInputStream(entry)) {
+                        byte[] bytes = new byte[Math.toIntExact(entry.getSize())];
+                        return defineClass(name, bytes, 0, in.readNBytes(bytes, 0, bytes.length));
+                    }
                 }
             }
+            return null;
+        } catch (IOException e) {
+            // The JVM would replace the message of a ClassNotFoundException with the name of the class.
+            throw new LinkageError(e.getMessage(), e);
         }
-        throw new ClassNotFoundException(name);
     }
 
     @Override
@@ -108,15 +79,16 @@ final class NestedJars extends ClassLoader {
     @Override
     protected Enumeration<URL> findResources(String name) {
         List<URL> found = new ArrayList<>();
-        for (int i = 0; i < jars.size(); i++) {
-            JarEntry entry = jars.get(i).getJarEntry(name);
-            if (entry != null) {
-                try {
-                    found.add(new URL("headrace", "", -1, "/" + i + "/" + name, new Opener(jars.get(i), entry)));
-                } catch (MalformedURLException e) {
-                    throw new UncheckedIOException(e);
+        try {
+            for (NestedJar candidate : index.mayHold(name)) {
+                JarFile jar = candidate.open();
+                JarEntry entry = jar.getJarEntry(name);
+                if (entry != null) {
+                    found.add(new URL("headrace", "", -1, "/" + candidate.name() + "/" + name, new Opener(jar, entry)));
                 }
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
         }
         return Collections.enumeration(found);
     }

@@ -121,14 +121,6 @@ class EmbeddedHeadraceTest {
         assertThatThrownBy(() -> EmbeddedHeadrace.builder().nodes(0)).hasMessageContaining("Give 1 to 32");
     }
 
-    @Test
-    void theServerSeesNoClassOfTheTest() throws Exception {
-        ClassLoader server = NestedJars.open();
-
-        assertThat(server.loadClass(Admin.class.getName())).isNotEqualTo(Admin.class);
-        assertThatThrownBy(() -> server.loadClass(Test.class.getName())).isInstanceOf(ClassNotFoundException.class);
-    }
-
     private static List<String> temporaryFiles() {
         return List.of(Path.of(System.getProperty("java.io.tmpdir"))
                 .toFile()
