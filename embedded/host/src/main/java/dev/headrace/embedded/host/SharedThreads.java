@@ -27,7 +27,16 @@ public final class SharedThreads {
         }
     }
 
+    /**
+     * An event loop's last act is to start Netty's global thread. If it does so between the JDK's listing of threads and its
+     * reading of their stacks, a look shows neither of the two, so finding none counts only the second time.
+     */
     private static List<Thread> others() {
+        List<Thread> found = look();
+        return found.isEmpty() ? look() : found;
+    }
+
+    private static List<Thread> look() {
         ClassLoader server = SharedThreads.class.getClassLoader();
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getContextClassLoader() == server || isNettys(thread))
