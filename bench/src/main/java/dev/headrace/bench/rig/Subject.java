@@ -91,7 +91,7 @@ public final class Subject implements AutoCloseable {
         return admin;
     }
 
-    /** By node. */
+    /** By node, and without Headrace's journal, which goes on growing for a while after the last write. */
     long[] storedBytes() {
         return cluster.nodes().stream()
                 .mapToLong(node -> sizeOf(node.dataDirectory().toFile()))
@@ -102,7 +102,7 @@ public final class Subject implements AutoCloseable {
     private static long sizeOf(File file) {
         File[] children = file.listFiles();
         if (children == null) {
-            return file.length();
+            return file.getName().equals("journal") ? 0 : file.length();
         }
         long sizeBytes = 0;
         for (File child : children) {
