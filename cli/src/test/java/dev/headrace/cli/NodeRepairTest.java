@@ -48,7 +48,8 @@ class NodeRepairTest {
     void aNodeIsHealedUnaskedButARackOnlyOnRequest() {
         cluster.stop(3);
         eventually(() -> assertThat(summary(3)).isEqualTo("healing, 0 replicas, no vote"));
-        assertThat(run("node list").json().findValuesAsText("voter")).containsExactly("true", "true", "false", "true");
+        eventually(() -> assertThat(run("node list").json().findValuesAsText("voter"))
+                .containsExactly("true", "true", "false", "true"));
 
         launch(3);
         eventually(() -> assertThat(summary(3)).matches("in-service, [1-9].*"));

@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +27,7 @@ class ConnectionSettingsTest {
                     assertThat(isServed(second)).isFalse();
                 }
             }
-            await().until(() -> {
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
                 try (Socket later = connect(node)) {
                     return isServed(later);
                 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,6 +66,7 @@ class NodeTest {
 
     @Test
     void aFailedStartAndAStopLeaveNoThreadOrLock() throws Exception {
+        Set<Thread> ofOtherTests = Thread.getAllStackTraces().keySet();
         try (var busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             assertThatThrownBy(() ->
                             Node.start(config().raftPort(busy.getLocalPort()).build()))
@@ -75,6 +77,7 @@ class NodeTest {
 
         await().atMost(Duration.ofMinutes(1))
                 .untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
+                        .filteredOn(thread -> !ofOtherTests.contains(thread))
                         .extracting(Thread::getName)
                         .noneMatch(name -> name.startsWith("headrace-")));
     }

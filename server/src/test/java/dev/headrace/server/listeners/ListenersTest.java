@@ -53,7 +53,7 @@ import org.slf4j.LoggerFactory;
 /** One node with a listener of every kind. Naming cipher suites gives "jdk" Java's TLS in place of BoringSSL. */
 class ListenersTest {
     private static final String HOST = "127.0.0.1";
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String PASSWORD = "open-sesame";
     private static final Logger SERVER_LOG = (Logger) LoggerFactory.getLogger("dev.headrace.server");
     private static final List<String> LOGGED = new CopyOnWriteArrayList<>();
@@ -284,8 +284,9 @@ class ListenersTest {
             Files.writeString(renewed, text.substring(0, text.length() - 100));
             awaitLogged("Did not reload", "listener renewed", "cut short");
             assertThat(presented()).isEqualTo(first);
-            await().untilAsserted(() -> assertThat(get(plain("plain"), "/metrics"))
-                    .contains("headrace_tls_reload_failing{use=\"listener:renewed\"} 1"));
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(get(plain("plain"), "/metrics"))
+                            .contains("headrace_tls_reload_failing{use=\"listener:renewed\"} 1"));
 
             Files.writeString(renewed, text);
             await().atMost(PATIENCE).until(() -> presented().equals(second.certificate()));

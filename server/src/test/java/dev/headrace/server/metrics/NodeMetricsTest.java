@@ -36,7 +36,11 @@ class NodeMetricsTest {
                     .all()
                     .get();
 
-            Map<String, Double> after = Scrape.of(node.port());
+            // The groups cannot be counted until the coordinator has loaded them all.
+            Map<String, Double> after = await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () -> Scrape.of(node.port()),
+                            all -> !all.get("headrace_groups{state=\"Empty\"}").isNaN());
 
             assertThat(after)
                     .containsEntry("headrace_requests_total{api=\"Produce\"}", 2.0)

@@ -179,8 +179,9 @@ class PeerTlsTest {
     @Test
     void aCertificateThatExpiresWhileItsNodeRunsIsRejected() throws IOException {
         PeerNetwork listener = member("b");
+        // It must still be valid when its node starts, and its end is rounded down to a second.
         Certified brief =
-                ours.issue("CN=a", Instant.now().minusSeconds(60), Instant.now().plusSeconds(2));
+                ours.issue("CN=a", Instant.now().minusSeconds(60), Instant.now().plusSeconds(4));
         PeerNetwork expiring = node("a", brief, ours.authorityFile());
         await().atMost(Duration.ofMinutes(1)).until(() -> Instant.now().isAfter(brief.expiry()));
 

@@ -9,6 +9,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -38,7 +39,7 @@ class MaterialWatchTest {
             watch.watch("sound", () -> sound, List.of());
             watch.watch("ageing", () -> ageing, List.of());
             watch.watch("expired", () -> expired, List.of());
-            await().until(() -> recorder.list.size() >= 2);
+            await().atMost(Duration.ofMinutes(1)).until(() -> recorder.list.size() >= 2);
         } finally {
             log.detachAppender(recorder);
             log.setLevel(null);

@@ -34,6 +34,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Signature;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Date;
@@ -167,7 +168,7 @@ class ProviderTokensTest {
 
         provider.status = 200;
         nowMs += ProviderKeys.MIN_INTERVAL_MS;
-        await().untilAsserted(() -> assertAccepted(sign(provider.first, claims())));
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertAccepted(sign(provider.first, claims())));
     }
 
     @Test

@@ -52,8 +52,12 @@ class HungTransactionTest {
             String liveId = Long.toString(describe("live").producerId());
             assertThat(reader.readToEnd()).map(ConsumerRecord::value).containsExactly("before");
 
-            assertThat(columns("list", "TransactionalId", "ProducerId", "TransactionState"))
-                    .containsExactlyInAnyOrder("hung " + hungId + " CompleteAbort", "live " + liveId + " Ongoing");
+            // The restarted nodes are taking their coordinators back, and a list that is made meanwhile may be off.
+            site.await("both are listed")
+                    .untilAsserted(
+                            () -> assertThat(columns("list", "TransactionalId", "ProducerId", "TransactionState"))
+                                    .containsExactlyInAnyOrder(
+                                            "hung " + hungId + " CompleteAbort", "live " + liveId + " Ongoing"));
             assertThat(columns("describe --transactional-id live", "ProducerId", "TransactionState", "TopicPartitions"))
                     .containsExactly(liveId + " Ongoing ledger-0");
             assertThat(columns("describe-producers" + WHERE, "ProducerId", "CurrentTransactionStartOffset"))

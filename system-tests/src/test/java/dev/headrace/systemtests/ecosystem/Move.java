@@ -83,9 +83,12 @@ final class Move {
         assertThat(resultOf(to.admin().listTopics().names()))
                 .filteredOn(name -> !name.endsWith(".internal"))
                 .containsExactlyInAnyOrderElementsOf(TOPICS);
-        assertThat(worker.get("/connectors?expand=status").findValuesAsText("state"))
-                .hasSizeGreaterThanOrEqualTo(4)
-                .containsOnly("RUNNING");
+        // A task is unassigned during a rebalance, but one that has failed stays so.
+        eventually(
+                "every connector and task runs",
+                () -> assertThat(worker.get("/connectors?expand=status").findValuesAsText("state"))
+                        .hasSizeGreaterThanOrEqualTo(4)
+                        .containsOnly("RUNNING"));
     }
 
     private void sendWave() {

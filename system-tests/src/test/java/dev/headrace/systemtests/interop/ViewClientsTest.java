@@ -51,7 +51,10 @@ class ViewClientsTest {
 
     @BeforeAll
     static void start() {
-        cluster = Cluster.ofHeadrace(3, CompactedTopic.BROKER_SETTINGS, HeadraceBroker.TEST_JVM);
+        // Each change of a leader would make the balancer move another, perhaps that of a reader's group.
+        var settings = new HashMap<>(CompactedTopic.BROKER_SETTINGS);
+        settings.put("balance.paused", "true");
+        cluster = Cluster.ofHeadrace(3, settings, HeadraceBroker.TEST_JVM);
         cluster.start();
         Health.awaitWhole(cluster);
         admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrap()));

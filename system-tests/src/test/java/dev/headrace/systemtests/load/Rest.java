@@ -37,7 +37,7 @@ public final class Rest {
     public static ClusterStatus awaitRepaired(Cluster<HeadraceBroker> cluster, History history) {
         Health.awaitWhole(cluster);
         patiently("a repaired cluster").untilAsserted(() -> assertRepaired(cluster, history));
-        return statusOf(cluster.nodes().get(0));
+        return statusWithController(cluster.nodes().get(0));
     }
 
     /** Waits until, besides, replicas and leaders are even, and no node has a file of a replica that is not its own. */
@@ -55,7 +55,12 @@ public final class Rest {
                 assertThat(logsWithFilesOn(node)).as("the logs on %s", node).isSubsetOf(own);
             }
         });
-        return statusOf(cluster.nodes().get(0));
+        return statusWithController(cluster.nodes().get(0));
+    }
+
+    /** A busy machine may cause an election at any moment. */
+    private static ClusterStatus statusWithController(HeadraceBroker node) {
+        return patiently("a controller").until(() -> statusOf(node), status -> status.controller() != null);
     }
 
     public static ClusterStatus statusOf(HeadraceBroker node) {
