@@ -34,6 +34,7 @@
     <module>system-tests/applications</module>
     <module>system-tests</module>
     <module>system-tests/packages</module>
+    <module>system-tests/console</module>
     <module>bench</module>
   </modules>
 
@@ -45,8 +46,8 @@
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <ratis.version>3.3.0</ratis.version>
-    <!-- scripts/interop installs those clients, scripts/heavy-tests and scripts/package-tests have time for the slow tests, and each clears this. -->
-    <excluded.tags>installed-clients,heavy,packages</excluded.tags>
+    <!-- scripts/interop installs those clients, the other scripts/*-tests have time for the slow tests, and each clears this. -->
+    <excluded.tags>installed-clients,heavy,packages,console</excluded.tags>
     <test.jvms>2</test.jvms>
     <javadoc.skipped>true</javadoc.skipped>
     <!-- The last release that runs on Java 17. -->

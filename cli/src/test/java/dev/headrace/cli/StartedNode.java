@@ -31,8 +31,9 @@ final class StartedNode implements AutoCloseable {
         await().atMost(PATIENCE).until(() -> exitCode.isDone() || start.out().endsWith("\n"));
         assertThat(start.out())
                 .as(start.err())
-                .matches("Headrace ready: clients connect to (\\S+:\\d+), HTTP at http://\\1/, add a node with:"
-                        + " headrace start --join \\S+:\\d+ .*--port (\\d+) --data-dir data-\\2\n");
+                .matches(
+                        "Headrace ready: clients connect to (\\S+:\\d+), the console is at http://\\1/, add a node with:"
+                                + " headrace start --join \\S+:\\d+ .*--port (\\d+) --data-dir data-\\2\n");
         this.server = start.out().replaceAll("(?s).*connect to (\\S+),.*", "$1");
     }
 

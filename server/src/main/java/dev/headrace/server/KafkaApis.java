@@ -50,9 +50,11 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /** Makes every Kafka handler, and the threads and coordinators that they need. */
 final class KafkaApis {
@@ -70,6 +72,7 @@ final class KafkaApis {
     private final ViewAdmin views;
     private final Filters filters;
     private final Sessions sessions;
+    private @Nullable ProduceHandler produce;
 
     KafkaApis(
             NodeConfig config,
@@ -96,6 +99,11 @@ final class KafkaApis {
 
     Filters filters() {
         return filters;
+    }
+
+    /** Once it has been started. */
+    ProduceHandler produce() {
+        return Objects.requireNonNull(produce);
     }
 
     ApiTable start(
@@ -143,7 +151,7 @@ final class KafkaApis {
         handlers.addAll(TransactionHandlers.all(transactions, replicas::image, codecs));
         handlers.addAll(AdminHandlers.all(cluster, cluster, audit, views, NodeSettings.CATALOGUE, settings));
         handlers.addAll(AclHandlers.all(cluster::image, audit, codecs));
-        var produce = new ProduceHandler(
+        produce = new ProduceHandler(
                 replicas, codecs, settings.get(NodeSettings.MAX_DECOMPRESSED_BATCH_BYTES), transactions.enroller());
         var table = new ApiTable(
                 produce,

@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,10 @@ final class LoginService implements AutoCloseable {
 
     Authenticator authenticator() {
         return authenticator;
+    }
+
+    Executor hashing() {
+        return hashing;
     }
 
     HttpLogins forHttp(Supplier<ClusterImage> images) {

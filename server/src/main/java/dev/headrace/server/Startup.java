@@ -16,18 +16,13 @@ import dev.headrace.coordinator.GroupCoordinator;
 import dev.headrace.coordinator.claimed.ViewKeeper;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.Replicas;
-import dev.headrace.server.api.records.ReadGate;
+import dev.headrace.server.api.ApiTable;
 import dev.headrace.server.calls.NodeCalls;
-import dev.headrace.server.calls.Procedure;
-import dev.headrace.server.filter.Filters;
-import dev.headrace.server.flow.FlowApi;
 import dev.headrace.server.flow.FlowGate;
-import dev.headrace.server.groups.ClaimedApi;
 import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.http.Route;
-import dev.headrace.server.lag.LagLookup;
 import dev.headrace.server.lag.LagMetrics;
 import dev.headrace.server.listeners.Listener;
 import dev.headrace.server.login.Sessions;
@@ -35,6 +30,7 @@ import dev.headrace.server.metrics.FollowerMetrics;
 import dev.headrace.server.metrics.Metrics;
 import dev.headrace.server.metrics.StorageMetrics;
 import dev.headrace.server.metrics.TrafficMetrics;
+import dev.headrace.server.network.LoopScheduler;
 import dev.headrace.server.network.Network;
 import dev.headrace.server.network.NetworkLimits;
 import dev.headrace.server.network.Traffic;
@@ -43,26 +39,18 @@ import dev.headrace.server.peer.PeerNetwork;
 import dev.headrace.server.peer.PeerTls;
 import dev.headrace.server.peer.PeerTlsSettings;
 import dev.headrace.server.report.Reporting;
-import dev.headrace.server.steering.Pauses;
-import dev.headrace.server.steering.Steering;
 import dev.headrace.server.tls.MaterialWatch;
-import dev.headrace.server.token.TokenApi;
-import dev.headrace.server.token.TokenIssuer;
 import dev.headrace.server.views.GroupViewStore;
 import dev.headrace.server.views.LeftoverViews;
-import dev.headrace.server.views.ViewApi;
 import dev.headrace.storage.JournaledStore;
 import dev.headrace.storage.LogStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.security.SecureRandom;
 import java.time.Clock;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -86,13 +74,9 @@ final class Startup {
     private final MaterialWatch tlsFiles = new MaterialWatch(Clock.systemUTC());
     private final Reporting reporting;
     private final NodeApi nodeApi;
-    private final Coordinators coordinators = new Coordinators();
     private final Workers httpWorker = new Workers("http", 1);
-    private final Steering steering = new Steering(coordinators, httpWorker);
-    private final ViewApi viewApi = new ViewApi();
-    private final FlowApi flowApi = new FlowApi(coordinators, httpWorker);
     private final LoginService logins;
-    private final TokenApi tokenApi = new TokenApi();
+    private final HttpApis httpApis;
     private final HttpService http;
 
     Startup(NodeConfig config, Node.StoreOpener stores, CompletableFuture<?> stop) {
@@ -102,14 +86,8 @@ final class Startup {
         logins = new LoginService(config);
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
         nodeApi = new NodeApi(reporting);
-        List<Route> routes = Stream.of(
-                        reporting.routes(),
-                        nodeApi.routes(),
-                        steering.routes(),
-                        flowApi.routes(),
-                        viewApi.routes(),
-                        tokenApi.routes(),
-                        new ClaimedApi(coordinators).routes())
+        httpApis = new HttpApis(httpWorker, logins.hashing(), membership);
+        List<Route> routes = Stream.of(reporting.routes(), nodeApi.routes(), httpApis.routes())
                 .flatMap(List::stream)
                 .toList();
         http = HttpService.forClientPort(
@@ -249,19 +227,21 @@ final class Startup {
         Sessions sessions = logins.sessions();
         membership.add("the sessions' subscription", member.subscribe(sessions));
         var apis = new KafkaApis(config, member, replicas, store, sessions, membership);
-        viewApi.start(member, apis.views());
-        membership.add("the views' routes", viewApi::stop);
-        tokenApi.answerFrom(new TokenIssuer(member, InstantSource.system(), new SecureRandom(), httpWorker));
-        membership.add("the tokens' routes", () -> tokenApi.answerFrom(null));
+        httpApis.serveMetadata(member, apis.views());
         var calls = new NodeCalls(peers.peers(Service.CALLS));
         KafkaApis.Coordination coordination = apis.startCoordinators(calls, disk);
         Groups groups = coordination.groups();
         ViewKeeper groupViews = keepGroupViews(member, groups.coordinator());
         Coordinators.Here here = groups.forRoutes(member, calls, groupViews);
-        ReadGate gate = serveGroupRoutes(here, disk);
-        measureLag(here, apis.filters());
-        network.serve(
-                apis.start(directory.records(), disk, log::status, metrics, reporting, coordination, gate), sessions);
+        FlowGate gate = httpApis.serveGroups(here, disk, http);
+        metrics.add(gate);
+        int maxLagPairs = config.settings().get(NodeSettings.METRICS_LAG_MAX_PAIRS);
+        metrics.add(new LagMetrics(here, httpApis.serveLag(here, apis.filters()), maxLagPairs));
+        metrics.add(new FollowerMetrics(replicas));
+        ApiTable table = apis.start(directory.records(), disk, log::status, metrics, reporting, coordination, gate);
+        httpApis.serveTopics(here, traffic);
+        httpApis.serveRecords(here, apis, table.meters(), new LoopScheduler(network.loop()));
+        network.serve(table, sessions);
         membership.add("the connections", () -> {
             if (parting.hasBegun()) {
                 network.endKafka();
@@ -275,16 +255,6 @@ final class Startup {
         reporting.ready(log, replicas);
     }
 
-    private void measureLag(Coordinators.Here here, Filters filters) {
-        var reader = new Workers("lag", 1);
-        membership.add("the measuring of lag", reader);
-        int maxPairs = config.settings().get(NodeSettings.METRICS_LAG_MAX_PAIRS);
-        var lookup = new LagLookup(here, filters, reader);
-        membership.add("the questions about lag", lookup);
-        metrics.add(new LagMetrics(here, lookup, maxPairs));
-        metrics.add(new FollowerMetrics(here.replicas()));
-    }
-
     private ViewKeeper keepGroupViews(Member member, GroupCoordinator groups) {
         var keeper = new ViewKeeper(groups, new GroupViewStore(member, reporting.audit()));
         groups.afterDeletion(keeper::tidy);
@@ -292,21 +262,6 @@ final class Startup {
         membership.add("the search for leftover views", leftovers);
         membership.add("its subscription", member.subscribe(leftovers));
         return keeper;
-    }
-
-    private ReadGate serveGroupRoutes(Coordinators.Here here, Executor disk) {
-        Pauses pauses = steering.start(here, disk);
-        membership.add("the pauses", pauses);
-        membership.add("the pauses' subscription", here.cluster().subscribe(pauses));
-        membership.add("the steering", steering::stop);
-        FlowGate gate = flowApi.start(here, pauses);
-        membership.add("the flow rules' routes", flowApi::stop);
-        metrics.add(gate);
-        here.calls().serve(Procedure.HTTP, http::answerRelayed);
-        membership.add("the watch on coordinators", here.cluster().subscribe(coordinators));
-        coordinators.answerFrom(here);
-        membership.add("the groups' routes", () -> coordinators.answerFrom(null));
-        return gate;
     }
 
     /** Partitions go first, since moving them takes a controller. A lone node leads until its last reply. */

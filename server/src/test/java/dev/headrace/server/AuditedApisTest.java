@@ -179,18 +179,21 @@ class AuditedApisTest {
 
     @Test
     void everyRouteThatAdministersRecordsItsRefusals() throws Exception {
-        List<String[]> writes = call("GET", "/", "", "walker")
+        List<String[]> writes = call("GET", "/api/v1", "", "walker")
                 .body()
                 .lines()
                 .filter(line -> line.matches("(POST|PUT|PATCH|DELETE) .*"))
                 // A claimed group's members do a consumer's work, as with JoinGroup and OffsetCommit.
                 .filter(line -> !line.matches("\\w+ /api/v1/groups/\\{group}/(members|claims)/.*"))
+                // As with Produce and Fetch.
+                .filter(line -> !line.startsWith("POST /api/v1/topics/{topic}/records"))
                 // Asking for a token is logging in, as with SaslAuthenticate.
                 .filter(line -> !line.startsWith("POST /api/v1/tokens "))
                 .map(line -> line.split(" "))
                 .toList();
 
         assertThat(writes).isNotEmpty();
+        assertThat(call("GET", "/api/v1/openapi.json", "", "walker").body()).contains("Audited as topic.create.");
         for (String[] route : writes) {
             String path = route[1].replaceAll("\\{\\w+}", "1") + "?misspelled";
             assertThat(call(route[0], path, "", route[0] + route[1]).statusCode())

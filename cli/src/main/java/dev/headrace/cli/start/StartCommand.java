@@ -154,7 +154,7 @@ public final class StartCommand implements Callable<Integer> {
         String http = listeners.stream()
                 .filter(Listener::http)
                 .findFirst()
-                .map(each -> ", HTTP at " + (each.tls() == null ? "http" : "https") + "://"
+                .map(each -> ", the console is at " + (each.tls() == null ? "http" : "https") + "://"
                         + node.clientAddress(each.name()) + "/")
                 .orElse("");
         return "clients connect to " + clients + http;

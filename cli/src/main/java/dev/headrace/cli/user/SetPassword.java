@@ -7,6 +7,7 @@ import dev.headrace.cli.remote.RemoteCommand;
 import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.cluster.login.Credential;
+import dev.headrace.cluster.login.UserAdmin;
 import dev.headrace.protocol.Text;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
@@ -58,8 +59,8 @@ abstract class SetPassword extends RemoteCommand {
 
     @Override
     protected final void checkUsage() {
-        if (create && !name.matches("[ -~&&[^:]]+")) {
-            throw Failure.usage("Give a name in ASCII and without ':', or SCRAM or HTTP could not carry it.");
+        if (create && !UserAdmin.canLogIn(name)) {
+            throw Failure.usage(UserAdmin.NAME_ADVICE);
         }
     }
 

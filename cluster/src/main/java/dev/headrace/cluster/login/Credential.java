@@ -17,9 +17,12 @@ public record Credential(ScramMechanism mechanism, int iterations, Secret salt, 
 
     /** Takes milliseconds on purpose, so it is not for an event loop. The password must not be empty. */
     public static Credential ofPassword(ScramMechanism mechanism, int iterations, byte[] salt, String password) {
+        return ofSaltedPassword(mechanism, iterations, salt, salted(mechanism, iterations, salt, password));
+    }
+
+    static byte[] salted(ScramMechanism mechanism, int iterations, byte[] salt, String password) {
         try {
-            byte[] salted = new ScramFormatter(mechanism).saltedPassword(password, salt, iterations);
-            return ofSaltedPassword(mechanism, iterations, salt, salted);
+            return new ScramFormatter(mechanism).saltedPassword(password, salt, iterations);
         } catch (GeneralSecurityException e) {
             throw lacking(mechanism, e);
         }

@@ -23,6 +23,8 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 public final class UserAdmin {
     public static final String SET = "user.set";
     public static final String DELETE = "user.delete";
+    public static final String NAME_ADVICE =
+            "Give a name in ASCII and without ':', or SCRAM or HTTP could not carry it.";
     public static final int MAX_NAME_BYTES = 200;
     public static final int MAX_SALT_BYTES = 256;
 
@@ -57,6 +59,24 @@ public final class UserAdmin {
                     gone,
                     Secret.randomKey(random));
         });
+    }
+
+    /** Sets it for every mechanism. Unlike the others, it is as slow as {@link Credential#ofPassword}. */
+    public CompletableFuture<Outcome> setPassword(String name, String password, Auditor by) {
+        List<Upsertion> all = Stream.of(ScramMechanism.values())
+                .map(mechanism -> {
+                    byte[] salt = Credential.newSalt(random);
+                    byte[] salted = Credential.salted(mechanism, Credential.DEFAULT_ITERATIONS, salt, password);
+                    return new Upsertion(
+                            mechanism.type(), Credential.DEFAULT_ITERATIONS, new Secret(salt), new Secret(salted));
+                })
+                .toList();
+        return alter(name, all, List.of(), by);
+    }
+
+    /** Kafka's API takes other names too. */
+    public static boolean canLogIn(String name) {
+        return name.matches("[ -~&&[^:]]+");
     }
 
     private static Deed deed(String name, List<Upsertion> set, List<Byte> removed) {

@@ -138,6 +138,11 @@ public final class Setting<T> {
         return doc;
     }
 
+    /** Its doc, for a reader who is not told its effect otherwise. */
+    public String explanation() {
+        return effect == Effect.NONE ? "Has no meaning in Headrace. " + doc : doc;
+    }
+
     public Effect effect() {
         return effect;
     }

@@ -6,6 +6,7 @@ import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.GroupRules;
 import dev.headrace.coordinator.group.Holder;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.Effects;
@@ -145,6 +146,13 @@ public final class ClaimedGroup implements Group {
     @Override
     public void discard() {
         heartbeats.stop();
+    }
+
+    @Override
+    public Map<String, ClientIdentity> clients() {
+        var clients = new HashMap<String, ClientIdentity>();
+        roster.members().forEach((memberId, member) -> clients.put(memberId, member.client()));
+        return clients;
     }
 
     @Override

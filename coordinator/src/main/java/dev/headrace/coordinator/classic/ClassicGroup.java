@@ -4,6 +4,7 @@ import dev.headrace.coordinator.group.Committer;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.Holder;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.Effects;
@@ -246,6 +247,13 @@ public final class ClassicGroup implements Group, ClassicProtocol {
     }
 
     /** An assignment counts until the next, since members may go on reading while the group rebalances. */
+    @Override
+    public Map<String, ClientIdentity> clients() {
+        var clients = new HashMap<String, ClientIdentity>();
+        roster.members().forEach((memberId, member) -> clients.put(memberId, member.client()));
+        return clients;
+    }
+
     @Override
     public Map<PartitionId, Holder> holders() {
         var holders = new HashMap<PartitionId, Holder>();

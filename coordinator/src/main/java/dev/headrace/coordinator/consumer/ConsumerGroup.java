@@ -7,6 +7,7 @@ import dev.headrace.coordinator.group.Committer;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.Holder;
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.coordinator.runtime.Reply;
@@ -113,6 +114,13 @@ public final class ConsumerGroup implements Group, ClassicProtocol {
 
     private void considerDowngrade() {
         downgrade.consider();
+    }
+
+    @Override
+    public Map<String, ClientIdentity> clients() {
+        var clients = new HashMap<String, ClientIdentity>();
+        roster.members().forEach((memberId, member) -> clients.put(memberId, member.client()));
+        return clients;
     }
 
     @Override

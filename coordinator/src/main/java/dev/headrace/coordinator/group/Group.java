@@ -1,5 +1,6 @@
 package dev.headrace.coordinator.group;
 
+import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.records.GroupKind;
 import dev.headrace.coordinator.records.GroupRecord;
 import dev.headrace.protocol.PartitionId;
@@ -33,6 +34,9 @@ public interface Group {
 
     /** Stops the clocks of a group whose head has been removed. */
     void discard();
+
+    /** By member id, with or without partitions. */
+    Map<String, ClientIdentity> clients();
 
     /** Who may read each partition now, as far as the broker can know. */
     Map<PartitionId, Holder> holders();

@@ -44,6 +44,8 @@ public final class RecordCursor implements AutoCloseable {
     private int valueAt;
     private int valueLength;
 
+    private int headersAt;
+    private int headerCount;
     private int headersLeft;
     private int headerNameAt;
     private int headerNameLength;
@@ -95,8 +97,20 @@ public final class RecordCursor implements AutoCloseable {
         keyAt = pass(keyLength);
         valueLength = fieldLength();
         valueAt = pass(valueLength);
-        headersLeft = (int) varlong();
+        headerCount = (int) varlong();
+        headersAt = position;
+        headersLeft = headerCount;
         return true;
+    }
+
+    /** Moves back to before the record's first header. */
+    public void rewindHeaders() {
+        position = headersAt;
+        headersLeft = headerCount;
+    }
+
+    public int headerCount() {
+        return headerCount;
     }
 
     public boolean nextHeader() {

@@ -22,7 +22,15 @@ public enum Procedure {
     /** The first offsets at or after a time, in some partitions that the node leads. */
     OFFSETS_AT_TIME(19, 20_000),
     /** What lies after some offsets, in partitions that the node leads. */
-    LAG(20, 2_000);
+    LAG(20, 2_000),
+    /** The node's disk, connections and recent traffic. */
+    USAGE(32, 2_000),
+    /** The sizes of some of its replicas. */
+    SIZES(33, 2_000),
+    /** Some records of partitions that it leads. */
+    SEARCH(34, 10_000),
+    /** One record for a partition that it leads. */
+    APPEND(35, 20_000);
 
     private final byte code;
     private final long timeoutMs;

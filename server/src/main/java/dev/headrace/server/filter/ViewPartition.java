@@ -42,24 +42,32 @@ public final class ViewPartition {
         barren.note(startOffset, endOffset, replica.leaderEpoch());
     }
 
+    RecordFilter filter() {
+        return view.filter();
+    }
+
     BatchSieve sieve(Budget budget) {
         return new BatchSieve(view, replica.id().index(), budget);
     }
 
     /** The next batches that may hold matches. They end at the offset itself if no batch lies below the limit. */
     TagCandidates candidates(long offset, long limitOffset) throws IOException {
-        var range = new ReadRange(offset, limitOffset, CHUNK_BYTES, true);
-        range = readCommitted ? range.withAborted() : range;
+        ReadRange range = range(offset, limitOffset, CHUNK_BYTES, readCommitted);
         TagQuery tags = view.filter().tags();
         TagCandidates found = tags == null ? null : index.read(replica.id(), tags, range);
         if (found == null) {
-            found = everything(range);
+            found = everything(replica, range);
         }
         view.counts().readBytes.add(found.readBytes());
         return found;
     }
 
-    private TagCandidates everything(ReadRange range) throws IOException {
+    static ReadRange range(long offset, long limitOffset, int maxBytes, boolean readCommitted) {
+        var range = new ReadRange(offset, limitOffset, maxBytes, true);
+        return readCommitted ? range.withAborted() : range;
+    }
+
+    static TagCandidates everything(ReadableReplica replica, ReadRange range) throws IOException {
         LogSlice recent = replica.readRecent(range);
         try (LogSlice slice = recent != null ? recent : replica.read(range)) {
             ByteBuffer copy = ByteBuffer.allocate(slice.sizeBytes());

@@ -53,33 +53,40 @@ public final class FlowApi {
         Permission alter = Permission.onCluster(AclOperation.ALTER_CONFIGS);
         return List.of(
                 Route.get(
-                        RULES,
-                        Permission.onCluster(AclOperation.DESCRIBE_CONFIGS),
-                        "The flow rules, and what each holds back",
-                        request -> views().list().thenApply(Reply::json)),
-                Route.change(HttpMethod.PUT, RULE, alter, FlowAdmin.SET, "Make or replace a flow rule", FlowApi::set),
+                                RULES,
+                                Permission.onCluster(AclOperation.DESCRIBE_CONFIGS),
+                                "The flow rules, and what each holds back",
+                                request -> views().list().thenApply(Reply::json))
+                        .giving(FlowReplies.Listing.class),
+                Route.change(HttpMethod.PUT, RULE, alter, FlowAdmin.SET, "Make or replace a flow rule", FlowApi::set)
+                        .shaped(FlowRequests.Put.class, FlowReplies.Changed.class),
                 Route.change(
-                        HttpMethod.POST,
-                        RULE + "/enable",
-                        alter,
-                        FlowAdmin.ENABLE,
-                        "Put it in force",
-                        request -> setEnabled(request, true)),
+                                HttpMethod.POST,
+                                RULE + "/enable",
+                                alter,
+                                FlowAdmin.ENABLE,
+                                "Put a flow rule in force",
+                                request -> setEnabled(request, true))
+                        .shaped(FlowRequests.Switch.class, FlowReplies.Changed.class),
                 Route.change(
-                        HttpMethod.POST,
-                        RULE + "/disable",
-                        alter,
-                        FlowAdmin.DISABLE,
-                        "Keep it, but out of force",
-                        request -> setEnabled(request, false)),
-                Route.change(HttpMethod.DELETE, RULE, alter, FlowAdmin.DELETE, "Delete it", FlowApi::delete)
-                        .withQuery("dryRun", "cluster"),
+                                HttpMethod.POST,
+                                RULE + "/disable",
+                                alter,
+                                FlowAdmin.DISABLE,
+                                "Keep a flow rule, but out of force",
+                                request -> setEnabled(request, false))
+                        .shaped(FlowRequests.Switch.class, FlowReplies.Changed.class),
+                Route.change(HttpMethod.DELETE, RULE, alter, FlowAdmin.DELETE, "Delete a flow rule", FlowApi::delete)
+                        .withQuery("dryRun", "cluster")
+                        .giving(FlowReplies.Changed.class),
                 Route.get(
-                        Route.API + "/groups/{group}/flow",
-                        Permission.onGroup(AclOperation.DESCRIBE),
-                        "The flow rules that hold a group back",
-                        coordinators.at((request, here) -> views().ofGroup(request.argument("group"), request.rights())
-                                .thenApply(Reply::json))));
+                                Route.API + "/groups/{group}/flow",
+                                Permission.onGroup(AclOperation.DESCRIBE),
+                                "The flow rules that hold a group back",
+                                coordinators.at(
+                                        (request, here) -> views().ofGroup(request.argument("group"), request.rights())
+                                                .thenApply(Reply::json)))
+                        .giving(FlowReplies.OfGroup.class));
     }
 
     private static CompletableFuture<Reply> set(Request request) {

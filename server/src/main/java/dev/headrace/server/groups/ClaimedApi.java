@@ -1,5 +1,6 @@
 package dev.headrace.server.groups;
 
+import dev.headrace.coordinator.claimed.Answers;
 import dev.headrace.coordinator.claimed.ClaimRefusal;
 import dev.headrace.coordinator.claimed.ClaimedGroups;
 import dev.headrace.coordinator.claimed.Requests.ClaimRequest;
@@ -39,18 +40,25 @@ public final class ClaimedApi {
 
     public List<Route> routes() {
         return List.of(
-                route(HttpMethod.PUT, MEMBER, "Register a member of a claimed group", ClaimedApi::register),
+                route(HttpMethod.PUT, MEMBER, "Register a member of a claimed group", ClaimedApi::register)
+                        .shaped(Registration.class, Answers.Registered.class),
                 route(
-                        HttpMethod.POST,
-                        MEMBER + "/heartbeat",
-                        "Renew its session and hear the news",
-                        ClaimedApi::heartbeat),
-                route(HttpMethod.DELETE, MEMBER, "Leave, and release every claim", ClaimedApi::leave),
-                route(HttpMethod.GET, "/partitions", "A claimed group's holders and offsets", ClaimedApi::overview),
-                route(HttpMethod.PUT, CLAIM, "Claim a partition", ClaimedApi::claim),
-                route(HttpMethod.POST, CLAIM + "/commit", "Commit its offset", ClaimedApi::commit),
-                route(HttpMethod.DELETE, CLAIM, "Release it", ClaimedApi::release)
-                        .withQuery("member", "token"));
+                                HttpMethod.POST,
+                                MEMBER + "/heartbeat",
+                                "Renew a member's session and hear the news",
+                                ClaimedApi::heartbeat)
+                        .shaped(Heartbeat.class, Answers.News.class),
+                route(HttpMethod.DELETE, MEMBER, "Leave, and release every claim", ClaimedApi::leave)
+                        .shaped(NoFields.class, NoFields.class),
+                route(HttpMethod.GET, "/partitions", "A claimed group's holders and offsets", ClaimedApi::overview)
+                        .giving(Answers.Overview.class),
+                route(HttpMethod.PUT, CLAIM, "Claim a partition", ClaimedApi::claim)
+                        .shaped(ClaimRequest.class, Answers.Granted.class),
+                route(HttpMethod.POST, CLAIM + "/commit", "Commit a claimed partition's offset", ClaimedApi::commit)
+                        .shaped(Commit.class, NoFields.class),
+                route(HttpMethod.DELETE, CLAIM, "Release a claim", ClaimedApi::release)
+                        .withQuery("member", "token")
+                        .shaped(NoFields.class, NoFields.class));
     }
 
     private Route route(HttpMethod method, String path, String summary, Call call) {
@@ -62,7 +70,7 @@ public final class ClaimedApi {
                         request.argument("group"),
                         request))
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(withDetails(failure))));
-        return new Route(method, Route.API + "/groups/{group}" + path, List.of(), permission, null, summary, resource);
+        return Route.work(method, Route.API + "/groups/{group}" + path, permission, summary, resource);
     }
 
     private static CompletableFuture<Reply> register(ClaimedGroups groups, String groupId, Request request) {

@@ -1,5 +1,7 @@
 package dev.headrace.server.groups;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
@@ -19,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +45,19 @@ public final class Coordinators implements Cluster.Listener {
 
     private record Away(String groupId, int nodeId, CompletableFuture<byte[]> answer) {}
 
+    /** The balancer moves coordinators of a healthy cluster, and each is back within moments. */
+    private static final int READ_RETRIES = 20;
+
+    private static final long RETRY_MS = 100;
+
+    private final Executor worker;
     private final Set<Away> away = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Here here;
+
+    /** The worker is the one that calls routes. */
+    public Coordinators(Executor worker) {
+        this.worker = worker;
+    }
 
     /** While there is none, every route answers 503. */
     public void answerFrom(@Nullable Here serving) {
@@ -62,6 +76,37 @@ public final class Coordinators implements Cluster.Listener {
 
     /** The coordinator sees the same request and caller. It also keeps the audit log, for a route that has one. */
     public Route.Resource at(GroupResource resource) {
+        Route.Resource once = onceAt(resource);
+        return request -> request.isReadOnly() && !request.wasRelayed()
+                ? patiently(once, request, READ_RETRIES)
+                : once.answer(request);
+    }
+
+    /** Only a read is repeated here. Whether to repeat a change is for its caller to say. */
+    private CompletableFuture<Reply> patiently(Route.Resource resource, Request request, int retries) {
+        CompletableFuture<Reply> attempt = completedFuture(request).thenCompose(resource::answer);
+        return attempt.handle((reply, failure) -> failure == null
+                        ? reply.isUnavailable()
+                        : failure.getCause() instanceof Refusal refusal && isBetweenCoordinators(refusal))
+                .thenCompose(again -> {
+                    Here serving = here;
+                    if (!again || retries == 0 || serving == null) {
+                        return attempt;
+                    }
+                    var due = new CompletableFuture<Request>();
+                    serving.groups().thread().schedule(RETRY_MS, () -> due.complete(request));
+                    return due.thenComposeAsync(same -> patiently(resource, same, retries - 1), worker);
+                });
+    }
+
+    private static boolean isBetweenCoordinators(Refusal refusal) {
+        return switch (refusal.error()) {
+            case NOT_COORDINATOR, COORDINATOR_NOT_AVAILABLE, COORDINATOR_LOAD_IN_PROGRESS -> true;
+            default -> false;
+        };
+    }
+
+    private Route.Resource onceAt(GroupResource resource) {
         return request -> {
             Here serving = here;
             if (serving == null) {

@@ -70,7 +70,13 @@ public final class HttpService {
         var listed = new ArrayList<>(operations(health, readiness, metrics::scrape));
         listed.addAll(api);
         var routes = new ArrayList<>(listed);
-        routes.add(0, Route.get("/", Permission.ANYONE, "This index", request -> completedFuture(index(listed))));
+        routes.addAll(new Console(worker).routes());
+        routes.add(Route.get(Route.API, Permission.ANYONE, "This index", request -> completedFuture(index(listed))));
+        routes.add(Route.get(
+                OpenApi.PATH,
+                Permission.ANYONE,
+                "The same in OpenAPI",
+                request -> completedFuture(Reply.jsonText(OpenApi.of(listed)))));
         return new HttpService(routes, worker, audit, images);
     }
 
@@ -128,7 +134,8 @@ public final class HttpService {
     }
 
     private static Reply index(List<Route> routes) {
-        var text = new StringBuilder("Headrace. Kafka clients connect to this same port.\n\n");
+        var text = new StringBuilder("Headrace. Kafka clients connect to this same port. The console is at /, and "
+                + OpenApi.PATH + " describes these:\n\n");
         for (Route route : routes) {
             text.append(String.format(Locale.ROOT, "%-40s %s", route.method() + " " + route.path(), route.summary()))
                     .append('\n');

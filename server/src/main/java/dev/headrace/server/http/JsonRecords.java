@@ -86,14 +86,21 @@ final class JsonRecords {
             return json.longValue();
         }
         if (type.isEnum()) {
-            List<String> words = Stream.of(type.getEnumConstants())
-                    .map(constant ->
-                            ((Enum<?>) constant).name().toLowerCase(Locale.ROOT).replace('_', '-'))
-                    .toList();
+            List<String> words = wordsOf(type);
             expect(json.isTextual() && words.contains(json.textValue()), path, "one of " + String.join(", ", words));
             return type.getEnumConstants()[words.indexOf(json.textValue())];
         }
         throw new IllegalArgumentException("A request cannot hold a " + type);
+    }
+
+    static List<String> wordsOf(Class<?> anEnum) {
+        return Stream.of(anEnum.getEnumConstants())
+                .map(constant -> wordOf(((Enum<?>) constant).name()))
+                .toList();
+    }
+
+    static String wordOf(String constantName) {
+        return constantName.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     private static Object list(JsonNode json, AnnotatedType element, String path) {

@@ -39,6 +39,8 @@ record Reception(RouteTable table, ExpectedHosts hosts, Function<Received, Compl
                     }
                     LOG.error("The check of a login over HTTP failed", failure);
                     return Reply.failed();
-                });
+                })
+                .thenApply(reply ->
+                        received.head().headers().contains("x-requested-with") ? reply.withoutDialog() : reply);
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP response. Its body is on the heap, so a reply that is never sent needs no release. */
 public final class Reply {
@@ -24,12 +25,20 @@ public final class Reply {
     private final Map<String, String> headers;
     private final Supplier<String> body;
     private final boolean relayed;
+    /** What the body is written from, if that is known. */
+    private final @Nullable Record value;
 
     private Reply(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body) {
-        this(status, headers, body, false);
+        this(status, headers, body, false, null);
     }
 
-    private Reply(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body, boolean relayed) {
+    private Reply(
+            HttpResponseStatus status,
+            Map<String, String> headers,
+            Supplier<String> body,
+            boolean relayed,
+            @Nullable Record value) {
+        this.value = value;
         this.relayed = relayed;
         this.status = status;
         this.headers = headers;
@@ -46,7 +55,8 @@ public final class Reply {
 
     /** An immutable record. It is written later, on the HTTP worker, so any thread may call this. */
     public static Reply json(Record value) {
-        return new Reply(HttpResponseStatus.OK, Map.of("content-type", JSON), () -> Json.write(value) + "\n");
+        return new Reply(
+                HttpResponseStatus.OK, Map.of("content-type", JSON), () -> Json.write(value) + "\n", false, value);
     }
 
     /** JSON that has been written already. */
@@ -95,11 +105,26 @@ public final class Reply {
 
     /** Another node's reply. If the call belongs in the audit log, that node has seen to it. */
     static Reply relayed(HttpResponseStatus status, Map<String, String> headers, Supplier<String> body) {
-        return new Reply(status, headers, body, true);
+        return new Reply(status, headers, body, true, null);
     }
 
     boolean wasRelayed() {
         return relayed;
+    }
+
+    boolean couldBe(Class<? extends Record> type) {
+        return value == null || type.isInstance(value);
+    }
+
+    /** A browser answers a challenge for Basic with a dialog of its own, over the page's form. */
+    Reply withoutDialog() {
+        return status.equals(HttpResponseStatus.UNAUTHORIZED)
+                ? withHeader("www-authenticate", "Bearer realm=\"Headrace\"")
+                : this;
+    }
+
+    public boolean isUnavailable() {
+        return status.equals(HttpResponseStatus.SERVICE_UNAVAILABLE);
     }
 
     HttpResponseStatus status() {

@@ -71,9 +71,13 @@ public final class Request {
         }
         if (!held.isUnlimited() && route.permission() instanceof Permission.Needs needs) {
             boolean ofCluster = needs.resource() == ResourceType.CLUSTER;
-            String name = ofCluster ? Resource.CLUSTER_NAME : argument(Route.argumentFor(needs));
+            String name = ofCluster ? Resource.CLUSTER_NAME : argument(Route.argumentFor(needs, route.path()));
             held.require(needs.operation(), needs.resource(), name);
         }
+    }
+
+    public boolean isReadOnly() {
+        return route.isReadOnly();
     }
 
     /** Whether another node took it from the caller; see {@link Relay}. */
@@ -146,6 +150,10 @@ public final class Request {
      * and a {@code boolean} is then false. The record's constructor may throw a refusal.
      */
     public <T extends Record> T body(Class<T> type) {
+        Shapes shapes = route.shapes();
+        if (shapes != null && !type.equals(shapes.body())) {
+            throw new IllegalStateException(route.path() + " does not declare its body " + type);
+        }
         return JsonRecords.read(Json.parse(received.body()), type);
     }
 
@@ -176,13 +184,17 @@ public final class Request {
         return by;
     }
 
-    /** A route that went round the audit log, or its caller's rights, must fail its first test. */
+    /** A route that went round the audit log, or its caller's rights or its shapes, must fail its first test. */
     Reply answered(Reply reply) {
         if (route.permission() instanceof Permission.OnEach && !askedForRights) {
             throw new IllegalStateException(route.path() + " answered without looking at its caller's rights");
         }
         if (route.action() != null && auditor == null && !reply.wasRelayed()) {
             throw new IllegalStateException(route.path() + " made its change without its auditor");
+        }
+        Shapes shapes = route.shapes();
+        if (shapes != null && !reply.couldBe(shapes.reply())) {
+            throw new IllegalStateException(route.path() + " did not answer with its " + shapes.reply());
         }
         return reply;
     }
@@ -193,9 +205,9 @@ public final class Request {
         if (action == null || (taken != null && taken.hasRefused())) {
             return;
         }
-        // As the routes name their targets: "node 3" for {node}, and a group or a view by its name alone.
+        // As the routes name their targets: "node 3" for {node}, and most others by their name alone.
         String named = encodedArguments.entrySet().stream()
-                .map(argument -> List.of("group", "view").contains(argument.getKey())
+                .map(argument -> List.of("group", "topic", "user", "view").contains(argument.getKey())
                         ? readable(argument.getKey())
                         : argument.getKey() + " " + argument.getValue())
                 .collect(Collectors.joining(", "));

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param query the names of the parameters that it takes; any other is refused
  * @param action the name of what it changes in the audit log, such as {@code node.drain}; null if it administers nothing
  * @param summary what the index says about it
+ * @param shapes null if it does not answer in JSON
  */
 public record Route(
         HttpMethod method,
@@ -25,13 +26,14 @@ public record Route(
         Permission permission,
         @Nullable String action,
         String summary,
-        Resource resource) {
+        Resource resource,
+        @Nullable Shapes shapes) {
     public static final String API = "/api/v1";
 
     public Route {
         if (permission instanceof Permission.Needs needs
                 && needs.resource() != ResourceType.CLUSTER
-                && !path.contains("{" + argumentFor(needs) + "}")) {
+                && !path.contains("{" + argumentFor(needs, path) + "}")) {
             throw new IllegalArgumentException(
                     path + " does not name its " + needs.resource() + "; see Permission.onEach");
         }
@@ -41,22 +43,37 @@ public record Route(
     }
 
     public static Route get(String path, Permission permission, String summary, Resource resource) {
-        return new Route(HttpMethod.GET, path, List.of(), permission, null, summary, resource);
+        return new Route(HttpMethod.GET, path, List.of(), permission, null, summary, resource, null);
+    }
+
+    /** What clients do in their ordinary work, which is not for the audit log. */
+    public static Route work(HttpMethod method, String path, Permission permission, String summary, Resource resource) {
+        return new Route(method, path, List.of(), permission, null, summary, resource, null);
     }
 
     /** An administrative change. */
     public static Route change(
             HttpMethod method, String path, Permission permission, String action, String summary, Resource resource) {
-        return new Route(method, path, List.of(), permission, action, summary, resource);
+        return new Route(method, path, List.of(), permission, action, summary, resource, null);
     }
 
     public Route withQuery(String... names) {
-        return new Route(method, path, List.of(names), permission, action, summary, resource);
+        return new Route(method, path, List.of(names), permission, action, summary, resource, shapes);
+    }
+
+    /** With the records that it reads its body as, and answers with. */
+    public Route shaped(@Nullable Class<? extends Record> body, Class<? extends Record> reply) {
+        return new Route(method, path, query, permission, action, summary, resource, new Shapes(body, reply));
+    }
+
+    /** The same, for one that reads no body. */
+    public Route giving(Class<? extends Record> reply) {
+        return shaped(null, reply);
     }
 
     /** The name in braces that stands for the resource on which the right is needed. */
-    static String argumentFor(Permission.Needs needs) {
-        return needs.resource() == ResourceType.TOPIC
+    static String argumentFor(Permission.Needs needs, String path) {
+        return needs.resource() == ResourceType.TOPIC && path.contains("{view}")
                 ? "view"
                 : needs.resource().name().toLowerCase(Locale.ROOT);
     }

@@ -17,7 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +60,8 @@ final class RouteTable {
                             : route.method().name());
         }
         if (allowed.isEmpty()) {
-            String served = routes.stream().map(Route::path).distinct().collect(Collectors.joining(", "));
+            List<String> paths = routes.stream().map(Route::path).distinct().toList();
+            String served = paths.contains(Route.API) ? "what " + Route.API + " lists" : String.join(", ", paths);
             return completedFuture(Reply.problem(
                     HttpResponseStatus.NOT_FOUND,
                     "Nothing is served at " + Text.quote(path) + ". This port serves " + served + "."));

@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.Topic;
-import dev.headrace.cluster.View;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.server.groups.Coordinators.Here;
@@ -100,23 +99,13 @@ public record LagMetrics(Here here, LagLookup lookup, int maxPairs) implements M
     }
 
     private Map<Pair, List<Position>> positions(ClusterImage image) {
-        // A claimed group with tags commits in its source, and reads through a view of its own.
-        Map<Pair, View> ownViews = new HashMap<>();
-        for (View view : image.views().all()) {
-            Topic source = image.topic(view.sourceId());
-            if (view.groupId() != null && source != null) {
-                ownViews.put(new Pair(view.groupId(), source.name()), view);
-            }
-        }
+        var ownViews = new GroupOwnedViews(image);
         Map<Pair, List<Position>> positions = new HashMap<>();
         for (Committed committed : committedHere(image)) {
             Topic topic = image.topicOrView(committed.partition().topicId());
             if (topic != null && committed.offset() >= 0) {
                 var pair = new Pair(committed.groupId(), topic.name());
-                View own = ownViews.get(pair);
-                PartitionId read = own == null
-                        ? committed.partition()
-                        : new PartitionId(own.id(), committed.partition().index());
+                PartitionId read = ownViews.readBy(committed.groupId(), committed.partition());
                 positions.computeIfAbsent(pair, first -> new ArrayList<>()).add(new Position(read, committed.offset()));
             }
         }

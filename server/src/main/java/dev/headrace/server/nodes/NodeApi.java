@@ -52,17 +52,24 @@ public final class NodeApi {
 
     public List<Route> routes() {
         return List.of(
-                post("/{node}/drain", DRAIN, "Take a node out of service", call -> one(call, DRAIN, DrainNode::new)),
-                post("/{node}/resume", RESUME, "Put it back in service", call -> one(call, RESUME, ResumeNode::new)),
-                post("/remove", REMOVE, "Begin to remove running nodes", this::remove),
-                post("/cancel-removal", CANCEL, "Keep nodes that are being removed", this::cancel),
+                post("/{node}/drain", DRAIN, "Take a node out of service", call -> one(call, DRAIN, DrainNode::new))
+                        .shaped(Requests.OfOne.class, NodeChange.class),
+                post("/{node}/resume", RESUME, "Put a node back in service", call -> one(call, RESUME, ResumeNode::new))
+                        .shaped(Requests.OfOne.class, NodeChange.class),
+                post("/remove", REMOVE, "Begin to remove running nodes", this::remove)
+                        .shaped(Requests.Remove.class, NodeChange.class),
+                post("/cancel-removal", CANCEL, "Keep nodes that are being removed", this::cancel)
+                        .shaped(Requests.Remove.class, NodeChange.class),
                 Route.get(
-                        Route.API + "/nodes/{node}/removal",
-                        Permission.onCluster(AclOperation.DESCRIBE),
-                        "How far a node's removal has come",
-                        this::removal),
-                post("/heal", HEAL, "Rebuild dead nodes' replicas elsewhere now", this::heal),
-                post("/forget", Forgetting.ACTION, "Clean the cluster of dead nodes, for good", this::forget));
+                                Route.API + "/nodes/{node}/removal",
+                                Permission.onCluster(AclOperation.DESCRIBE),
+                                "How far a node's removal has come",
+                                this::removal)
+                        .giving(Removal.class),
+                post("/heal", HEAL, "Rebuild dead nodes' replicas elsewhere now", this::heal)
+                        .shaped(Requests.Heal.class, NodeChange.class),
+                post("/forget", Forgetting.ACTION, "Clean the cluster of dead nodes, for good", this::forget)
+                        .shaped(Requests.Forget.class, Forgotten.class));
     }
 
     private static Route post(String path, String action, String summary, Route.Resource resource) {

@@ -45,25 +45,32 @@ final class ClusterApi {
 
     List<Route> routes() {
         return List.of(
-                get("/api/v1/cluster", DESCRIBE, "The cluster's health", ClusterApi::status),
-                get("/api/v1/cluster/settings", DESCRIBE_CONFIGS, "Settings and their sources", this::settings),
+                get("/api/v1/cluster", DESCRIBE, "The cluster's health", ClusterApi::status)
+                        .giving(ClusterStatus.class),
+                get("/api/v1/cluster/settings", DESCRIBE_CONFIGS, "Settings and their sources", this::settings)
+                        .giving(SettingList.class),
                 Route.change(
-                        HttpMethod.POST,
-                        "/api/v1/cluster/settings",
-                        ALTER_CONFIGS,
-                        SettingsAdmin.ALTER_CLUSTER,
-                        "Set and unset settings",
-                        new SettingChanges(nodeCatalogue)),
+                                HttpMethod.POST,
+                                "/api/v1/cluster/settings",
+                                ALTER_CONFIGS,
+                                SettingsAdmin.ALTER_CLUSTER,
+                                "Set and unset settings",
+                                new SettingChanges(nodeCatalogue))
+                        .shaped(SettingChanges.Change.class, SettingChanges.Change.class),
                 get("/api/v1/audit", DESCRIBE, "Who changed what", ClusterApi::audit)
-                        .withQuery(AuditQuery.PARAMETERS.toArray(String[]::new)),
-                get("/api/v1/nodes", DESCRIBE, "The nodes", ClusterApi::nodes),
-                get("/api/v1/nodes/{node}/can-stop", DESCRIBE, "Whether a node can stop now", ClusterApi::canStop),
-                get("/api/v1/nodes/{node}/report", DESCRIBE, "A node's Raft state and replicas", ClusterApi::report),
+                        .withQuery(AuditQuery.PARAMETERS.toArray(String[]::new))
+                        .giving(AuditList.class),
+                get("/api/v1/nodes", DESCRIBE, "The nodes", ClusterApi::nodes).giving(NodeList.class),
+                get("/api/v1/nodes/{node}/can-stop", DESCRIBE, "Whether a node can stop now", ClusterApi::canStop)
+                        .giving(StopVerdict.class),
+                get("/api/v1/nodes/{node}/report", DESCRIBE, "A node's Raft state and replicas", ClusterApi::report)
+                        .giving(NodeReport.class),
                 get(
-                        "/api/v1/report",
-                        DESCRIBE,
-                        "The same for this node",
-                        (reports, request) -> reports.ownReportJson()));
+                                "/api/v1/report",
+                                DESCRIBE,
+                                "This node's Raft state and replicas",
+                                (reports, request) -> reports.ownReportJson())
+                        .giving(NodeReport.class));
     }
 
     private static CompletableFuture<String> status(Reports reports, Request request) {

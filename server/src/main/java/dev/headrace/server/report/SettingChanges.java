@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Sets and unsets cluster-wide settings over HTTP, all or none. */
-final class SettingChanges implements Route.Resource {
+public final class SettingChanges implements Route.Resource {
     /** The request, and with nothing left out the reply. */
     record Change(
             @Nullable Map<String, String> set, @Nullable List<String> unset, boolean dryRun) {}
@@ -35,28 +35,36 @@ final class SettingChanges implements Route.Resource {
         Auditor by = request.auditor(change.dryRun());
         Map<String, String> set = Objects.requireNonNullElse(change.set(), Map.of());
         List<String> unset = Objects.requireNonNullElse(change.unset(), List.of());
-        return SettingsAdmin.alterCluster(edits(set, unset), SettingsAdmin.Others.KEEP, by)
-                .thenApply(outcome -> {
-                    outcome.require();
-                    return Reply.json(new Change(set, unset, change.dryRun()));
-                });
+        List<SettingEdit> edits = edits(set, unset);
+        edits.forEach(edit -> edit.requireNotIn(nodeCatalogue));
+        checkUnset(edits, ClusterSettings.CATALOGUE);
+        return SettingsAdmin.alterCluster(edits, SettingsAdmin.Others.KEEP, by).thenApply(outcome -> {
+            outcome.require();
+            return Reply.json(new Change(set, unset, change.dryRun()));
+        });
     }
 
-    private List<SettingEdit> edits(Map<String, String> set, List<String> unset) {
+    /** What the fields {@code set} and {@code unset} of a body ask for. */
+    public static List<SettingEdit> edits(@Nullable Map<String, String> set, @Nullable List<String> unset) {
+        Map<String, String> values = Objects.requireNonNullElse(set, Map.of());
         List<SettingEdit> edits = new ArrayList<>();
-        set.forEach((name, value) -> edits.add(SettingEdit.set(name, value)));
-        unset.forEach(name -> edits.add(new SettingEdit(name, SettingEdit.Operation.UNSET, null)));
+        values.forEach((name, value) -> edits.add(SettingEdit.set(name, value)));
+        for (String name : Objects.requireNonNullElse(unset, List.<String>of())) {
+            if (values.containsKey(name)) {
+                throw Problem.badRequest(Text.quote(name) + " is both set and unset. Choose one.");
+            }
+            edits.add(new SettingEdit(name, SettingEdit.Operation.UNSET, null));
+        }
         if (edits.isEmpty()) {
             throw Problem.badRequest("There is nothing to change. Give the field 'set' or 'unset'.");
         }
-        edits.forEach(edit -> edit.requireNotIn(nodeCatalogue));
-        for (String name : unset) {
-            // Kafka's protocol passes over a misspelled name here, which leaves the real setting in force.
-            ClusterSettings.CATALOGUE.require(name);
-            if (set.containsKey(name)) {
-                throw Problem.badRequest(Text.quote(name) + " is both set and unset. Choose one.");
-            }
-        }
         return edits;
+    }
+
+    /** Kafka's protocol passes over a misspelled name here, which leaves the real setting in force. */
+    public static void checkUnset(List<SettingEdit> edits, Catalogue catalogue) {
+        edits.stream()
+                .filter(edit -> edit.operation() == SettingEdit.Operation.UNSET)
+                .forEach(edit -> catalogue.require(edit.name()));
     }
 }

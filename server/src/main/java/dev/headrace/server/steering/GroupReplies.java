@@ -79,8 +79,12 @@ public final class GroupReplies {
             @Nullable Long committedOffset,
             @Nullable String member) {}
 
+    /** A member, and the address that it connects from. */
+    public record Member(String member, String clientId, String host) {}
+
     /** One group in full. */
-    public record Detail(Summary summary, List<Twin> indistinguishableFrom, List<Partition> partitions) {}
+    public record Detail(
+            Summary summary, List<Twin> indistinguishableFrom, List<Member> members, List<Partition> partitions) {}
 
     /**
      * The outcome of a pause, a resumption or a change of policy.

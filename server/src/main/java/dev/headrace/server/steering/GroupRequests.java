@@ -1,25 +1,19 @@
 package dev.headrace.server.steering;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import dev.headrace.server.http.Problem;
+import dev.headrace.server.http.Word;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The bodies of the calls that steer a group. With {@code cluster}, a cluster of another name refuses the call. */
 public final class GroupRequests {
     /** Where a seek goes. */
-    public enum Position {
+    public enum Position implements Word {
         EARLIEST,
         LATEST,
         OFFSET,
-        TIME;
-
-        @JsonValue
-        String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        TIME
     }
 
     /** Without topics, it moves all that the group holds or has offsets for. */

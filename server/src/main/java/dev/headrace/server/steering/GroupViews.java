@@ -51,6 +51,9 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
                                 found.summary(),
                                 GroupReplies.Twin.shown(
                                         Twin.of(groupId, controls.pause(), pauses.held(), image), rights),
+                                found.members().stream()
+                                        .sorted(Comparator.comparing(GroupReplies.Member::member))
+                                        .toList(),
                                 found.partitions().stream()
                                         .filter(partition -> rights.onTopic(AclOperation.DESCRIBE, partition.topic()))
                                         .sorted(Comparator.comparing(Partition::topic)
@@ -63,7 +66,7 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
         String groupId = controls.groupId();
         Group group = controls.isEmpty() ? host.existing(groupId) : host.find(groupId);
         if (group == null) {
-            return new Detail(Summary.of(controls, null), List.of(), List.of());
+            return new Detail(Summary.of(controls, null), List.of(), List.of(), List.of());
         }
         Map<PartitionId, Holder> holders = group.holders();
         Map<PartitionId, CommittedOffset> offsets = host.offsetsOf(groupId);
@@ -82,6 +85,9 @@ record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
                         holder == null ? null : holder.memberId()));
             }
         }
-        return new Detail(Summary.of(controls, Canvass.Listed.of(groupId, group)), List.of(), partitions);
+        var members = new ArrayList<GroupReplies.Member>();
+        group.clients()
+                .forEach((id, client) -> members.add(new GroupReplies.Member(id, client.clientId(), client.host())));
+        return new Detail(Summary.of(controls, Canvass.Listed.of(groupId, group)), List.of(), members, partitions);
     }
 }

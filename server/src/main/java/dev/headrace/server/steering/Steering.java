@@ -60,17 +60,20 @@ public final class Steering {
         Permission describe = Permission.onGroup(AclOperation.DESCRIBE);
         return List.of(
                 Route.get(
-                        Route.API + "/groups",
-                        Permission.onEach(AclOperation.DESCRIBE, ResourceType.GROUP),
-                        "The consumer groups",
-                        request -> parts().views().list(request.rights()).thenApply(Reply::json)),
+                                Route.API + "/groups",
+                                Permission.onEach(AclOperation.DESCRIBE, ResourceType.GROUP),
+                                "The consumer groups",
+                                request ->
+                                        parts().views().list(request.rights()).thenApply(Reply::json))
+                        .giving(GroupReplies.Listing.class),
                 Route.get(
-                        GROUP,
-                        describe,
-                        "One group",
-                        atCoordinator(request -> parts().views()
-                                .describe(request.argument("group"), request.rights())
-                                .thenApply(Reply::json))),
+                                GROUP,
+                                describe,
+                                "One group",
+                                atCoordinator(request -> parts().views()
+                                        .describe(request.argument("group"), request.rights())
+                                        .thenApply(Reply::json)))
+                        .giving(GroupReplies.Detail.class),
                 Route.change(
                                 HttpMethod.DELETE,
                                 GROUP,
@@ -78,11 +81,16 @@ public final class Steering {
                                 GroupAdmin.DELETE,
                                 "Delete an empty group and its offsets",
                                 atCoordinator(this::delete))
-                        .withQuery("dryRun", "cluster"),
-                post("/seek", Seeking.ACTION, "Move a group's offsets, also while it runs", atCoordinator(this::seek)),
-                post("/pause", GroupAdmin.PAUSE, "Keep records from a group's members", atCoordinator(this::pause)),
-                post("/resume", GroupAdmin.RESUME, "Let them read again", this::resume),
-                post("/policy", GroupAdmin.POLICY, "Limit a group's topics, or demand members", this::policy));
+                        .withQuery("dryRun", "cluster")
+                        .giving(GroupReplies.Deleted.class),
+                post("/seek", Seeking.ACTION, "Move a group's offsets, also while it runs", atCoordinator(this::seek))
+                        .shaped(GroupRequests.Seek.class, GroupReplies.Sought.class),
+                post("/pause", GroupAdmin.PAUSE, "Keep records from a group's members", atCoordinator(this::pause))
+                        .shaped(GroupRequests.Pause.class, GroupReplies.Changed.class),
+                post("/resume", GroupAdmin.RESUME, "Let a paused group read again", this::resume)
+                        .shaped(GroupRequests.Pause.class, GroupReplies.Changed.class),
+                post("/policy", GroupAdmin.POLICY, "Limit a group's topics, or demand members", this::policy)
+                        .shaped(GroupRequests.Policy.class, GroupReplies.Changed.class));
     }
 
     private static Route post(String verb, String action, String summary, Route.Resource resource) {

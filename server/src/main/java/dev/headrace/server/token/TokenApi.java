@@ -46,22 +46,23 @@ public final class TokenApi {
 
     public List<Route> routes() {
         return List.of(
-                Route.get(Route.API + "/whoami", Permission.LOGGED_IN, "The caller's principal", TokenApi::whoAmI),
-                new Route(
-                        HttpMethod.POST,
-                        TOKENS,
-                        List.of(),
-                        Permission.LOGGED_IN,
-                        null,
-                        "Exchange a password for a short-lived token",
-                        this::issue),
+                Route.get(Route.API + "/whoami", Permission.LOGGED_IN, "The caller's principal", TokenApi::whoAmI)
+                        .giving(Identity.class),
+                Route.work(
+                                HttpMethod.POST,
+                                TOKENS,
+                                Permission.LOGGED_IN,
+                                "Exchange a password for a short-lived token",
+                                this::issue)
+                        .shaped(Wanted.class, TokenIssuer.Issued.class),
                 Route.change(
-                        HttpMethod.POST,
-                        TOKENS + "/revoke",
-                        Permission.onCluster(AclOperation.ALTER),
-                        REVOKE,
-                        "End every token that the cluster has issued",
-                        this::revoke));
+                                HttpMethod.POST,
+                                TOKENS + "/revoke",
+                                Permission.onCluster(AclOperation.ALTER),
+                                REVOKE,
+                                "End every token that the cluster has issued",
+                                this::revoke)
+                        .shaped(Revocation.class, Revoked.class));
     }
 
     private static CompletableFuture<Reply> whoAmI(Request request) {

@@ -56,15 +56,17 @@ public final class ViewApi {
                                 Permission.onEach(AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC),
                                 "The views",
                                 this::list)
-                        .withQuery("source"),
+                        .withQuery("source")
+                        .giving(Listing.class),
                 Route.change(
-                        HttpMethod.POST,
-                        VIEWS,
-                        Permission.onEach(AclOperation.CREATE, ResourceType.TOPIC),
-                        ViewAdmin.CREATE,
-                        "Create a view",
-                        this::create),
-                Route.get(VIEW, describe, "One view", this::describe),
+                                HttpMethod.POST,
+                                VIEWS,
+                                Permission.onEach(AclOperation.CREATE, ResourceType.TOPIC),
+                                ViewAdmin.CREATE,
+                                "Create a view",
+                                this::create)
+                        .shaped(ViewCalls.Create.class, Changed.class),
+                Route.get(VIEW, describe, "One view", this::describe).giving(Described.class),
                 Route.change(
                                 HttpMethod.DELETE,
                                 VIEW,
@@ -72,7 +74,8 @@ public final class ViewApi {
                                 ViewAdmin.DELETE,
                                 "Delete a view; its source keeps the records",
                                 this::delete)
-                        .withQuery("id", "dryRun", "cluster"));
+                        .withQuery("id", "dryRun", "cluster")
+                        .giving(Changed.class));
     }
 
     private CompletableFuture<Reply> list(Request request) {

@@ -25,7 +25,7 @@ class AuditedRoutesTest {
 
     @Test
     void aRouteThatAdministersMustNameItsAction() {
-        assertThatThrownBy(() -> new Route(HttpMethod.POST, "/a", List.of(), ALTER, null, "", UNAUDITED))
+        assertThatThrownBy(() -> Route.work(HttpMethod.POST, "/a", ALTER, "", UNAUDITED))
                 .hasMessageContaining("audit log");
     }
 

@@ -34,7 +34,14 @@ final class BodyTypes {
                     "coordinator.claimed.Requests$Registration",
                     "coordinator.claimed.Requests$Heartbeat",
                     "coordinator.claimed.Requests$ClaimRequest",
-                    "coordinator.claimed.Requests$Commit")
+                    "coordinator.claimed.Requests$Commit",
+                    "server.topics.TopicCalls$Create",
+                    "server.topics.TopicCalls$Alter",
+                    "server.topics.TopicCalls$Grow",
+                    "server.browse.RecordCalls$Search",
+                    "server.browse.RecordCalls$Write",
+                    "server.access.UserApi$Password",
+                    "server.access.AclApi$Batch")
             .<Class<? extends Record>>map(BodyTypes::named)
             .toList();
 
@@ -67,11 +74,16 @@ final class BodyTypes {
             Object value = switch (field.getName()) {
                 case "slot" -> 0;
                 case "to" -> field.getType().isEnum() ? "time" : "06:00";
-                case "from" -> "22:00";
+                case "from" -> field.getType().isEnum() ? "positions" : "22:00";
                 case "zone" -> "Europe/Berlin";
                 default -> sample(field.getGenericType());
             };
             fields.put(field.getName(), value);
+        }
+        if (fields.containsKey("positions")) {
+            // A search begins in one way only.
+            fields.put("offset", null);
+            fields.put("timeMs", null);
         }
         return fields;
     }

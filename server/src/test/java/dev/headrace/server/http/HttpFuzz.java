@@ -78,7 +78,7 @@ public final class HttpFuzz implements FuzzTarget {
     }
 
     private static Route post(String path, Permission permission, Route.Resource resource) {
-        return new Route(HttpMethod.POST, path, List.of(), permission, null, "", resource);
+        return Route.work(HttpMethod.POST, path, permission, "", resource);
     }
 
     @Override

@@ -50,9 +50,9 @@ class HttpServiceTest {
     void theIndexListsWhatIsServed() {
         serveClientPort();
 
-        assertThat(get("/")).contains("GET /healthz", "GET /readyz", "GET /metrics");
+        assertThat(get("/api/v1")).contains("GET /healthz", "GET /readyz", "GET /metrics");
         assertThat(get("http://broker:9092/healthz")).startsWith("HTTP/1.1 200");
-        assertThat(get("/%zz")).startsWith("HTTP/1.1 404").contains("/healthz");
+        assertThat(get("/%zz")).startsWith("HTTP/1.1 404").contains("/api/v1");
     }
 
     @Test

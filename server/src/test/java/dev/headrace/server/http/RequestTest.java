@@ -167,7 +167,7 @@ class RequestTest {
     }
 
     private static Route post(String path, Route.Resource resource) {
-        return new Route(HttpMethod.POST, path, List.of(), Permission.ANYONE, null, "", resource);
+        return Route.work(HttpMethod.POST, path, Permission.ANYONE, "", resource);
     }
 
     private String call(String target, String headers, String body) {

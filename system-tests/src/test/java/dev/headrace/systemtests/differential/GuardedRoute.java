@@ -10,6 +10,7 @@ import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import java.util.List;
 
@@ -43,6 +44,23 @@ record GuardedRoute(String route, String body, List<Need> needs) {
             row("POST", "/flow-rules/{rule}/enable", "", cluster(ALTER_CONFIGS)),
             row("POST", "/flow-rules/{rule}/disable", "", cluster(ALTER_CONFIGS)),
             row("DELETE", "/flow-rules/{rule}", "", cluster(ALTER_CONFIGS)),
+            row("GET", "/cluster/usage", "", cluster(DESCRIBE)),
+            row("GET", "/users", "", cluster(DESCRIBE)),
+            row("PUT", "/users/{user}", "", cluster(ALTER)),
+            row("DELETE", "/users/{user}", "", cluster(ALTER)),
+            row("GET", "/acls", "", cluster(DESCRIBE)),
+            row("POST", "/acls", "", cluster(ALTER)),
+            row("POST", "/acls/delete", "", cluster(ALTER)),
+            row("GET", "/topics", "", topic(DESCRIBE)),
+            row("POST", "/topics", "{'name': 'NAME'}", topic(CREATE)),
+            row("GET", "/topics/{topic}", "", topic(DESCRIBE)),
+            row("DELETE", "/topics/{topic}", "", topic(DELETE)),
+            row("GET", "/topics/{topic}/settings", "", topic(DESCRIBE_CONFIGS)),
+            row("POST", "/topics/{topic}/settings", "{'unset': ['segment.ms']}", topic(ALTER_CONFIGS)),
+            row("POST", "/topics/{topic}/partitions", "{'total': 9}", topic(ALTER)),
+            row("POST", "/topics/{topic}/records/search", "{'from': 'earliest'}", topic(READ)),
+            row("POST", "/topics/{topic}/records", "{'value': {'text': 'a'}}", topic(WRITE)),
+            row("GET", GROUP + "/lag", "", group(DESCRIBE)),
             row("GET", "/views", "", topic(DESCRIBE_CONFIGS)),
             row("POST", "/views", "{'name': 'NAME-view', 'source': 'NAME', 'tags': ['a']}", topic(CREATE), topic(READ)),
             row("GET", "/views/{view}", "", topic(DESCRIBE_CONFIGS)),

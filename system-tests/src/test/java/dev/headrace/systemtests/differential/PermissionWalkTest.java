@@ -113,7 +113,7 @@ class PermissionWalkTest {
 
     @TestFactory
     Stream<DynamicTest> everyRoute() throws Exception {
-        List<String> routes = call(Secured.ADMIN, "GET /", "")
+        List<String> routes = call(Secured.ADMIN, "GET /api/v1", "")
                 .body()
                 .lines()
                 .filter(line -> line.matches("[A-Z]+ /.*"))
@@ -141,7 +141,7 @@ class PermissionWalkTest {
             admin.prepare(TopicScenarios.create(
                     TopicScenarios.topic(name + "-view", 1, "view.source=" + name, "view.tags=a")));
         }
-        boolean lists = row.route().matches("GET /api/v1/(groups|views)");
+        boolean lists = row.route().matches("GET /api/v1/(groups|topics|views)");
 
         assertThat(call(null, route, body).statusCode()).as("without a login").isEqualTo(401);
         for (Need lacking : row.needs()) {

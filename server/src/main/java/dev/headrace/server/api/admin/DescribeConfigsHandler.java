@@ -165,7 +165,7 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                 .setReadOnly(entry.readOnly())
                 .setConfigSource(ConfigCodes.of(origins.get(0).source()))
                 .setConfigType(ConfigCodes.of(setting.type()))
-                .setDocumentation(request.includeDocumentation() ? documentation(setting) : null);
+                .setDocumentation(request.includeDocumentation() ? setting.explanation() : null);
         if (request.includeSynonyms()) {
             for (Settings.Origin origin : origins) {
                 if (origin.source() == Settings.Source.DEFAULT && !listsDefault(resource, setting, origin)) {
@@ -188,9 +188,5 @@ final class DescribeConfigsHandler implements Handler<DescribeConfigsRequestData
                 ? TopicSettings.clusterDefaultOf(setting) != null
                 : !resource.resourceName().isEmpty();
         return ofBroker && !WITHOUT_DEFAULT.contains(origin.name());
-    }
-
-    private static String documentation(Setting<?> setting) {
-        return setting.effect() == Setting.Effect.NONE ? "Has no meaning in Headrace. " + setting.doc() : setting.doc();
     }
 }
