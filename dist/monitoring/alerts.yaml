@@ -64,7 +64,7 @@ groups:
           summary: "{{ $value }} partitions have a replica out of sync"
           description: "Run `headrace cluster status`."
       - alert: HeadraceSlowSyncs
-        expr: rate(headrace_journal_sync_seconds_total[5m]) / rate(headrace_journal_syncs_total[5m]) > 0.1
+        expr: rate(headrace_journal_sync_seconds_sum[5m]) / rate(headrace_journal_syncs_total[5m]) > 0.1
         for: 10m
         labels: {severity: warning}
         annotations:

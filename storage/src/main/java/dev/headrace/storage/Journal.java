@@ -1,5 +1,6 @@
 package dev.headrace.storage;
 
+import dev.headrace.protocol.Durations;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Queue;
@@ -20,7 +21,7 @@ final class Journal {
     private final AtomicLong backlogBytes = new AtomicLong();
     private final Wakeup wakeup;
     private final AtomicLong syncs = new AtomicLong();
-    private final AtomicLong syncNanos = new AtomicLong();
+    private final Durations syncTimes = new Durations();
     private final AtomicLong writtenBytes = new AtomicLong();
 
     private long syncsAtLastTick;
@@ -40,8 +41,8 @@ final class Journal {
         return syncs.get();
     }
 
-    long syncNanos() {
-        return syncNanos.get();
+    Durations.Reading syncTimes() {
+        return syncTimes.read();
     }
 
     long writtenBytes() {
@@ -104,7 +105,7 @@ final class Journal {
     private void commit() throws IOException {
         long startNanos = engine.threads.nanoTime().getAsLong();
         writtenBytes.addAndGet(ring.commit());
-        syncNanos.addAndGet(engine.threads.nanoTime().getAsLong() - startNanos);
+        syncTimes.add(engine.threads.nanoTime().getAsLong() - startNanos);
         syncs.incrementAndGet();
     }
 

@@ -110,7 +110,7 @@ public final class JournaledStore implements LogStore {
     public StoreCounters counters() {
         return new StoreCounters(
                 engine.journal.syncs(),
-                engine.journal.syncNanos(),
+                engine.journal.syncTimes(),
                 engine.journal.writtenBytes(),
                 engine.space.writtenBytes(),
                 engine.checkpointer.completed(),

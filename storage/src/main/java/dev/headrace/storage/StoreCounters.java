@@ -1,16 +1,18 @@
 package dev.headrace.storage;
 
+import dev.headrace.protocol.Durations;
+
 /**
  * What a store has done since it was opened.
  *
- * @param journalSyncNanos the time spent writing and syncing the journal
+ * @param journalSyncTimes how long each write and sync of the journal took
  * @param journalBytes the bytes written to the journal, padding included
  * @param segmentBytes the bytes of batches appended to segments
  * @param compactions the passes that compaction has finished
  */
 public record StoreCounters(
         long journalSyncs,
-        long journalSyncNanos,
+        Durations.Reading journalSyncTimes,
         long journalBytes,
         long segmentBytes,
         long checkpoints,

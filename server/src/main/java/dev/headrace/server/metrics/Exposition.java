@@ -1,5 +1,6 @@
 package dev.headrace.server.metrics;
 
+import dev.headrace.protocol.Durations;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -41,6 +42,7 @@ final class Exposition implements Samples, AutoCloseable {
     private final Map<Series, Latest> series = new HashMap<>();
 
     private int reported;
+    private Histograms histograms = new Histograms();
 
     Exposition() {
         registry.throwExceptionOnRegistrationFailure();
@@ -60,6 +62,11 @@ final class Exposition implements Samples, AutoCloseable {
     @Override
     public void seconds(String name, String help, long nanos, String... labels) {
         setCounter(name, help, nanos / 1e9, labels);
+    }
+
+    @Override
+    public void histogram(String name, String help, Durations.Reading durations, String... labels) {
+        histograms.add(name, help, durations, labels);
     }
 
     @Override
@@ -108,12 +115,13 @@ final class Exposition implements Samples, AutoCloseable {
 
     String scrape(List<MetricSource> sources) {
         reported = 0;
+        histograms = new Histograms();
         try {
             sources.forEach(source -> source.report(this));
         } finally {
             dropUnreported();
         }
-        return registry.scrape();
+        return registry.scrape() + histograms.text();
     }
 
     private void dropUnreported() {

@@ -1,5 +1,7 @@
 package dev.headrace.server.metrics;
 
+import dev.headrace.protocol.Durations;
+
 /**
  * Receives the current values during a scrape. Names are Prometheus's, with their unit. Labels are name and value in
  * turn; their values come from fixed sets, or their source bounds how many it reports. A series lasts while it is reported.
@@ -10,6 +12,9 @@ public interface Samples {
 
     /** A counter of time. Its name ends in {@code _seconds_total}. */
     void seconds(String name, String help, long nanos, String... labels);
+
+    /** Its name ends in {@code _seconds}. */
+    void histogram(String name, String help, Durations.Reading durations, String... labels);
 
     void gauge(String name, String help, long value, String... labels);
 

@@ -41,8 +41,8 @@ public record StorageMetrics(LogStore store, Replicas replicas) implements Metri
 
     private static void report(Samples samples, StoreCounters work) {
         samples.counter("headrace_journal_syncs_total", "Syncs of the journal", work.journalSyncs());
-        samples.seconds(
-                "headrace_journal_sync_seconds_total", "Time spent writing and syncing it", work.journalSyncNanos());
+        samples.histogram(
+                "headrace_journal_sync_seconds", "Time spent writing and syncing it", work.journalSyncTimes());
         samples.counter(
                 "headrace_journal_written_bytes_total", "Bytes written to it, with padding", work.journalBytes());
         samples.counter("headrace_segment_written_bytes_total", "Bytes appended to segments", work.segmentBytes());

@@ -12,10 +12,10 @@ public record TrafficMetrics(Traffic traffic, LongSupplier bytesInFlight) implem
             long requests = traffic.requests(api);
             if (requests > 0) {
                 samples.counter("headrace_requests_total", "Requests served", requests, "api", api.name);
-                samples.seconds(
-                        "headrace_request_seconds_total",
+                samples.histogram(
+                        "headrace_request_seconds",
                         "Time spent on requests, waiting included",
-                        traffic.requestNanos(api),
+                        traffic.requestTimes(api),
                         "api",
                         api.name);
             }

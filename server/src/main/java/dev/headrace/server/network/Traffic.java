@@ -1,13 +1,15 @@
 package dev.headrace.server.network;
 
+import dev.headrace.protocol.Durations;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** Counts what Kafka clients do, cheaply enough for the record path. Any thread may use it. */
 public final class Traffic {
-    private final LongAdder[] requests = perApi();
-    private final LongAdder[] requestNanos = perApi();
+    private final LongAdder[] requests = perApi(LongAdder::new).toArray(LongAdder[]::new);
+    private final Durations[] requestTimes = perApi(Durations::new).toArray(Durations[]::new);
     private final LongAdder receivedBytes = new LongAdder();
     private final LongAdder sentBytes = new LongAdder();
     private final LongAdder openConnections = new LongAdder();
@@ -16,10 +18,10 @@ public final class Traffic {
     private final LongAdder unreadReplyBytes = new LongAdder();
     private final ReplyErrors errors = new ReplyErrors();
 
-    private static LongAdder[] perApi() {
+    private static <T> Stream<T> perApi(Supplier<T> each) {
         int highestId =
                 Stream.of(ApiKeys.values()).mapToInt(key -> key.id).max().orElseThrow();
-        return Stream.generate(LongAdder::new).limit(highestId + 1L).toArray(LongAdder[]::new);
+        return Stream.generate(each).limit(highestId + 1L);
     }
 
     void received(int bytes) {
@@ -28,7 +30,7 @@ public final class Traffic {
 
     void served(ApiKeys key, long nanos, int replyBytes) {
         requests[key.id].increment();
-        requestNanos[key.id].add(nanos);
+        requestTimes[key.id].add(nanos);
         sentBytes.add(replyBytes);
     }
 
@@ -66,9 +68,9 @@ public final class Traffic {
         return requests[key.id].sum();
     }
 
-    /** The time from when each request was started until its reply was ready to send, in all. */
-    public long requestNanos(ApiKeys key) {
-        return requestNanos[key.id].sum();
+    /** The time from when each request was started until its reply was ready to send. */
+    public Durations.Reading requestTimes(ApiKeys key) {
+        return requestTimes[key.id].read();
     }
 
     public ReplyErrors errors() {

@@ -56,10 +56,15 @@ class NodeMetricsTest {
             assertThat(after.get("headrace_stored_bytes")).isGreaterThan(1000);
             assertThat(after.get("headrace_journal_syncs_total"))
                     .isGreaterThan(before.get("headrace_journal_syncs_total"));
+            assertThat(after.get("headrace_journal_sync_seconds_sum"))
+                    .isGreaterThan(before.get("headrace_journal_sync_seconds_sum"));
+            assertThat(after.get("headrace_request_seconds_bucket{api=\"Produce\",le=\"+Inf\"}"))
+                    .isPositive();
             String manual = Files.readString(Path.of("../docs/operations.md"));
             assertThat(after.keySet())
                     .filteredOn(series -> series.startsWith("headrace_"))
-                    .allSatisfy(series -> assertThat(manual).contains("`" + series.replaceAll("\\{.*", "")));
+                    .allSatisfy(series -> assertThat(manual)
+                            .contains("`" + series.replaceAll("\\{.*", "").replaceAll("_(bucket|count|sum)$", "")));
         }
     }
 

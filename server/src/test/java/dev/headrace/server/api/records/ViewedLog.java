@@ -9,6 +9,7 @@ import dev.headrace.cluster.ViewFilter;
 import dev.headrace.cluster.command.CreateViews;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.protocol.Batches;
+import dev.headrace.protocol.Durations;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.records.Marker;
 import dev.headrace.replication.Acks;
@@ -190,6 +191,9 @@ final class ViewedLog implements AutoCloseable {
 
             @Override
             public void seconds(String series, String help, long nanos, String... labels) {}
+
+            @Override
+            public void histogram(String series, String help, Durations.Reading durations, String... labels) {}
 
             @Override
             public void gauge(String series, String help, long value, String... labels) {}

@@ -28,8 +28,8 @@ import org.yaml.snakeyaml.Yaml;
 
 @Tag("packages")
 class MonitoringTest {
-    /** In these queries every word with an underscore is a metric, but for Grafana's own variable. */
-    private static final Pattern METRIC = Pattern.compile("\\b[a-z]+(_[a-z]+)+\\b");
+    /** In these queries every word with an underscore is a metric, but for Grafana's own variable and a function's name. */
+    private static final Pattern METRIC = Pattern.compile("\\b[a-z]+(_[a-z]+)+\\b(?!\\()");
 
     @Test
     void theDashboardAndTheAlertsAskOnlyForMetricsThatANodeServes() throws Exception {
