@@ -3,6 +3,7 @@ package dev.headrace.bench.report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows as an aligned Markdown table, which reads well in a terminal and pastes into the docs. */
@@ -33,6 +34,11 @@ public final class Table {
             }
             text.append("|\n");
         }
+        rows.stream()
+                .map(Row::kafkaFailure)
+                .filter(Objects::nonNull)
+                .distinct()
+                .forEach(why -> text.append('\n').append(why).append('\n'));
         return text.toString();
     }
 
@@ -43,19 +49,22 @@ public final class Table {
 
     private static List<String> cells(Row row, boolean judge) {
         Target target = row.target();
-        String ratioCell = ABSENT;
+        Samples headrace = row.headrace();
+        Samples kafka = row.kafka();
+        Double ratio = headrace == null || kafka == null ? null : headrace.median() / kafka.median();
+        Double judged =
+                headrace != null && target != null && target.isAlone() ? Double.valueOf(headrace.median()) : ratio;
         String result = ABSENT;
-        boolean isAlone = target != null && target.isAlone();
-        if (row.headrace() != null && (isAlone || row.kafka() != null)) {
-            double ratio = row.headrace().median()
-                    / (isAlone || row.kafka() == null ? 1 : row.kafka().median());
-            ratioCell = number(ratio);
-            if (judge && target != null) {
-                result = target.isMetBy(ratio) ? "met" : "missed";
-            }
+        if (judge && target != null && judged != null) {
+            result = target.isMetBy(judged) ? "met" : "missed";
         }
-        String targetCell = target == null ? ABSENT : target.toString();
-        return List.of(row.measure(), cell(row.headrace()), cell(row.kafka()), ratioCell, targetCell, result);
+        return List.of(
+                row.measure(),
+                cell(headrace),
+                row.kafkaFailure() == null ? cell(kafka) : "did not run",
+                ratio == null ? ABSENT : number(ratio),
+                target == null ? ABSENT : target.toString(),
+                result);
     }
 
     private static String cell(@Nullable Samples samples) {

@@ -3,7 +3,7 @@ package dev.headrace.bench.report;
 /**
  * A bound on the ratio of Headrace's median to Kafka's.
  *
- * @param isAlone it bounds Headrace's median itself, for a measure that is a ratio already
+ * @param isAlone it bounds Headrace's median itself, whatever Kafka does
  */
 public record Target(boolean isLowerBound, double ratio, boolean isAlone) {
     public static Target atLeast(double ratio) {
@@ -24,6 +24,6 @@ public record Target(boolean isLowerBound, double ratio, boolean isAlone) {
 
     @Override
     public String toString() {
-        return (isLowerBound ? "at least " : "at most ") + ratio;
+        return (isAlone ? "Headrace " : "") + (isLowerBound ? "at least " : "at most ") + ratio;
     }
 }

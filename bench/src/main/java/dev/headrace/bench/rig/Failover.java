@@ -62,8 +62,7 @@ public final class Failover {
 
     /** Leaving the controller to the end makes each broker lose its controller exactly once. */
     private Node nextVictim() {
-        int controllerId = Waits.result(subject.admin().describeMetadataQuorum().quorumInfo())
-                .leaderId();
+        int controllerId = subject.controllerId();
         boolean isLastTurn = failedIds.size() == turns - 1;
         return Waits.result(subject.admin().describeCluster().nodes()).stream()
                 .filter(node -> isLastTurn

@@ -3,18 +3,21 @@ package dev.headrace.bench.rig;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** Checks that records 0 to n-1 each come back once, intact, and in the order sent within their partition. */
+/** Checks that records 0 to n-1 each come back once, intact, and in the order in which their producer sent them to their partition. Producers take the records in turn. */
 final class ReadCheck {
     private final Payloads payloads;
     private final int expectedCount;
     private final BitSet seen;
-    private final int[] lastNumbers = new int[Topic.PARTITIONS];
-    private int count;
+    private final int producers;
+    /** By partition, then by producer. */
+    private final int[] lastNumbers;
 
-    ReadCheck(Payloads payloads, int expectedCount) {
+    ReadCheck(Payloads payloads, int expectedCount, int partitions, int producers) {
         this.payloads = payloads;
         this.expectedCount = expectedCount;
         seen = new BitSet(expectedCount);
+        this.producers = producers;
+        lastNumbers = new int[partitions * producers];
         Arrays.fill(lastNumbers, -1);
     }
 
@@ -26,16 +29,12 @@ final class ReadCheck {
         if (seen.get(number)) {
             throw wrong(partition, offset, "is a duplicate");
         }
-        if (number < lastNumbers[partition]) {
+        int stream = partition * producers + number % producers;
+        if (number < lastNumbers[stream]) {
             throw wrong(partition, offset, "is out of order");
         }
         seen.set(number);
-        lastNumbers[partition] = number;
-        count++;
-    }
-
-    int missingCount() {
-        return expectedCount - count;
+        lastNumbers[stream] = number;
     }
 
     private static IllegalStateException wrong(int partition, long offset, String what) {

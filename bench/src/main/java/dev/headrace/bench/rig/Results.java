@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,14 @@ public final class Results<T> {
 
     void add(Contender contender, T run) {
         runs.computeIfAbsent(contender, first -> new ArrayList<>()).add(run);
+    }
+
+    /** The results of those runs that have one. A broker with no such run has no samples. */
+    public <R> Results<R> keep(Function<T, Optional<R>> result) {
+        var kept = new Results<R>();
+        runs.forEach((contender, own) ->
+                own.forEach(run -> result.apply(run).ifPresent(value -> kept.add(contender, value))));
+        return kept;
     }
 
     public Row row(String measure, ToDoubleFunction<T> value) {

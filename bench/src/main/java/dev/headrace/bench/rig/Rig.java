@@ -47,15 +47,25 @@ public final class Rig implements AutoCloseable {
         return contenders;
     }
 
+    /** A smoke run leaves out Kafka unless it is alone, since it takes ten seconds to get over each kill. */
+    public List<Contender> contendersToKill() {
+        return scale.warms() ? contenders : contenders.subList(0, 1);
+    }
+
     /** Names the scenario in progress lines and profiles, and stops the brokers of another layout. */
     public void begin(String name, Layout needed) {
         scenario = name;
         if (needed != layout) {
-            subjects.values().forEach(Subject::close);
-            subjects.clear();
-            warm.clear();
+            stopBrokers();
             layout = needed;
         }
+    }
+
+    /** Whoever next asks for a shared broker gets a new one. */
+    public void stopBrokers() {
+        subjects.values().forEach(Subject::close);
+        subjects.clear();
+        warm.clear();
     }
 
     /** Fails if a node was declared dead during the scenario though nothing was done to it. */
@@ -78,17 +88,18 @@ public final class Rig implements AutoCloseable {
         warm(
                 contender,
                 new WarmUp(FIRST_WARM_UP_WINDOW, warmUp.warmUpBytes()),
-                runs -> runs.add(writeAndRead(subject, Map.of(), warmUp)));
+                runs -> runs.add(writeAndRead(subject, Map.of(), Workload.DEFAULT, warmUp)));
         return subject;
     }
 
     /** One untimed producer run on a topic of its own, read back and deleted. */
-    public Transfer writeAndRead(Subject subject, Map<String, String> topicSettings) {
-        return writeAndRead(subject, topicSettings, scale);
+    public Transfer writeAndRead(Subject subject, Map<String, String> topicSettings, Workload workload) {
+        return writeAndRead(subject, topicSettings, workload, scale);
     }
 
-    private static Transfer writeAndRead(Subject subject, Map<String, String> topicSettings, Scale size) {
-        try (Topic topic = subject.createTopic(topicSettings)) {
+    private static Transfer writeAndRead(
+            Subject subject, Map<String, String> topicSettings, Workload workload, Scale size) {
+        try (Topic topic = subject.createTopic(topicSettings, workload)) {
             Transfer written = topic.produce(size.produceTime(), size.maxTopicBytes());
             topic.readBack();
             return written;
@@ -124,8 +135,13 @@ public final class Rig implements AutoCloseable {
 
     /** The same, for a scenario that sets its own number of rounds. */
     public <T> Results<T> alternate(int rounds, Function<Contender, T> trial) {
+        return alternate(contenders, rounds, trial);
+    }
+
+    /** The same, for some of the brokers. */
+    public <T> Results<T> alternate(List<Contender> takingPart, int rounds, Function<Contender, T> trial) {
         var results = new Results<T>();
-        List<Contender> order = new ArrayList<>(contenders);
+        List<Contender> order = new ArrayList<>(takingPart);
         for (int round = 1; round <= rounds; round++) {
             for (Contender contender : order) {
                 T result = trial.apply(contender);

@@ -38,6 +38,16 @@ public record Scale(
         return warms() ? 20 : 1;
     }
 
+    /** The partitions of a topic that has very many. */
+    public int widePartitions() {
+        return warms() ? 3_000 : 6;
+    }
+
+    /** How many such topics an idle cluster holds. */
+    public int idleTopics() {
+        return warms() ? 10 : 2;
+    }
+
     /** The records that a cluster holds when a node joins it. */
     long grownTopicBytes() {
         return 3 * maxTopicBytes;

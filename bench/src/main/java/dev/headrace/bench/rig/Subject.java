@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -73,11 +74,19 @@ public final class Subject implements AutoCloseable {
 
     /** A new topic that takes records at once. Closing it deletes it. */
     public Topic createTopic(Map<String, String> settings) {
-        return createTopic(Topic.PARTITIONS, settings);
+        return createTopic(settings, Workload.DEFAULT);
+    }
+
+    public Topic createTopic(Map<String, String> settings, Workload workload) {
+        return createTopic(Topic.PARTITIONS, settings, workload);
     }
 
     Topic createTopic(int partitionCount, Map<String, String> settings) {
-        return new Topic(this, "bench-" + topicCount++, partitionCount, settings);
+        return createTopic(partitionCount, settings, Workload.DEFAULT);
+    }
+
+    private Topic createTopic(int partitionCount, Map<String, String> settings, Workload workload) {
+        return new Topic(this, "bench-" + topicCount++, partitionCount, settings, workload);
     }
 
     /** How to connect, and nothing else: every client runs with its defaults. */
@@ -91,24 +100,37 @@ public final class Subject implements AutoCloseable {
         return admin;
     }
 
+    int controllerId() {
+        return Waits.result(admin.describeMetadataQuorum().quorumInfo()).leaderId();
+    }
+
     /** By node, and without Headrace's journal, which goes on growing for a while after the last write. */
     long[] storedBytes() {
+        return sumByNode(file -> file.getName().equals("journal") ? 0 : file.length());
+    }
+
+    /** By node. */
+    long[] fileCounts() {
+        return sumByNode(file -> 1);
+    }
+
+    private long[] sumByNode(ToLongFunction<File> measure) {
         return cluster.nodes().stream()
-                .mapToLong(node -> sizeOf(node.dataDirectory().toFile()))
+                .mapToLong(node -> sum(node.dataDirectory().toFile(), measure))
                 .toArray();
     }
 
     // With java.io.File, a file that the broker deletes meanwhile counts as empty and raises no error.
-    private static long sizeOf(File file) {
+    private static long sum(File file, ToLongFunction<File> measure) {
         File[] children = file.listFiles();
         if (children == null) {
-            return file.getName().equals("journal") ? 0 : file.length();
+            return measure.applyAsLong(file);
         }
-        long sizeBytes = 0;
+        long sum = 0;
         for (File child : children) {
-            sizeBytes += sizeOf(child);
+            sum += sum(child, measure);
         }
-        return sizeBytes;
+        return sum;
     }
 
     @Override

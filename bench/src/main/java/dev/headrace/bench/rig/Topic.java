@@ -4,18 +4,18 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -23,20 +23,26 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** A scratch topic and the load on it. Both brokers get exactly the same client code. */
 public final class Topic implements AutoCloseable {
     static final int PARTITIONS = 16;
     private static final Duration POLL = Duration.ofMillis(50);
+    /** A deletion adds to the metadata, which may outweigh a topic of very few records. */
+    private static final long BOOKKEEPING_BYTES = 64 * 1024;
 
     private final Subject subject;
     private final String name;
     private final List<TopicPartition> partitions;
-    private final Payloads payloads = new Payloads();
+    private final Workload workload;
+    private final Payloads payloads;
     private int recordCount;
 
-    Topic(Subject subject, String name, int partitionCount, Map<String, String> settings) {
+    Topic(Subject subject, String name, int partitionCount, Map<String, String> settings, Workload workload) {
         this.subject = subject;
+        this.workload = workload;
+        payloads = workload.newPayloads();
         this.name = name;
         partitions = IntStream.range(0, partitionCount)
                 .mapToObj(index -> new TopicPartition(name, index))
@@ -56,29 +62,46 @@ public final class Topic implements AutoCloseable {
         return partitions;
     }
 
+    /** How many records have been sent. */
+    int recordCount() {
+        return recordCount;
+    }
+
     /** Sends until either limit is reached. Timed from the first send to the last acknowledgement. */
     public Transfer produce(Duration time, long maxBytes) {
-        var failure = new AtomicReference<Exception>();
-        Callback onAck = (metadata, error) -> {
-            if (error != null) {
-                failure.compareAndSet(null, error);
-            }
-        };
-        try (var producer = producer()) {
+        return produce(time, maxBytes, false);
+    }
+
+    /** The same, with each record sent to the next partition, as records with many different keys are spread. */
+    Transfer produceInTurn(Duration time, long maxBytes) {
+        return produce(time, maxBytes, true);
+    }
+
+    private Transfer produce(Duration time, long maxBytes, boolean inTurn) {
+        try (var senders = new Senders(subject, workload)) {
+            senders.learnLeaders(name);
             long limitNanos = time.toNanos();
             long sentBytes = 0;
             long startNanos = System.nanoTime();
-            while (sentBytes < maxBytes && System.nanoTime() - startNanos < limitNanos) {
-                var unused = producer.send(new ProducerRecord<>(name, nextValue()), onAck);
-                sentBytes += Payloads.SIZE_BYTES;
-            }
-            producer.flush();
-            long nanos = System.nanoTime() - startNanos;
-            if (failure.get() != null) {
-                throw new IllegalStateException(subject.contender() + " refused a record", failure.get());
-            }
-            return new Transfer(sentBytes, nanos);
+            do {
+                sendNext(inTurn ? Integer.valueOf(recordCount % partitions.size()) : null, senders);
+                sentBytes += payloads.sizeBytes();
+            } while (sentBytes < maxBytes && System.nanoTime() - startNanos < limitNanos);
+            senders.awaitAcks();
+            return new Transfer(sentBytes, System.nanoTime() - startNanos);
         }
+    }
+
+    /** Sends a record to every partition, or every second one and so on, and does not wait for the acks. */
+    void sendToEvery(int stride, Senders senders) {
+        for (int partition = 0; partition < partitions.size(); partition += stride) {
+            sendNext(partition, senders);
+        }
+    }
+
+    private void sendNext(@Nullable Integer partition, Senders senders) {
+        int number = recordCount;
+        senders.send(number, new ProducerRecord<>(name, partition, null, nextValue()));
     }
 
     /** Reads everything from the start and checks each record. Timed from the first poll to the last record. */
@@ -88,20 +111,25 @@ public final class Topic implements AutoCloseable {
             throw new IllegalStateException(
                     subject.contender() + " acknowledged " + recordCount + " records and holds " + storedCount);
         }
-        var check = new ReadCheck(payloads, recordCount);
+        ReadCheck check = newCheck();
+        return readAll(record -> check.accept(record.partition(), record.offset(), record.value()));
+    }
+
+    /** Reads as many records as were sent. The check must refuse one that comes twice. */
+    Transfer readAll(java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> check) {
         try (var consumer = consumerAtStart()) {
             long startNanos = System.nanoTime();
-            while (check.missingCount() > 0) {
+            int missingCount = recordCount;
+            while (missingCount > 0) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(Waits.LIMIT);
                 if (records.isEmpty()) {
                     throw new IllegalStateException(
-                            subject.contender() + " did not return " + check.missingCount() + " records");
+                            subject.contender() + " did not return " + missingCount + " records");
                 }
-                for (ConsumerRecord<byte[], byte[]> record : records) {
-                    check.accept(record.partition(), record.offset(), record.value());
-                }
+                records.forEach(check);
+                missingCount -= records.count();
             }
-            return new Transfer((long) recordCount * Payloads.SIZE_BYTES, System.nanoTime() - startNanos);
+            return new Transfer((long) recordCount * payloads.sizeBytes(), System.nanoTime() - startNanos);
         }
     }
 
@@ -115,7 +143,7 @@ public final class Topic implements AutoCloseable {
             if (records.isEmpty()) {
                 throw new IllegalStateException(subject.contender() + " gave the group " + group + " no record");
             }
-            var check = new ReadCheck(payloads, recordCount);
+            ReadCheck check = newCheck();
             records.forEach(record -> check.accept(record.partition(), record.offset(), record.value()));
             return nanos / 1e9;
         }
@@ -125,11 +153,12 @@ public final class Topic implements AutoCloseable {
     @Override
     public void close() {
         long[] before = subject.storedBytes();
-        long halfBytes = (long) recordCount * Payloads.SIZE_BYTES / 2;
+        long halfBytes = (long) recordCount * payloads.randomBytes() / 2;
         Waits.result(subject.admin().deleteTopics(List.of(name)).all());
         Waits.until(subject.contender() + " to remove " + name, POLL, () -> {
             long[] now = subject.storedBytes();
-            return IntStream.range(0, now.length).allMatch(node -> now[node] <= before[node] - halfBytes);
+            return IntStream.range(0, now.length)
+                    .allMatch(node -> now[node] <= before[node] - halfBytes + BOOKKEEPING_BYTES);
         });
     }
 
@@ -187,10 +216,20 @@ public final class Topic implements AutoCloseable {
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
+    TopicDescription describe() {
+        return Objects.requireNonNull(
+                Waits.result(subject.admin().describeTopics(List.of(name)).allTopicNames())
+                        .get(name));
+    }
+
+    private ReadCheck newCheck() {
+        return new ReadCheck(payloads, recordCount, partitions.size(), workload.producers());
+    }
+
     private boolean hasLeaders() {
         try {
             // Unlike listOffsets, this does not log an error for a topic that is still unknown.
-            Waits.result(subject.admin().describeTopics(List.of(name)).allTopicNames());
+            describe();
             return storedCount() == 0;
         } catch (CompletionException e) {
             if (e.getCause() instanceof RetriableException) {

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a process has used, according to /proc. */
 public record Usage(long pid) {
@@ -29,13 +30,26 @@ public record Usage(long pid) {
         return field("status", "VmHWM") * 1024 / 1e6;
     }
 
+    /** Files, sockets and all else that takes a descriptor. */
+    long openFiles() {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc", Long.toString(pid), "fd"))) {
+            return descriptors.count();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot list the open files of process " + pid + "; has it died?", e);
+        }
+    }
+
+    long maxOpenFiles() {
+        return field("limits", "Max open files");
+    }
+
     /** Bytes that the process has sent, or caused to be sent, to storage. */
     long writtenBytes() {
         return field("io", "write_bytes");
     }
 
     private long field(String file, String name) {
-        Matcher match = Pattern.compile("(?m)^" + name + ":\\s*(\\d+)").matcher(read(file));
+        Matcher match = Pattern.compile("(?m)^" + name + ":?\\s*(\\d+)").matcher(read(file));
         if (!match.find()) {
             throw new IllegalStateException("No " + name + " in /proc/" + pid + "/" + file);
         }

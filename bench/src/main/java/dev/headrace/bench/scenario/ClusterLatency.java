@@ -31,7 +31,7 @@ final class ClusterLatency implements Scenario {
         Results<Latency> results = rig.alternate(contender -> trial(rig, rig.warmed(contender)));
         return List.of(
                 results.row("3 nodes: end-to-end p99 at 1,000 records/s, ms", Latency::p99Ms)
-                        .withTarget(Target.atMost(0.75)),
+                        .withTarget(Target.atMost(0.5)),
                 results.row("  median, ms", Latency::medianMs));
     }
 

@@ -22,8 +22,8 @@ final class ClusterProduce extends Produce {
         return new ClusterProduce(
                 new ProduceToPageCache(),
                 "page-cache, against Kafka's defaults",
-                Target.atLeast(1.7),
-                Target.atMost(0.5));
+                Target.atLeast(2.0),
+                Target.atMost(0.4));
     }
 
     static Scenario againstFlush() {
@@ -33,7 +33,7 @@ final class ClusterProduce extends Produce {
 
     static Scenario withDefaults() {
         return new ClusterProduce(
-                new ProduceWithDefaults(), "fsync, against Kafka's defaults", Target.atLeast(1.0), null);
+                new ProduceWithDefaults(), "fsync, against Kafka's defaults", Target.atLeast(1.3), null);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.headrace.bench.report.Target;
 import dev.headrace.bench.rig.Contender;
 import dev.headrace.bench.rig.Rig;
 import dev.headrace.bench.rig.Subject;
+import dev.headrace.bench.rig.Workload;
 import java.util.List;
 import java.util.Map;
 
@@ -24,7 +25,7 @@ final class LoadedMemory implements Scenario {
 
     private static double peakResidentMb(Rig rig, Contender contender) {
         Subject subject = rig.warmed(contender);
-        rig.profiled(subject, () -> rig.writeAndRead(subject, Map.of()));
+        rig.profiled(subject, () -> rig.writeAndRead(subject, Map.of(), Workload.DEFAULT));
         return subject.peakResidentMb();
     }
 }

@@ -9,10 +9,11 @@ import dev.headrace.bench.rig.Scale;
 import dev.headrace.bench.rig.Subject;
 import dev.headrace.bench.rig.Throughput;
 import dev.headrace.bench.rig.Topic;
+import dev.headrace.bench.rig.Workload;
 import java.util.List;
 import java.util.Map;
 
-/** One producer sends as fast as it can. The subclasses differ in what the topic promises. */
+/** Producers send as fast as they can. The subclasses differ in what the topic promises, or in the producers. */
 abstract class Produce implements Scenario {
     private final String measure;
     private final Target target;
@@ -24,6 +25,10 @@ abstract class Produce implements Scenario {
 
     abstract Map<String, String> topicSettings(Contender contender);
 
+    Workload workload(Scale scale) {
+        return Workload.DEFAULT;
+    }
+
     /** Most rows only inform about CPU time. */
     Row judgeCpu(Row cpu) {
         return cpu;
@@ -31,7 +36,8 @@ abstract class Produce implements Scenario {
 
     @Override
     public final List<Row> run(Rig rig) {
-        rig.warmUntilLevel(subject -> rig.writeAndRead(subject, topicSettings(subject.contender())));
+        rig.warmUntilLevel(
+                subject -> rig.writeAndRead(subject, topicSettings(subject.contender()), workload(rig.scale())));
         Results<Throughput> results = rig.alternate(contender -> trial(rig, rig.warmed(contender)));
         return List.of(
                 results.row(measure + ", MB/s", Throughput::mbPerSecond).withTarget(target),
@@ -40,7 +46,7 @@ abstract class Produce implements Scenario {
 
     private Throughput trial(Rig rig, Subject subject) {
         Scale scale = rig.scale();
-        try (Topic topic = subject.createTopic(topicSettings(subject.contender()))) {
+        try (Topic topic = subject.createTopic(topicSettings(subject.contender()), workload(scale))) {
             Throughput result = rig.measure(subject, () -> topic.produce(scale.produceTime(), scale.maxTopicBytes()));
             topic.readBack();
             return result;

@@ -14,6 +14,7 @@ public interface Scenario {
                 new Launch(),
                 new Embedded(),
                 new IdleMemory(),
+                new Restart(),
                 new ProduceToPageCache(),
                 new ProduceSyncedAgainstFlush(),
                 new ProduceWithDefaults(),
@@ -30,11 +31,18 @@ public interface Scenario {
                 ClusterProduce.toPageCache(),
                 ClusterProduce.againstFlush(),
                 ClusterProduce.withDefaults(),
+                ClusterWorkload.largeBatches(),
+                ClusterWorkload.smallRecords(),
+                ClusterWorkload.manyProducers(),
+                new ClusterReplay(),
                 new ClusterLatency(),
                 new Transactions(),
+                new ClusterPartitions(),
                 // A restarted node is cold again, so the kills come last.
                 ClusterFailover.afterPause(),
-                ClusterFailover.afterKill());
+                ClusterFailover.afterKill(),
+                // It stops the shared brokers.
+                new ClusterIdle());
     }
 
     /** The name on the command line. */
