@@ -38,6 +38,7 @@ final class LocalSearch {
     private final Filters filters;
     private final Query query;
     private final @Nullable Expression where;
+    private final Needle needle;
     private final Budget budget;
     private final Findings findings;
 
@@ -46,6 +47,7 @@ final class LocalSearch {
         this.filters = filters;
         this.query = query;
         this.where = where;
+        this.needle = new Needle(query.contains());
         this.budget = filters.budgetOfLookup();
         this.findings = new Findings(query);
     }
@@ -107,6 +109,9 @@ final class LocalSearch {
     private long forward(RecordScan scan, int partition, long from, List<Copied> found) throws IOException {
         var sizeBytes = new AtomicLong();
         return scan.visit(from, Math.max(from, scan.endOffset()), 1, record -> {
+            if (!needle.isIn(record)) {
+                return true;
+            }
             Copied copy = Copied.of(record, partition, query.maxFieldBytes());
             found.add(copy);
             return found.size() < query.limit() && sizeBytes.addAndGet(copy.sizeBytes()) < Findings.MAX_BYTES;
@@ -122,7 +127,9 @@ final class LocalSearch {
             long begin = Math.max(first, reached - span);
             var window = new Newest(query.limit() - found.size(), bytesLeft);
             long judged = scan.visit(begin, reached, span == FIRST_WINDOW ? FIRST_WINDOW : 0, record -> {
-                window.add(Copied.of(record, partition, query.maxFieldBytes()));
+                if (needle.isIn(record)) {
+                    window.add(Copied.of(record, partition, query.maxFieldBytes()));
+                }
                 return true;
             });
             if (judged < reached) {

@@ -18,6 +18,7 @@ import org.apache.kafka.common.protocol.Errors;
  * @param timeMs if it is not {@link #NO_TIME}, it says where to begin, and the positions' offsets do not
  * @param starts an offset outside the log stands for the nearer end
  * @param where empty for all records
+ * @param contains likewise
  */
 record Query(
         Uuid topicId,
@@ -25,6 +26,7 @@ record Query(
         long timeMs,
         boolean backward,
         String where,
+        String contains,
         int limit,
         int maxFieldBytes,
         boolean readCommitted) {
@@ -56,6 +58,7 @@ record Query(
                 requireNonNullElse(search.timeMs(), NO_TIME),
                 search.backward(),
                 requireNonNullElse(search.where(), ""),
+                requireNonNullElse(search.contains(), ""),
                 requireNonNullElse(search.limit(), RecordCalls.DEFAULT_LIMIT),
                 requireNonNullElse(search.maxFieldBytes(), RecordCalls.DEFAULT_FIELD_BYTES),
                 !search.uncommitted());
@@ -71,7 +74,7 @@ record Query(
     }
 
     Query from(List<RecordCalls.Position> some) {
-        return new Query(topicId, some, timeMs, backward, where, limit, maxFieldBytes, readCommitted);
+        return new Query(topicId, some, timeMs, backward, where, contains, limit, maxFieldBytes, readCommitted);
     }
 
     byte[] encode() {
@@ -81,6 +84,7 @@ record Query(
                 .int64(timeMs)
                 .bool(backward)
                 .string(where)
+                .string(contains)
                 .int32(limit)
                 .int32(maxFieldBytes)
                 .bool(readCommitted)
@@ -95,6 +99,7 @@ record Query(
                         in.list(start -> new RecordCalls.Position(start.int32(), start.int64())),
                         in.int64(),
                         in.bool(),
+                        in.string(),
                         in.string(),
                         in.int32(),
                         in.int32(),

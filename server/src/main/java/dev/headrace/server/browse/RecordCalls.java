@@ -15,6 +15,9 @@ public final class RecordCalls {
     static final int DEFAULT_FIELD_BYTES = 16 << 10;
     static final int MAX_FIELD_BYTES = 1 << 20;
 
+    /** At worst, the work for each byte of a record grows with it. */
+    static final int MAX_CONTAINS_CHARS = 256;
+
     /** Where a search begins in each partition. */
     public enum Start implements Word {
         EARLIEST,
@@ -34,6 +37,7 @@ public final class RecordCalls {
      * @param partition the only one to search
      * @param backward towards older records
      * @param where a CEL expression, as for a view
+     * @param contains a text that the key, the value or a header's value must have, in UTF-8
      * @param maxFieldBytes a longer key or value is cut, and so are the headers together
      * @param uncommitted also the records of open and aborted transactions
      */
@@ -45,6 +49,7 @@ public final class RecordCalls {
             @Nullable Integer partition,
             boolean backward,
             @Nullable String where,
+            @Nullable String contains,
             @Nullable Integer limit,
             @Nullable Integer maxFieldBytes,
             boolean uncommitted) {
@@ -54,6 +59,10 @@ public final class RecordCalls {
             checkGoesWith("positions", positions, from, Start.POSITIONS);
             require(offset == null || offset >= 0, "offset", "must not be negative");
             require(timeMs == null || timeMs >= 0, "timeMs", "must not be negative");
+            require(
+                    contains == null || contains.length() <= MAX_CONTAINS_CHARS,
+                    "contains",
+                    "takes up to " + MAX_CONTAINS_CHARS + " characters");
             require(limit == null || (limit >= 1 && limit <= MAX_LIMIT), "limit", "takes 1 to " + MAX_LIMIT);
             require(
                     maxFieldBytes == null || (maxFieldBytes >= 1 && maxFieldBytes <= MAX_FIELD_BYTES),

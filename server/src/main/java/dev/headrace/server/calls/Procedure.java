@@ -12,7 +12,7 @@ public enum Procedure {
     WRITE_MARKERS(9, 2_000),
     /** Who holds the partitions of the topics that a group's pause or flow rule covers. */
     ANNOUNCE_HOLDERS(16, 5_000),
-    /** The groups that the node coordinates. */
+    /** The groups that the node coordinates, or those of them that read some topics. */
     LIST_GROUPS(17, 5_000),
     /** What those groups hold of some topics. */
     LIST_HOLDERS(18, 2_000),

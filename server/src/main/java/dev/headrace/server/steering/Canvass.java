@@ -7,6 +7,7 @@ import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.coordinator.group.Group;
+import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.steer.Held;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
@@ -18,7 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
 /** Puts a question to every coordinator in the cluster, and answers those of other nodes. Any thread may call it. */
@@ -33,6 +34,11 @@ final class Canvass {
     /** @param complete false if some coordinator did not answer */
     record Answers<T>(List<T> items, boolean complete) {}
 
+    @FunctionalInterface
+    private interface Items<T> {
+        Set<T> of(GroupHost host, String groupId, Group group);
+    }
+
     private final Here here;
     private final Executor worker;
 
@@ -43,10 +49,11 @@ final class Canvass {
         here.calls().serve(Procedure.LIST_HOLDERS, question -> answer(Procedure.LIST_HOLDERS, question));
     }
 
-    CompletableFuture<Answers<Listed>> groups() {
+    /** Those that hold partitions of one of these topics, or have offsets in one. With no topics, all. */
+    CompletableFuture<Answers<Listed>> groups(Set<Uuid> topicIds) {
         return ask(
                 Procedure.LIST_GROUPS,
-                Wire.encoder().finish(),
+                Wire.encoder().list(topicIds, Encoder::uuid).finish(),
                 in -> new Listed(in.string(), in.string(), in.string()));
     }
 
@@ -59,26 +66,32 @@ final class Canvass {
     }
 
     private CompletableFuture<byte[]> answer(Procedure procedure, byte[] question) {
+        Set<Uuid> topicIds = Set.copyOf(Wire.decode(question, in -> in.list(Decoder::uuid)));
         if (procedure == Procedure.LIST_GROUPS) {
             return gather(
-                    (groupId, group) -> Set.of(Listed.of(groupId, group)),
+                    (host, groupId, group) -> topicIds.isEmpty() || reads(host, groupId, group, topicIds)
+                            ? Set.of(Listed.of(groupId, group))
+                            : Set.of(),
                     (out, group) ->
                             out.string(group.groupId()).string(group.kind()).string(group.state()));
         }
-        Set<Uuid> topicIds = Set.copyOf(Wire.decode(question, in -> in.list(Decoder::uuid)));
-        return gather((groupId, group) -> Held.by(groupId, group, topicIds::contains), Wire::writeHeld);
+        return gather((host, groupId, group) -> Held.by(groupId, group, topicIds::contains), Wire::writeHeld);
+    }
+
+    private static boolean reads(GroupHost host, String groupId, Group group, Set<Uuid> topicIds) {
+        return Stream.concat(host.offsetsOf(groupId).keySet().stream(), group.holders().keySet().stream())
+                .anyMatch(partition -> topicIds.contains(partition.topicId()));
     }
 
     /** A partition that is being loaded is no failure of the call, so the answer says whether it is whole. */
-    private <T> CompletableFuture<byte[]> gather(
-            BiFunction<String, Group, Set<T>> itemsOf, BiConsumer<Encoder, T> writer) {
+    private <T> CompletableFuture<byte[]> gather(Items<T> itemsOf, BiConsumer<Encoder, T> writer) {
         List<PartitionState> partitions = offsetsPartitions(here.cluster().image());
         var parts = new ArrayList<CompletableFuture<Answers<T>>>();
         for (int index = 0; index < partitions.size(); index++) {
             if (partitions.get(index).leader() == here.cluster().localNodeId()) {
                 parts.add(here.groups().callPartition(index, host -> {
                     var items = new ArrayList<T>();
-                    host.forEachGroup((groupId, group) -> items.addAll(itemsOf.apply(groupId, group)));
+                    host.forEachGroup((groupId, group) -> items.addAll(itemsOf.of(host, groupId, group)));
                     return new Answers<>(items, true);
                 }));
             }

@@ -4,6 +4,7 @@ import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.GroupControls;
 import dev.headrace.cluster.Topic;
 import dev.headrace.cluster.acl.Rights;
+import dev.headrace.cluster.controller.TopicAdmin;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.group.Holder;
@@ -20,18 +21,31 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
 
 /** Lists and describes groups of every kind, and those that so far are only a pause, a policy or a setting. */
 record GroupViews(Here here, Canvass canvass, Pauses pauses, Executor worker) {
-    CompletableFuture<Listing> list(Rights rights) {
-        return canvass.groups().thenApply(found -> {
+    /** All, or only those that read a topic. */
+    CompletableFuture<Listing> list(@Nullable String topic, Rights rights) {
+        Set<Uuid> topicIds = Set.of();
+        if (topic != null) {
+            rights.require(AclOperation.DESCRIBE, ResourceType.TOPIC, topic);
+            topicIds = Set.of(
+                    TopicAdmin.existingOrView(here.cluster().image(), topic).id());
+        }
+        return canvass.groups(topicIds).thenApply(found -> {
             ClusterImage image = here.cluster().image();
             var byId = new TreeMap<String, Summary>();
-            image.groups().all().forEach(controls -> byId.put(controls.groupId(), Summary.of(controls, null)));
+            if (topic == null) {
+                image.groups().all().forEach(controls -> byId.put(controls.groupId(), Summary.of(controls, null)));
+            }
             found.items()
                     .forEach(group ->
                             byId.put(group.groupId(), Summary.of(image.groups().of(group.groupId()), group)));

@@ -63,8 +63,10 @@ public final class Steering {
                                 Route.API + "/groups",
                                 Permission.onEach(AclOperation.DESCRIBE, ResourceType.GROUP),
                                 "The consumer groups",
-                                request ->
-                                        parts().views().list(request.rights()).thenApply(Reply::json))
+                                request -> parts().views()
+                                        .list(request.query("topic"), request.rights())
+                                        .thenApply(Reply::json))
+                        .withQuery("topic")
                         .giving(GroupReplies.Listing.class),
                 Route.get(
                                 GROUP,

@@ -47,11 +47,15 @@ export function ask({title, body, label, submit, danger = false, compulsory = fa
   dialog.oncancel = event => {
     if (busy || compulsory) event.preventDefault();
   };
+  // Over another page, such as after the browser's Back, it would seem to be about that one.
+  const leave = () => compulsory || dialog.close();
+  addEventListener('hashchange', leave);
   document.body.append(dialog);
   dialog.showModal();
   if (danger && !form.querySelector('input')) cancel.focus();
   return new Promise(resolve => dialog.onclose = () => {
     if (compulsory && !done) return dialog.showModal();
+    removeEventListener('hashchange', leave);
     dialog.remove();
     resolve(done);
   });

@@ -9,8 +9,8 @@ import {exactDuration, exactSize, parseDuration, parseSize} from '../lib/format.
 const READERS = [['', 'Every reader'], ['group', 'A group'], ['user', 'A user'], ['clientId', 'A client id']];
 const BLANK = {name: '', enabled: true, scope: {}, conditions: {}, effects: {}};
 
-/** With null it makes a new one, which must not replace one of the `taken` names. */
-export function editRule(existing, taken = []) {
+/** With null it makes a new one, which must not replace another. */
+export function editRule(existing) {
   const {name, enabled, scope, conditions, effects} = existing ?? BLANK;
   const kind = ['group', 'user', 'clientId'].find(each => scope[each] != null) ?? '';
   const reader = offer(field('Its name', {name: 'reader', value: scope[kind], required: true}), kind !== '');
@@ -43,8 +43,9 @@ export function editRule(existing, taken = []) {
     ],
     async submit(values) {
       const chosen = values.name.trim();
-      if (taken.includes(chosen)) throw new Error(`There is a rule ${chosen} already. Edit it, or choose another name.`);
-      await call('PUT', path`/flow-rules/${chosen}`, {enabled, ...ruleOf(values)});
+      const put = dryRun => call('PUT', path`/flow-rules/${chosen}`, {enabled, ...ruleOf(values), dryRun});
+      if (!existing && (await put(true)).existed) throw new Error(`There is a rule ${chosen} already. Edit it, or choose another name.`);
+      await put(false);
       return `Saved ${chosen}.`;
     },
   });

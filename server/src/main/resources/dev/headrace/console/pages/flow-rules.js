@@ -17,7 +17,7 @@ export function flowRulesPage(page) {
       heading({
         title: 'Flow rules',
         below: 'They slow chosen readers down, so that the others stay fast. The most specific comes first, and wins.',
-        actions: page.button('Create rule', () => editRule(null, rules.map(({rule}) => rule.name)), {look: 'primary'}),
+        actions: page.button('Create rule', () => editRule(null), {look: 'primary'}),
       }),
       !complete && banner('warn', h('p', 'A node did not answer, so more may be held back than is shown.')),
       listCard(page, 'All rules', {

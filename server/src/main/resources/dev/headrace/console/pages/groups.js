@@ -20,6 +20,19 @@ export function stateBadges(group) {
 }
 
 export function groupsPage(page) {
+  const list = groupList(page);
+  return {
+    title: 'Groups',
+    load: () => get('/groups'),
+    render: listing => [
+      heading({title: 'Groups', below: plural(listing.groups.length, 'consumer group')}),
+      list(listing, 'All groups', {none: empty('No groups yet', h('p', 'One appears here when a consumer with a ', h('code', 'group.id'), ' starts.'))}),
+    ],
+  };
+}
+
+/** Gives what renders a listing of groups, and keeps their lag fresh. */
+export function groupList(page) {
   const lagOf = ({group}) => lagHistory(group).at(-1);
   let shown = [];
   let measuring = false;
@@ -38,26 +51,22 @@ export function groupsPage(page) {
     measuring = false;
   }
 
-  return {
-    title: 'Groups',
-    load: () => get('/groups'),
-    render: ({groups, complete}) => [
-      heading({title: 'Groups', below: plural(groups.length, 'consumer group')}),
-      !complete && banner('warn', h('p', 'A coordinator did not answer, so some groups may be missing.')),
-      listCard(page, 'All groups', {
-        rows: groups,
-        key: row => row.group,
-        text: row => row.group,
-        onShown: measureShown,
-        none: empty('No groups yet', h('p', 'One appears here when a consumer with a ', h('code', 'group.id'), ' starts.')),
-        columns: [
-          {title: 'Name', order: row => row.group, cell: row => groupLink(row.group)},
-          {title: 'Kind', order: row => row.kind ?? '', cell: row => row.kind ?? UNKNOWN},
-          {title: 'State', order: row => row.state ?? '', cell: row => h('div.row', stateBadges(row))},
-          {title: 'Lag in records', look: 'number', cell: row => count(lagOf(row)?.records)},
-          {title: 'Lag in time', look: 'number', cell: row => duration(lagOf(row)?.ageMs)},
-        ],
-      }),
-    ],
-  };
+  return ({groups, complete}, title, {none, tools}) => [
+    !complete && banner('warn', h('p', 'A coordinator did not answer, so some groups may be missing.')),
+    listCard(page, title, {
+      rows: groups,
+      key: row => row.group,
+      text: row => row.group,
+      onShown: measureShown,
+      none,
+      tools,
+      columns: [
+        {title: 'Name', order: row => row.group, cell: row => groupLink(row.group)},
+        {title: 'Kind', order: row => row.kind ?? '', cell: row => row.kind ?? UNKNOWN},
+        {title: 'State', order: row => row.state ?? '', cell: row => h('div.row', stateBadges(row))},
+        {title: 'Lag in records', look: 'number', cell: row => count(lagOf(row)?.records)},
+        {title: 'Lag in time', look: 'number', cell: row => duration(lagOf(row)?.ageMs)},
+      ],
+    }),
+  ];
 }

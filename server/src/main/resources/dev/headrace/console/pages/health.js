@@ -60,7 +60,8 @@ function verdict(cluster, usages) {
   }
   const missing = 3 - cluster.nodes.length;
   return {tone: 'good', title: 'Healthy', meaning: `Every partition can be read and written, and all replicas are in sync. ${tolerance(cluster)}`,
-    next: missing > 0 && [`To outlast a failure, add ${plural(missing, 'more node')} with `, h('code', `headrace start --join ${cluster.nodes[0].peerAddress}`)]};
+    next: missing > 0 && [`To outlast a failure, add ${plural(missing, 'more node')}. When a node starts, it prints the whole `,
+      h('code', 'headrace start --join'), ' command for the next.']};
 }
 
 function tolerance({nodes, failuresTolerated: {writes, metadata, weakestTopic}}) {

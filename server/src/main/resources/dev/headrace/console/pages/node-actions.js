@@ -63,10 +63,18 @@ export async function forget(id) {
     // So that a node which has run since the dry run is not forgotten.
     epochs: plan && Object.fromEntries(plan.nodes.map(node => [node.id, node.epoch])),
   });
+  // Another node may fail while the dialog is open. Only the loss that was shown has been accepted.
+  const forgetAsShown = async (waivers, plan) => {
+    const shown = {...waivers, acceptDataLoss: plan.dataLossCount > 0};
+    if (shown.acceptDataLoss && (await request(shown, true, plan)).dataLossCount > plan.dataLossCount) {
+      throw new Error('By now more records would be lost, so nothing was changed. Cancel, and try a new dry run.');
+    }
+    return request(shown, false, plan);
+  };
   const confirm = (waivers, rehearsed) => rehearse({
     title: `Forget node ${id}`,
     label: 'Forget',
-    change: (dryRun, plan) => dryRun ? rehearsed : request(waivers, false, plan),
+    change: (dryRun, plan) => dryRun ? rehearsed : forgetAsShown(waivers, plan),
     show: showForgetting,
     typed: plan => plan.dataLossCount ? 'lose data' : null,
     done: () => `Node ${id} is forgotten.`,

@@ -1,6 +1,7 @@
 // One record in the browser: a line, and under it, once opened, all of it.
 
 import {bytesOf, hexDump, isJson, prettyJson, toBase64, toHex} from '../lib/bytes.js';
+import {attempt} from '../lib/dialog.js';
 import {h} from '../lib/dom.js';
 import {count, plural, size, time} from '../lib/format.js';
 import {badge} from '../lib/parts.js';
@@ -60,8 +61,18 @@ function part(title, data, chosen, changed) {
   return h('div.stack', {role: 'group', 'aria-label': title},
     h('div.row.apart',
       h('h3', `${title}, ${size(data.sizeBytes)}`),
-      h('div.row', forms.map(name => h('button.small', {'aria-pressed': String(name === form), onclick: () => choose(name)}, name)))),
+      h('div.row', forms.map(name => h('button.small', {'aria-pressed': String(name === form), onclick: () => choose(name)}, name)),
+        // Browsers have no clipboard for a page on plain HTTP, except from localhost.
+        navigator.clipboard && h('button.small', {onclick: () => copy(title, data, form)}, 'Copy'))),
     h(`pre.${form === 'Hex' ? 'dump' : ''}`, {tabindex: 0}, FORMS[form].show(data)));
+}
+
+/** In a form that the one for producing takes, so JSON goes as it was written, and hex without its margins. */
+function copy(title, data, form) {
+  return attempt(`Copy the ${title.toLowerCase()}`, async () => {
+    await navigator.clipboard.writeText(form === 'Hex' ? toHex(bytesOf(data)) : form === 'Base64' ? toBase64(bytesOf(data)) : data.text);
+    return data.cut ? 'Copied only the beginning.' : 'Copied.';
+  });
 }
 
 function headers({headers, headerCount}) {

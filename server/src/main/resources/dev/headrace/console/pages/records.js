@@ -11,13 +11,14 @@ import {createView} from './views.js';
 
 const STARTS = [['newest', 'Newest first'], ['live', 'Live tail'], ['oldest', 'Oldest first'], ['offset', 'From an offset'], ['time', 'From a time']];
 
-function requestOf({start, partition, offset, time, where, uncommitted}) {
+function requestOf({start, partition, offset, time, contains, where, uncommitted}) {
   return {
     from: {newest: 'latest', live: 'latest', oldest: 'earliest'}[start] ?? start,
     backward: start === 'newest',
     offset: optionalNumber(offset),
     timeMs: time ? new Date(time).getTime() : null,
     partition: optionalNumber(partition),
+    contains: contains || null,
     where: where?.trim() || null,
     uncommitted: Boolean(uncommitted),
   };
@@ -54,6 +55,7 @@ export function recordBrowser(page, topic) {
       start === 'offset' && numberField('Offset', {name: 'offset', required: true, max: Number.MAX_SAFE_INTEGER, look: 'short'}),
       start === 'time' && timeField('Time', {name: 'time'}),
       numberField('Partition', {name: 'partition', max: summary.partitions - 1, placeholder: 'All', look: 'short'}),
+      field('Contains', {name: 'contains', maxlength: 256, look: 'short', placeholder: 'Any text'}),
       field('Filter', {name: 'where', code: true, look: 'wide', placeholder: 'value.amount > 100 && headers.tag == "eu"'}),
       h('button.primary', 'Search'),
       summary.source == null && !summary.internal && h('button', {type: 'button', onclick: saveAsView}, 'Save as view'),
@@ -70,10 +72,15 @@ export function recordBrowser(page, topic) {
       h('tbody', search.records.map(record => recordRows(record, {opened, changed: () => page.render(), loadWhole})))));
   }
 
+  const filtered = () => Boolean(asked.contains || asked.where?.trim());
+
   function nothing() {
     if (search.live && search.begun) return empty('Waiting for records', h('p', 'Those that are written from now on appear here.'));
     if (search.running || search.problem || !search.finished) return null;
-    if (asked.where?.trim()) return empty('No record matches', h('p', 'The filter is CEL, over key, value (as JSON), headers, timestamp and partition.'));
+    if (search.unavailable.length) return empty('No records here', h('p', 'Search again once every partition has a leader.'));
+    if (filtered()) {
+      return empty('No record matches', h('p', 'Contains tells capitals apart. The filter is CEL, over key, value (as JSON), headers, timestamp and partition.'));
+    }
     return empty('No records here', h('p', 'Produce one, or choose Live tail to see them arrive.'));
   }
 
@@ -86,7 +93,7 @@ export function recordBrowser(page, topic) {
         h('span',
           `${plural(search.records.length, 'record')} shown`,
           search.dropped > 0 && `, the last ${MAX_KEPT} that were found`,
-          Boolean(asked.where?.trim()) && `; ${count(search.searched)} looked at`,
+          filtered() && `; ${count(search.searched)} looked at`,
           search.failed > 0 && `; the filter has no answer for ${count(search.failed)}, which lack a field or are not JSON`)),
       search.running
         ? button(search.live ? 'Pause' : 'Stop', () => search.stop())

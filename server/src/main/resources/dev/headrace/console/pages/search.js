@@ -4,7 +4,9 @@ import {path, post} from '../lib/api.js';
 
 const PAGE_RECORDS = 50;
 const LIVE_STEP_RECORDS = 200;
-const LIVE_PAUSE_MS = 700;
+const PAUSE_MS = 700;
+/** Leaders move in a healthy cluster, and each is back within moments. */
+const FIRST_STEP_RETRIES = 3;
 /** No more are kept. A live search drops the oldest, and another those of its first pages. */
 export const MAX_KEPT = 500;
 
@@ -51,9 +53,13 @@ export class Search {
     const run = ++this.#runs;
     const wanted = () => run === this.#runs && !this.#page.closed;
     this.running = true;
-    for (let missing = PAGE_RECORDS; wanted();) {
+    for (let missing = PAGE_RECORDS, retries = FIRST_STEP_RETRIES; wanted();) {
       const reply = await post(this.#target, this.#step(missing)).catch(problem => problem);
       if (!wanted()) return;
+      if (!this.begun && reply.unavailable?.length && retries-- > 0) {
+        await pause(PAUSE_MS);
+        continue;
+      }
       this.problem = reply instanceof Error ? reply : null;
       if (!this.problem) missing -= this.#take(reply);
       // A live search outlasts a node that is busy or restarts, but not a refusal.
@@ -61,8 +67,8 @@ export class Search {
       this.running = this.problem ? this.live && passing : this.live || (missing > 0 && !this.finished);
       this.#page.render();
       if (!this.running) return;
-      if (this.live) await pause(this.finished || this.problem ? LIVE_PAUSE_MS : 100);
-      while (document.hidden && wanted()) await pause(LIVE_PAUSE_MS);
+      if (this.live) await pause(this.finished || this.problem ? PAUSE_MS : 100);
+      while (document.hidden && wanted()) await pause(PAUSE_MS);
     }
   }
 

@@ -1,31 +1,35 @@
-// One topic or view: its records, partitions and settings.
+// One topic or view: its records, partitions, groups and settings.
 
 import {call, get, getIfPossible, path, post} from '../lib/api.js';
 import {ask, rehearse} from '../lib/dialog.js';
 import {h} from '../lib/dom.js';
 import {numberField} from '../lib/fields.js';
 import {count, plural, size, sum} from '../lib/format.js';
-import {badge, failure, figures, heading, topicLink} from '../lib/parts.js';
+import {badge, empty, failure, figures, heading, topicLink} from '../lib/parts.js';
 import {listCard} from '../lib/table.js';
+import {groupList} from './groups.js';
 import {produce} from './produce.js';
 import {recordBrowser} from './records.js';
 import {settingsCard} from './settings.js';
 import {kindBadges, topicHealth} from './topics.js';
 import {filterOf} from './views.js';
 
-const TABS = {records: 'Records', partitions: 'Partitions', settings: 'Settings'};
+const TABS = {records: 'Records', partitions: 'Partitions', groups: 'Groups', settings: 'Settings'};
 
 export function topicPage(page, name, wantedTab) {
   const tab = Object.hasOwn(TABS, wantedTab) ? wantedTab : 'records';
   const target = path`/topics/${name}`;
   const browser = tab === 'records' && recordBrowser(page, name);
+  const list = groupList(page);
+  /** These need rights of their own, so the rest is shown without them. */
+  const targetOfTab = {groups: path`/groups?topic=${name}`, settings: `${target}/settings`}[tab];
   return {
     title: name,
     async load() {
-      const [topic, settings] = await Promise.all([get(target), tab === 'settings' && get(`${target}/settings`).catch(problem => problem)]);
-      return {topic, settings, view: topic.summary.source != null && await getIfPossible(path`/views/${name}`)};
+      const [topic, ofTab] = await Promise.all([get(target), targetOfTab && get(targetOfTab).catch(problem => problem)]);
+      return {topic, ofTab, view: topic.summary.source != null && await getIfPossible(path`/views/${name}`)};
     },
-    render({topic, settings, view}) {
+    render({topic, ofTab, view}) {
       const {summary} = topic;
       const stores = summary.source == null;
       return [
@@ -50,9 +54,12 @@ export function topicPage(page, name, wantedTab) {
           h('a', {href: `#${target}/${segment}`, 'aria-current': segment === tab && 'page'}, title))),
         browser && browser.render(summary),
         tab === 'partitions' && partitionsCard(page, topic.partitions),
-        settings && (settings instanceof Error ? failure(settings) : settingsCard(page, {
-          settings: settings.settings, target: `${target}/settings`, ownSource: 'topic', editable: () => stores,
-        })),
+        ofTab instanceof Error && failure(ofTab),
+        ofTab?.groups && list(ofTab, 'Groups that read it', {
+          tools: h('small.faint', "Lag is of all of a group's topics"),
+          none: empty('No group reads it', h('p', 'One appears here once it holds a partition, or has committed an offset.')),
+        }),
+        ofTab?.settings && settingsCard(page, {settings: ofTab.settings, target: targetOfTab, ownSource: 'topic', editable: () => stores}),
       ];
     },
   };

@@ -20,7 +20,7 @@ export function usersPage(page) {
       heading({
         title: 'Users',
         below: ['A new user has no rights until an ', h('a', {href: '#/acls'}, 'ACL'), ' grants some.'],
-        actions: page.button('Create user', () => setPassword(null, users), {look: 'primary'}),
+        actions: page.button('Create user', () => setPassword(null), {look: 'primary'}),
       }),
       !loginsRequired && openClusterNote(),
       listCard(page, 'All users', {
@@ -32,7 +32,7 @@ export function usersPage(page) {
           {title: 'Name', order: user => user.name, cell: user => [h('strong', user.name), ' ', user.superUser && badge('super user', 'info')]},
           {title: 'Mechanisms', cell: user => user.mechanisms.join(', ')},
           actionsColumn(({name}) => [
-            page.button('Change password', () => setPassword(name, []), {look: 'small', about: `of ${name}`}),
+            page.button('Change password', () => setPassword(name), {look: 'small', about: `of ${name}`}),
             name !== 'admin' && page.button('Delete', () => deleteUser(name), {look: 'small.bad', about: name}),
           ]),
         ],
@@ -41,7 +41,7 @@ export function usersPage(page) {
   };
 }
 
-function setPassword(existing, others) {
+function setPassword(existing) {
   const secret = (label, name) => field(label, {name, type: 'password', autocomplete: 'new-password', required: true});
   return ask({
     title: existing ? `Change the password of ${existing}` : 'Create a user',
@@ -49,8 +49,9 @@ function setPassword(existing, others) {
     body: [!existing && field('Name', {name: 'name', required: true}), sideBySide(secret('New password', 'password'), secret('Once more', 'again'))],
     async submit({name = existing, password, again}) {
       if (password !== again) throw new Error('The two passwords differ. Type them again.');
-      if (others.some(user => user.name === name)) throw new Error(`There is a user ${name} already. Change its password, or choose another name.`);
-      const {existed} = await call('PUT', path`/users/${name}`, {password});
+      const put = dryRun => call('PUT', path`/users/${name}`, {password, dryRun});
+      if (!existing && (await put(true)).existed) throw new Error(`There is a user ${name} already. Change its password, or choose another name.`);
+      const {existed} = await put(false);
       return existed ? `Changed the password of ${name}.` : `Created ${name}.`;
     },
   });

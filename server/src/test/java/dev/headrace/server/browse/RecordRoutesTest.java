@@ -107,6 +107,29 @@ class RecordRoutesTest {
                         .isSorted());
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTextIsFoundInKeysValuesAndHeadersThatAreNotJson(boolean backward) throws Exception {
+        String topic = "lines-" + backward;
+        node.createTopic(topic, 1, Map.of());
+        for (String record : List.of(
+                "'key': {'text': 'größe'}",
+                "'key': {'text': 'value'}, 'value': {'text': 'die größe 7'}",
+                "'key': {'text': 'grö'}, 'value': {'text': 'ße Größe'}",
+                "'key': {'text': 'header'}, 'headers': [{'name': 'a'}, {'name': 'b', 'value': {'text': 'größer'}}]",
+                "")) {
+            api.succeed("POST", "/topics/" + topic + "/records", "{" + record + "}");
+        }
+
+        List<JsonNode> found = all(topic, backward, ", 'limit': 1, 'contains': 'größe'");
+
+        assertThat(keys(found)).containsExactlyInAnyOrder("größe", "value", "header");
+        assertThat(found.get(backward ? 0 : 2).get("headers")).hasSize(2);
+        assertThat(all("evens", backward, ", 'contains': 'odd'")).isEmpty();
+        assertThat(keys(all("orders", backward, ", 'contains': ' 59', 'where': 'value.n > 597'")))
+                .containsExactlyInAnyOrder("598", "599");
+    }
+
     @Test
     void aViewTellsNothingOfTheRecordsThatItHides() {
         JsonNode step = search("evens", "'from': 'earliest', 'where': 'headers.tag == \\\"odd\\\" && value.missing'");
@@ -244,6 +267,9 @@ class RecordRoutesTest {
         assertThat(api.refusal("POST", search, "{'from': 'latest', 'limit': 0}"))
                 .startsWith("400")
                 .contains("1 to 1000");
+        assertThat(api.refusal("POST", search, "{'from': 'latest', 'contains': '" + "a".repeat(257) + "'}"))
+                .startsWith("400")
+                .contains("up to 256");
         assertThat(api.refusal("POST", search, "{'from': 'latest', 'where': '1 +'}"))
                 .startsWith("400")
                 .contains("column");

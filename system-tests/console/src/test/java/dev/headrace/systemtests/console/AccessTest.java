@@ -50,6 +50,9 @@ class AccessTest extends ConsoleTest {
             assertThat(ada.rows("All topics").getByRole(AriaRole.LINK)).hasText(new String[] {"ada-notes"});
             ada.open("/topics/secrets");
             assertThat(ada.main()).containsText("You may not see this");
+            assertThat(site.send(1, name + ":sesame", "GET", "/groups?topic=secrets", "")
+                            .statusCode())
+                    .isEqualTo(403);
             ada.open("/topics/ada-notes")
                     .press("Produce")
                     .submit("Produce")
@@ -75,6 +78,17 @@ class AccessTest extends ConsoleTest {
         assertThat(tab.region("Entries")).containsText("user.delete");
         assertThat(tab.region("Entries")).not().containsText("sesame");
         tab.screenshot("audit");
+    }
+
+    @Test
+    void aUserWhoTookTheNameMeanwhileKeepsItsPassword() {
+        asAdmin("/users").press("Create user").fill("Name", "grace").fill("New password", "second");
+        site.call("PUT", "/users/grace", "{'password': 'first'}");
+
+        tab.fill("Once more", "second").submit("Save").refused("already");
+
+        assertThat(site.send(0, "grace:first", "GET", "/whoami", "").statusCode())
+                .isEqualTo(200);
     }
 
     @Test

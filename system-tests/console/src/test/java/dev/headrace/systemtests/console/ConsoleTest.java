@@ -61,7 +61,7 @@ abstract class ConsoleTest {
         site = (harmsTheCluster()
                         ? context.getParent().orElseThrow().getStore(ExtensionContext.Namespace.create(getClass()))
                         : shared)
-                .getOrComputeIfAbsent(Site.class, key -> new Site(balances()), Site.class);
+                .getOrComputeIfAbsent(Site.class, key -> newSite(), Site.class);
         tab = new Tab(browser, site, harmsTheCluster() ? 0 : tabs++ % 3);
     };
 
@@ -78,8 +78,8 @@ abstract class ConsoleTest {
         return false;
     }
 
-    boolean balances() {
-        return false;
+    Site newSite() {
+        return Site.ofThree(false);
     }
 
     Tab asAdmin(String address) {

@@ -118,6 +118,12 @@ class GroupsTest extends ConsoleTest {
         });
         assertThat(tab.rows("Members").locator("td").nth(3)).hasText("1");
         tab.screenshot("claims");
+
+        site.createTopic("unread", 1);
+        assertThat(site.get("/groups?topic=unread").get("groups")).isEmpty();
+        tab.open("/topics/shards/groups");
+        assertThat(tab.rows("Groups that read it").getByRole(AriaRole.LINK)).hasText(new String[] {"sharded"});
+        tab.screenshot("topic-groups");
     }
 
     @Test

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.microsoft.playwright.APIResponse;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import java.util.List;
@@ -24,8 +26,8 @@ class NodesTest extends ConsoleTest {
     }
 
     @Override
-    boolean balances() {
-        return true;
+    Site newSite() {
+        return Site.ofThree(true);
     }
 
     private Locator node(int id) {
@@ -62,18 +64,13 @@ class NodesTest extends ConsoleTest {
         assertThat(tab.region("Nodes").getByRole(AriaRole.METER)).hasCount(3);
         write(30_000);
         assertThat(tab.region("From clients").getByRole(AriaRole.IMG))
-                .hasAccessibleName(Pattern.compile("at most [0-9.]+ MB/s"));
+                .hasAccessibleName(Pattern.compile("at most ([0-9]{3} kB|[0-9.]+ MB)/s"));
         tab.screenshot("overview");
 
         drainAndResume(site.node(1));
         growAndShrink();
         loseAndForget(site.node(2));
-
-        site.node(1).kill();
-        assertThat(tab.region("Health")).containsText("lost its quorum");
-        tab.screenshot("no-quorum");
-        site.node(0).kill();
-        assertThat(tab.main().getByRole(AriaRole.ALERT)).containsText("out of date. This node does not answer");
+        loseTheRest();
     }
 
     private void drainAndResume(HeadraceBroker broker) {
@@ -123,16 +120,59 @@ class NodesTest extends ConsoleTest {
         await().atMost(PATIENCE)
                 .until(() -> entryOf(broker).get("state").asText().equals("dead"));
         tab.screenshot("node-down");
+        tab.open("/topics/lonely");
+        assertThat(tab.region("Records")).containsText("Search again once every partition has a leader");
+        tab.open("/");
 
         tab.press("Forget node " + id);
         tab.dialog().getByLabel("--force").check();
         tab.submit("Try a dry run").refused("lonely");
         tab.dialog().getByLabel("--accept-data-loss").check();
+        understateTheNextDryRun();
+        tab.submit("Try a dry run");
+        assertThat(tab.dialog()).containsText("No record will be lost");
+        tab.submit("Forget").refused("lonely").submit("Cancel");
+        assertThat(tab.page.locator("dialog")).hasCount(1);
         tab.submit("Try a dry run");
         assertThat(tab.dialog()).containsText("Records of 1 partition will be lost");
         assertThat(site.get("/nodes").get("nodes")).hasSize(3);
         tab.screenshot("forget");
         tab.fill("Type 'lose data' to confirm", "lose data").submit("Forget").told("is forgotten");
         assertThat(node(id)).hasCount(0);
+    }
+
+    /** As if the last other copy were lost only while the dialog is open. */
+    private void understateTheNextDryRun() {
+        tab.page.route(
+                "**/nodes/forget",
+                route -> {
+                    APIResponse real = route.fetch();
+                    route.fulfill(new Route.FulfillOptions()
+                            .setResponse(real)
+                            .setBody(real.text().replace("\"dataLossCount\":1", "\"dataLossCount\":0")));
+                },
+                new Page.RouteOptions().setTimes(1));
+    }
+
+    /** Two nodes settle at one voter, which may be either. */
+    private void loseTheRest() {
+        await().atMost(PATIENCE)
+                .until(() -> site.get("/nodes")
+                                .get("nodes")
+                                .valueStream()
+                                .filter(each -> each.get("voter").asBoolean())
+                                .count()
+                        == 1);
+        int listener = entryOf(site.node(0)).get("voter").asBoolean() ? 1 : 0;
+        try (var last = new Tab(browser, site, listener)) {
+            last.open("/").logIn(Site.ADMIN, Site.PASSWORD);
+            assertThat(last.region("Nodes")).containsText("listener");
+
+            site.node(1 - listener).kill();
+            assertThat(last.region("Health")).containsText("lost its quorum");
+            last.screenshot("no-quorum");
+            site.node(listener).kill();
+            assertThat(last.main().getByRole(AriaRole.ALERT)).containsText("out of date. This node does not answer");
+        }
     }
 }

@@ -189,6 +189,9 @@ class RecordsTest extends ConsoleTest {
         tab.press("Offset 2 of partition 0");
         assertThat(group("Value").locator("pre")).containsText("00 ff 48 69 ··Hi");
         tab.screenshot("binary");
+        tab.page.context().grantPermissions(List.of("clipboard-read", "clipboard-write"));
+        tab.press("Copy").told("Copied.");
+        assertThat(tab.page.evaluate("navigator.clipboard.readText()")).isEqualTo("00 ff 48 69");
         tab.press("Base64");
         assertThat(group("Value").locator("pre")).hasText("AP9IaQ==");
         tab.press("Offset 2 of partition 0").press("Offset 0 of partition 0");
@@ -196,6 +199,10 @@ class RecordsTest extends ConsoleTest {
         assertThat(group("Value")).not().containsText("END");
         tab.press("Load up to 1 MiB");
         assertThat(group("Value")).containsText("long END");
+
+        field(tab.main(), "Contains").fill("g END");
+        tab.press("Search");
+        assertThat(tab.region("Records")).containsText("1 record shown; 3 looked at");
     }
 
     private List<ConsumerRecord<byte[], byte[]>> read(String topic, int count) {

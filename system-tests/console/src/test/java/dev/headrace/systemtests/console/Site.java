@@ -29,7 +29,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Three nodes in three racks that require logins, and what a test needs to set them up and to check on them. */
+/** Running nodes, and what a test needs to set them up and to check on them. */
 final class Site implements AutoCloseable {
     static final String ADMIN = "admin";
     static final String PASSWORD = "pässword <b>of</b> admin";
@@ -44,8 +44,31 @@ final class Site implements AutoCloseable {
     final Admin admin;
     final ApiDocument document;
 
-    /** Unless it balances, no leader moves under a test. A starved node never passes for dead, and a killed one does at once. */
-    Site(boolean balances) {
+    private final boolean requiresLogins;
+
+    private Site(Cluster<HeadraceBroker> cluster, boolean requiresLogins) {
+        this.cluster = cluster;
+        this.requiresLogins = requiresLogins;
+        try {
+            cluster.start();
+            document = new ApiDocument(send(0, null, "GET", "/openapi.json", "").body());
+            admin = Admin.create(settings(Map.of()));
+        } catch (RuntimeException | AssertionError e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    /** One node with no settings, as a new user starts it. */
+    static Site ofOne() {
+        return new Site(Cluster.lone(new HeadraceBroker(Map.of(), HeadraceBroker.TEST_JVM)), false);
+    }
+
+    /**
+     * In three racks, and with logins. Unless it balances, no leader moves under a test. A starved node never passes for
+     * dead, and a killed one does at once.
+     */
+    static Site ofThree(boolean balances) {
         Map<String, String> settings = Map.of(
                 "offsets.topic.num.partitions",
                 "3",
@@ -55,20 +78,14 @@ final class Site implements AutoCloseable {
                 "" + !balances,
                 "auto.leader.rebalance.enable",
                 "" + balances);
-        cluster = Cluster.ofHeadrace(3, settings, HeadraceBroker.TEST_JVM);
-        Path password = passwordFile();
-        try {
-            for (int i = 0; i < 3; i++) {
-                node(i).addOptions(
-                                "--admin-password-file", password.toString(), "--rack", "eu-west-" + "abc".charAt(i));
-            }
-            cluster.start();
-            document = new ApiDocument(send(0, null, "GET", "/openapi.json", "").body());
-            admin = Admin.create(settings(Map.of()));
-        } catch (RuntimeException | AssertionError e) {
-            cluster.close();
-            throw e;
+        String password = passwordFile().toString();
+        Cluster<HeadraceBroker> cluster = Cluster.ofHeadrace(3, settings, HeadraceBroker.TEST_JVM);
+        for (int i = 0; i < 3; i++) {
+            cluster.nodes()
+                    .get(i)
+                    .addOptions("--admin-password-file", password, "--rack", "eu-west-" + "abc".charAt(i));
         }
+        return new Site(cluster, true);
     }
 
     private static Path passwordFile() {
@@ -88,7 +105,7 @@ final class Site implements AutoCloseable {
                 "bootstrap.servers",
                 cluster.bootstrap(),
                 "security.protocol",
-                "SASL_PLAINTEXT",
+                requiresLogins ? "SASL_PLAINTEXT" : "PLAINTEXT",
                 "sasl.mechanism",
                 "PLAIN",
                 "sasl.jaas.config",

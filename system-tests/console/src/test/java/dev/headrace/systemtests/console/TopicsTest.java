@@ -69,6 +69,18 @@ class TopicsTest extends ConsoleTest {
     }
 
     @Test
+    void aFormDoesNotStayOverThePageOfAnotherTopic() {
+        site.createTopic("kept", 1);
+        site.createTopic("scratch", 1);
+        asAdmin("/topics/kept/settings").press("Edit retention.ms").fill("Value", "1");
+
+        tab.open("/topics/scratch/settings");
+
+        assertThat(tab.page.locator("h1")).containsText("scratch");
+        assertThat(tab.page.locator("dialog")).hasCount(0);
+    }
+
+    @Test
     void aViewOfTagsIsCreatedReadAndDeleted() {
         site.createTopic("parcels", 2);
         for (String tag : List.of("de", "us", "fr")) {
