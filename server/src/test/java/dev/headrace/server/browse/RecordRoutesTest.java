@@ -68,13 +68,20 @@ class RecordRoutesTest {
     }
 
     private static List<JsonNode> all(String topic, boolean backward, String more) {
-        var records = new ArrayList<JsonNode>();
+        return steps(topic, backward, more).stream()
+                .flatMap(step -> step.get("records").valueStream())
+                .toList();
+    }
+
+    /** How far one gets depends on the machine, since expressions have a limit in time. */
+    private static List<JsonNode> steps(String topic, boolean backward, String more) {
+        var steps = new ArrayList<JsonNode>();
         String start = backward ? "'from': 'latest'" : "'from': 'earliest'";
-        for (int steps = 0; steps < 1000; steps++) {
+        while (steps.size() < 1000) {
             JsonNode step = search(topic, start + ", 'backward': " + backward + more);
-            step.get("records").forEach(records::add);
+            steps.add(step);
             if (step.get("finished").asBoolean()) {
-                return records;
+                return steps;
             }
             start = "'from': 'positions', 'positions': " + step.get("next");
         }
@@ -132,11 +139,13 @@ class RecordRoutesTest {
 
     @Test
     void aViewTellsNothingOfTheRecordsThatItHides() {
-        JsonNode step = search("evens", "'from': 'earliest', 'where': 'headers.tag == \\\"odd\\\" && value.missing'");
+        List<JsonNode> steps = steps("evens", false, ", 'where': 'headers.tag == \\\"odd\\\" && value.missing'");
 
-        assertThat(step.get("records")).isEmpty();
-        assertThat(step.get("searched").asInt()).isEqualTo(ORDERS / 2);
-        assertThat(step.get("failed").asInt()).isZero();
+        assertThat(steps)
+                .allMatch(step ->
+                        step.get("records").isEmpty() && step.get("failed").asInt() == 0);
+        assertThat(steps.stream().mapToInt(step -> step.get("searched").asInt()).sum())
+                .isEqualTo(ORDERS / 2);
         assertThat(api.refusal("POST", "/topics/evens/records", "")).contains("orders");
     }
 
