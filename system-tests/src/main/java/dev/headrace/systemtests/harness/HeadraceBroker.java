@@ -17,7 +17,7 @@ public final class HeadraceBroker extends BrokerProcess {
     /** Added to the launcher's own flags in tests, where start-up matters more than peak speed. */
     public static final List<String> TEST_JVM = List.of("-XX:TieredStopAtLevel=1");
 
-    private final int peerPort = ports.reserve();
+    private int peerPort = ports.reserve();
     private final int raftPort = ports.reserve();
     private final Map<String, String> settings;
     private final List<String> jvmFlags;
@@ -118,6 +118,11 @@ public final class HeadraceBroker extends BrokerProcess {
 
     public String rack() {
         return "rack-" + address().getPort();
+    }
+
+    /** From the next launch on, has this peer port, which the caller has reserved. */
+    public void usePeerPort(int port) {
+        peerPort = port;
     }
 
     /** Where other nodes reach this one. */

@@ -41,6 +41,11 @@ public final class Ports implements AutoCloseable {
         throw new IllegalStateException("No free port between " + FIRST + " and " + END);
     }
 
+    /** Reserves this very port until {@link #close}, unless it is in use. */
+    public synchronized boolean tryReserve(int port) {
+        return claim(loopback(port));
+    }
+
     private boolean claim(InetSocketAddress address) {
         try {
             // UDP first: trying the TCP port of another run could make its broker's restart fail.
