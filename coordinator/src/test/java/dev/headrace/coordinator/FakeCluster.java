@@ -100,13 +100,8 @@ final class FakeCluster implements ClusterView {
     }
 
     @Override
-    public int leaderOf(PartitionId partition) {
-        return topic(partition.topicId()) == null ? -1 : 1;
-    }
-
-    @Override
     public boolean isReadable(PartitionId partition) {
-        return leaderOf(partition) >= 0 && !unreadable.contains(partition);
+        return topic(partition.topicId()) != null && !unreadable.contains(partition);
     }
 
     @Override

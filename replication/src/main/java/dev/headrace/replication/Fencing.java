@@ -132,7 +132,7 @@ final class Fencing {
     }
 
     private static short epochOf(long producerId, Standing standing, Log log) {
-        ProducerHistory history = log.producer(producerId);
+        ProducerHistory history = log.histories().producer(producerId);
         return (short) Math.max(standing.epoch(), history == null ? -1 : history.epoch());
     }
 

@@ -50,7 +50,7 @@ final class FollowerReads implements ReadableReplica {
         PartitionState state = replica.state();
         return state.leaderEpoch() == begin.leaderEpoch()
                 && state.isInSyncAndVerified(nodeId)
-                && !log.hasPartialHistories()
+                && !log.histories().arePartial()
                 && log.damage() == null;
     }
 

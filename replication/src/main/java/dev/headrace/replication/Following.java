@@ -117,7 +117,10 @@ final class Following {
         Note.Extent leaders = begin.log();
         // Within its own epoch a leader's log only grows, so all that this one has of that epoch is shared.
         long parting = SharedPoint.of(
-                log.epochs().starts(), log.endOffset(), leaders.epochs().starts(), Long.MAX_VALUE);
+                log.histories().epochs().starts(),
+                log.endOffset(),
+                leaders.epochs().starts(),
+                Long.MAX_VALUE);
         // After an unclean election, compaction here may have dropped records in favour of ones that are now gone.
         boolean overCompacted = parting < log.committedOffset();
         // While this was no replica, nobody kept the tombstones that it has yet to see.
@@ -247,7 +250,7 @@ final class Following {
             moveStart(marks.startOffset(), log);
         } else if (note instanceof Note.Histories histories && histories.endOffset() == receivedOffset) {
             whenDurable(
-                    log.adoptHistories(ByteBufUtil.getBytes(histories.encoded())),
+                    log.histories().adopt(ByteBufUtil.getBytes(histories.encoded())),
                     // One checkpoint may cover two of them, and then completes them in no order.
                     () -> historiesOffset = Math.max(historiesOffset, histories.endOffset()));
         } else {

@@ -272,11 +272,6 @@ public final class PartitionLeader {
         marks.unwatch(watcher);
     }
 
-    /** Acknowledged batches that can be had without I/O, or null if {@link #read} is needed. */
-    public @Nullable LogSlice readRecent(long offset, int maxBytes, boolean atLeastOneBatch) {
-        return log.readRecent(new ReadRange(offset, highWatermark(), maxBytes, atLeastOneBatch));
-    }
-
     /** Acknowledged batches from the offset on; see {@link Log#read}. */
     public LogSlice read(long offset, int maxBytes, boolean atLeastOneBatch) throws IOException {
         return log.read(new ReadRange(offset, highWatermark(), maxBytes, atLeastOneBatch));
@@ -301,7 +296,7 @@ public final class PartitionLeader {
 
     /** The log's epochs and this one, which may have no batch yet. */
     List<EpochStart> epochStarts() {
-        List<EpochStart> starts = new ArrayList<>(log.epochs().starts());
+        List<EpochStart> starts = new ArrayList<>(log.histories().epochs().starts());
         if (starts.isEmpty() || starts.get(starts.size() - 1).epoch() < epoch()) {
             starts.add(term);
         }
@@ -357,7 +352,7 @@ public final class PartitionLeader {
 
     /** The point from which every batch will have been handed to the consumer of {@link #pushTo}. */
     synchronized Cut cut(boolean withHistories) {
-        return new Cut(log.endOffset(), withHistories ? log.histories() : null);
+        return new Cut(log.endOffset(), withHistories ? log.histories().encode() : null);
     }
 
     /** Whether that follower has said, on a stream that is still open, that it serves consumers at the offset. */

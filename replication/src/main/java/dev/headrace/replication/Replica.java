@@ -230,8 +230,12 @@ final class Replica {
                 || (current != null && current.epoch() < leaderEpoch)) {
             return null;
         }
-        List<EpochStart> starts = log.epochs().starts();
+        List<EpochStart> starts = log.histories().epochs().starts();
         int lastEpoch = starts.isEmpty() ? -1 : starts.get(starts.size() - 1).epoch();
-        return new LogEnd(lastEpoch, log.endOffset(), log.damage() != null, log.hasPartialHistories());
+        return new LogEnd(
+                lastEpoch,
+                log.endOffset(),
+                log.damage() != null,
+                log.histories().arePartial());
     }
 }

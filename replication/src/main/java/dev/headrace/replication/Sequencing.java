@@ -27,7 +27,7 @@ final class Sequencing {
         }
         int sequence = Batch.baseSequence(batch, at);
         long producerId = Batch.producerId(batch, at);
-        ProducerHistory history = log.producer(producerId);
+        ProducerHistory history = log.histories().producer(producerId);
         if (history == null) {
             if (earlierBatchMissing) {
                 throw outOfOrder(sequence, "an earlier batch was refused and has not been sent again");
@@ -51,7 +51,7 @@ final class Sequencing {
         if (sequence == expected) {
             return null;
         }
-        StoredBatch original = log.original(producerId, sequence, Batch.lastSequence(batch, at));
+        StoredBatch original = log.histories().original(producerId, sequence, Batch.lastSequence(batch, at));
         if (original == null) {
             throw outOfOrder(sequence, expected + " is next");
         }
@@ -61,7 +61,9 @@ final class Sequencing {
     /** Refuses the first batch of a producer that the node has no memory to remember. */
     static void checkRoom(ByteBuf batch, Log log) {
         long producerId = Batch.producerId(batch, batch.readerIndex());
-        if (producerId >= 0 && log.producer(producerId) == null && !log.admitsProducer()) {
+        if (producerId >= 0
+                && log.histories().producer(producerId) == null
+                && !log.histories().admitsProducer()) {
             throw new Refusal(
                     Errors.THROTTLING_QUOTA_EXCEEDED,
                     "The node remembers as many producers as its heap allows. Keep producers open for longer, lower"

@@ -1,6 +1,5 @@
 package dev.headrace.storage;
 
-import dev.headrace.storage.ProducerHistory.StoredBatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.Optional;
@@ -74,38 +73,9 @@ public interface Log {
      */
     CompletableFuture<Void> truncateTo(long endOffset);
 
-    /** The latest batches of a producer, queued ones included, or null if it is unknown here or has expired. */
-    @Nullable
-    ProducerHistory producer(long producerId);
-
-    /** Whether the node has the memory for a producer that is unknown here. {@link #append} takes one regardless. */
-    boolean admitsProducer();
-
-    /**
-     * The batch with these sequences in the producer's present epoch, or null unless it is certain to have been
-     * appended. If its place is {@link StoredBatch#FORGOTTEN}, the end offset is one at or beyond its end.
-     */
-    @Nullable
-    StoredBatch original(long producerId, int baseSequence, int lastSequence);
+    LogHistories histories();
 
     LogTransactions transactions();
-
-    /** An immutable view of the leader epochs of the batches, queued ones included. */
-    EpochHistory epochs();
-
-    /** Whether the log has passed over offsets since it last adopted histories, so that its own may lack something. */
-    boolean hasPartialHistories();
-
-    /** The epochs, producers and open transactions as of the end offset, queued batches included, for {@link #adoptHistories}. */
-    byte[] histories();
-
-    /**
-     * Replaces the epochs and producers with those of the leader's log, which knows of batches that retention or
-     * compaction kept from reaching this one. They are in force on return, and durable when the future completes.
-     *
-     * @throws IllegalArgumentException if they cannot be read, or were not taken at this log's end offset
-     */
-    CompletableFuture<Void> adoptHistories(byte[] histories);
 
     /**
      * Like {@link #read}, but only from what was written so recently that it is in the page cache, and without any

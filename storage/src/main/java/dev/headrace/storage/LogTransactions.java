@@ -53,7 +53,7 @@ public final class LogTransactions {
             ids.addAll(state.histories.producers().ids());
             var summaries = new ArrayList<ProducerSummary>();
             for (long id : ids) {
-                ProducerHistory history = log.producer(id);
+                ProducerHistory history = log.histories().producer(id);
                 Standing standing = of(id);
                 Standing.LastMarker marker = standing.lastMarker();
                 short epoch = (short) Math.max(standing.epoch(), history == null ? -1 : history.epoch());

@@ -28,9 +28,11 @@ final class ProducerRoom {
         long nowMs = monotonicMs.getAsLong();
         if (nowMs >= nextCountMs) {
             nextCountMs = nowMs + COUNT_INTERVAL_MS;
-            producers = logs.stream().mapToLong(StoredLog::producerCount).sum();
+            producers = logs.stream()
+                    .mapToLong(each -> each.histories().producerCount())
+                    .sum();
         }
-        if (producers >= maxProducers && 2L * log.producerCount() * logs.size() >= maxProducers) {
+        if (producers >= maxProducers && 2L * log.histories().producerCount() * logs.size() >= maxProducers) {
             return false;
         }
         producers++;

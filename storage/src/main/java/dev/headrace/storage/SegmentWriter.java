@@ -146,7 +146,7 @@ final class SegmentWriter {
      * where it is used, and a copy of a compacted log has too many gaps to start a segment at each.
      */
     private static int countExemptFromVouching(StoredLog log, List<QueuedBatch> batches, LogSettings settings) {
-        if (settings.syncAppends() || log.hasPartialHistories()) {
+        if (settings.syncAppends() || log.histories().arePartial()) {
             return batches.size();
         }
         int throughLastGap = 0;

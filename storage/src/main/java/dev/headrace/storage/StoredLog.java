@@ -2,7 +2,6 @@ package dev.headrace.storage;
 
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.records.Marker;
-import dev.headrace.storage.ProducerHistory.StoredBatch;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.List;
@@ -17,8 +16,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One log of a {@link JournaledStore}. Its lock guards its state, also for its {@link LogTail} and {@link LogCleanup},
- * and is never held during I/O. Only the writer's thread adds to the segments or truncates them.
+ * One log of a {@link JournaledStore}. Its lock guards its state, also for its {@link LogTail}, {@link LogCleanup},
+ * {@link LogHistories} and {@link LogTransactions}, and is never held during I/O. Only the writer's thread adds to the
+ * segments or truncates them.
  */
 final class StoredLog implements Log {
     private static final Logger LOG = LoggerFactory.getLogger(StoredLog.class);
@@ -45,6 +45,7 @@ final class StoredLog implements Log {
     private final LogState state;
     private final LogTail tail;
     private final LogCleanup cleanup;
+    private final LogHistories histories;
     private final LogTransactions transactions;
 
     private volatile LogSettings settings = KEEP_EVERYTHING;
@@ -68,6 +69,7 @@ final class StoredLog implements Log {
         this.syncedOffset = state.writtenOffset;
         this.tail = new LogTail(engine, this, state, encoded, predecessorGone);
         this.cleanup = new LogCleanup(this, state);
+        this.histories = new LogHistories(engine, this, state);
         this.transactions = new LogTransactions(engine, this, state);
     }
 
@@ -77,6 +79,11 @@ final class StoredLog implements Log {
 
     LogCleanup cleanup() {
         return cleanup;
+    }
+
+    @Override
+    public LogHistories histories() {
+        return histories;
     }
 
     @Override
@@ -220,62 +227,8 @@ final class StoredLog implements Log {
                 .copy();
     }
 
-    @Override
-    public synchronized @Nullable ProducerHistory producer(long producerId) {
-        ProducerState producer = producerState(producerId);
-        return producer == null ? null : producer.history();
-    }
-
-    @Override
-    public synchronized @Nullable StoredBatch original(long producerId, int baseSequence, int lastSequence) {
-        ProducerState producer = producerState(producerId);
-        return producer == null ? null : producer.original(baseSequence, lastSequence);
-    }
-
-    @Override
-    public boolean admitsProducer() {
-        return engine.producerRoom.admitsTo(this);
-    }
-
-    /** It may be stale: it takes no lock, since a leader asks while it holds its own. */
-    int producerCount() {
-        return state.histories.producers().ids().size();
-    }
-
-    private @Nullable ProducerState producerState(long producerId) {
-        return state.histories.producers().find(producerId, engine.clock.wallClockMs(), settings.producerExpiryMs());
-    }
-
-    @Override
-    public synchronized EpochHistory epochs() {
-        return state.histories.epochs();
-    }
-
-    @Override
-    public synchronized boolean hasPartialHistories() {
-        return state.histories.isPartial();
-    }
-
-    @Override
-    public synchronized byte[] histories() {
-        return state.histories.encodeForTransfer(endOffset);
-    }
-
-    @Override
-    public synchronized CompletableFuture<Void> adoptHistories(byte[] histories) {
-        requireNoTruncation();
-        String refusal = refusal();
-        if (refusal != null) {
-            return CompletableFuture.failedFuture(new KafkaStorageException(refusal));
-        }
-        Histories adopted = Histories.decodeTransfer(histories, endOffset);
-        adopted.transactions().succeed(state.histories.transactions(), state.committedOffset);
-        state.histories = adopted;
-        tail.markChanged();
-        return tail.predecessorGone().thenCompose(gone -> engine.checkpointer.commit(List.of()));
-    }
-
-    private void requireNoTruncation() {
+    /** The caller holds the lock. */
+    void requireNoTruncation() {
         if (truncationsUnderWay > 0) {
             throw new IllegalStateException("Log " + id() + " is being truncated");
         }

@@ -118,7 +118,8 @@ class FileDamageTest {
             Log recovered = node.log(2 + position, TestLogs.PAGE_CACHE);
 
             assertThat(recovered.endOffset()).as("after a flip at %d", position).isEqualTo(2);
-            assertThat(recovered.epochs().starts()).containsExactly(new EpochStart(1, 0), new EpochStart(4, 1));
+            assertThat(recovered.histories().epochs().starts())
+                    .containsExactly(new EpochStart(1, 0), new EpochStart(4, 1));
         }
     }
 

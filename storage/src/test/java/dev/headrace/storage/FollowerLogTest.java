@@ -49,8 +49,8 @@ class FollowerLogTest {
         appendAt(follower, 3, 3, 103);
         appendAt(follower, 5, 5, 105);
         var moved = follower.advanceStart(2);
-        var adopted = follower.adoptHistories(leader.histories());
-        assertThat(follower.epochs()).isEqualTo(leader.epochs());
+        var adopted = follower.histories().adopt(leader.histories().encode());
+        assertThat(follower.histories().epochs()).isEqualTo(leader.histories().epochs());
         node.complete(moved);
         node.complete(adopted);
         appendAt(follower, 6, 6, 106);
@@ -60,9 +60,11 @@ class FollowerLogTest {
         follower = node.log(1, TestLogs.FSYNC);
         assertThat(follower.startOffset()).isEqualTo(2);
         assertThat(TestLogs.values(follower)).containsExactly("at 3", "at 5", "at 6");
-        assertThat(follower.epochs().starts()).hasSize(7);
-        assertThat(follower.producer(100)).isNotNull().isEqualTo(leader.producer(100));
-        assertThat(follower.producer(106)).isNotNull();
+        assertThat(follower.histories().epochs().starts()).hasSize(7);
+        assertThat(follower.histories().producer(100))
+                .isNotNull()
+                .isEqualTo(leader.histories().producer(100));
+        assertThat(follower.histories().producer(106)).isNotNull();
     }
 
     @Test
@@ -71,34 +73,35 @@ class FollowerLogTest {
         node.appendEach(leader, "a", "b", "c");
         appendAt(node.log(1, TestLogs.FSYNC), 2, 0, 7);
         node.settle();
-        assertThat(node.log(1, TestLogs.FSYNC).hasPartialHistories()).isTrue();
+        assertThat(node.log(1, TestLogs.FSYNC).histories().arePartial()).isTrue();
         node.cutPower();
         node.complete(node.log(2, TestLogs.FSYNC).advanceStart(3));
         node.cutPower();
 
         leader = node.log(0, TestLogs.FSYNC);
-        assertThat(leader.hasPartialHistories()).isFalse();
+        assertThat(leader.histories().arePartial()).isFalse();
         for (int index = 1; index <= 2; index++) {
             Log follower = node.log(index, TestLogs.FSYNC);
-            assertThat(follower.hasPartialHistories()).isTrue();
-            node.complete(follower.adoptHistories(leader.histories()));
-            assertThat(follower.hasPartialHistories()).isFalse();
+            assertThat(follower.histories().arePartial()).isTrue();
+            node.complete(follower.histories().adopt(leader.histories().encode()));
+            assertThat(follower.histories().arePartial()).isFalse();
         }
     }
 
     @Test
     void refusesHistoriesOfAnotherOffsetOrVersionOrCutShort() throws IOException {
         Log log = node.log(0, TestLogs.FSYNC);
-        byte[] early = log.histories();
+        byte[] early = log.histories().encode();
         appendAt(log, 0, 1, 7);
-        byte[] newer = log.histories();
+        byte[] newer = log.histories().encode();
         newer[0]++;
-        byte[] cut = Arrays.copyOf(log.histories(), 20);
+        byte[] cut = Arrays.copyOf(log.histories().encode(), 20);
 
         for (byte[] bad : new byte[][] {early, newer, cut}) {
-            assertThatIllegalArgumentException().isThrownBy(() -> log.adoptHistories(bad));
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> log.histories().adopt(bad));
         }
-        assertThat(log.producer(7)).isNotNull();
+        assertThat(log.histories().producer(7)).isNotNull();
     }
 
     @Test

@@ -23,7 +23,7 @@ public final class HistoriesWire {
             TestLogs.append(log, Batches.transactional(3, 0, 0, "d"), 2);
             node.settle();
             return new WireFormat<>(
-                    List.of(HexFormat.of().formatHex(log.histories())),
+                    List.of(HexFormat.of().formatHex(log.histories().encode())),
                     HexFormat.of()::parseHex,
                     bytes -> HexFormat.of()
                             .formatHex(

@@ -110,9 +110,9 @@ final class LogModel {
         assertThat(log.damage()).isNull();
         assertThat(log.endOffset()).as("end").isEqualTo(end);
         assertThat(log.startOffset()).as("start").isBetween(minStart, maxStart);
-        assertThat(log.epochs().starts()).isEqualTo(epochs);
+        assertThat(log.histories().epochs().starts()).isEqualTo(epochs);
         for (int producer = 0; producer < PRODUCERS; producer++) {
-            checkProducer(producer, log.producer(producer));
+            checkProducer(producer, log.histories().producer(producer));
         }
         List<TestLogs.Read> actual = TestLogs.readAll(log, 700);
         List<TestLogs.Read> expected = batches.stream()

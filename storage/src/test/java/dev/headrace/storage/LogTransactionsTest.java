@@ -111,7 +111,7 @@ class LogTransactionsTest {
 
         acknowledgeAndWait(6_000);
 
-        assertThat(log.producer(7)).isNotNull();
+        assertThat(log.histories().producer(7)).isNotNull();
         assertThat(log.transactions().producers())
                 .extracting(ProducerSummary::producerId)
                 .containsExactly(7L);
@@ -126,8 +126,8 @@ class LogTransactionsTest {
             TestLogs.append(log, Unpooled.wrappedBuffer(batch.buffer()), 0);
         }
 
-        assertThat(log.producer(0)).isNotNull();
-        assertThat(log.producer(1)).isNull();
+        assertThat(log.histories().producer(0)).isNotNull();
+        assertThat(log.histories().producer(1)).isNull();
     }
 
     @Test
@@ -248,7 +248,7 @@ class LogTransactionsTest {
             acknowledgeAndWait(1_000);
         }
         assertThat(node.files(0, ".aborted")).isNotEmpty();
-        node.complete(copy.adoptHistories(leader.histories()));
+        node.complete(copy.histories().adopt(leader.histories().encode()));
 
         write(1, "k", "aborted");
         abort(1);

@@ -88,7 +88,7 @@ class RetentionTest {
         for (int sequence = 0; sequence < 7; sequence++) {
             TestLogs.append(log, Batches.idempotent(9, 2, sequence, "v"), sequence / 4);
         }
-        assertThat(log.producer(9).last().baseSequence())
+        assertThat(log.histories().producer(9).last().baseSequence())
                 .as("while still queued")
                 .isEqualTo(6);
         node.complete(log.advanceStart(7));
@@ -96,12 +96,12 @@ class RetentionTest {
         node.cutPower();
 
         log = node.log(0, settings);
-        assertThat(log.producer(9).batches())
+        assertThat(log.histories().producer(9).batches())
                 .extracting(StoredBatch::baseSequence)
                 .containsExactly(2, 3, 4, 5, 6);
-        assertThat(log.epochs().starts()).containsExactly(new EpochStart(0, 0), new EpochStart(1, 4));
+        assertThat(log.histories().epochs().starts()).containsExactly(new EpochStart(0, 0), new EpochStart(1, 4));
         node.advanceMs(1_000);
-        assertThat(log.producer(9)).isNull();
+        assertThat(log.histories().producer(9)).isNull();
     }
 
     @Test
@@ -112,11 +112,11 @@ class RetentionTest {
         }
         node.complete(log.truncateTo(8));
 
-        assertThat(log.producer(9).epoch()).isZero();
-        assertThat(log.producer(9).batches())
+        assertThat(log.histories().producer(9).epoch()).isZero();
+        assertThat(log.histories().producer(9).batches())
                 .extracting(StoredBatch::baseSequence)
                 .containsExactly(3, 4, 5, 6, 7);
-        assertThat(log.epochs().starts()).containsExactly(new EpochStart(0, 0));
+        assertThat(log.histories().epochs().starts()).containsExactly(new EpochStart(0, 0));
     }
 
     @Test

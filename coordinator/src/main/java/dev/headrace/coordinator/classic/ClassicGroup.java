@@ -246,7 +246,6 @@ public final class ClassicGroup implements Group, ClassicProtocol {
         rebalance.removeAll();
     }
 
-    /** An assignment counts until the next, since members may go on reading while the group rebalances. */
     @Override
     public Map<String, ClientIdentity> clients() {
         var clients = new HashMap<String, ClientIdentity>();
@@ -254,6 +253,7 @@ public final class ClassicGroup implements Group, ClassicProtocol {
         return clients;
     }
 
+    /** An assignment counts until the next, since members may go on reading while the group rebalances. */
     @Override
     public Map<PartitionId, Holder> holders() {
         var holders = new HashMap<PartitionId, Holder>();

@@ -35,9 +35,6 @@ public interface ClusterView {
     /** The racks that have a replica of the partition. */
     Set<String> racksOf(PartitionId partition);
 
-    /** The node that leads the partition, or -1. */
-    int leaderOf(PartitionId partition);
-
     /** Whether the partition has a leader that accepts reads. */
     boolean isReadable(PartitionId partition);
 

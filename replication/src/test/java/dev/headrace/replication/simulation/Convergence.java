@@ -122,7 +122,7 @@ final class Convergence {
             if (log.startOffset() < leaders.startOffset()) {
                 return "keeps deleted records on node " + node;
             }
-            if (!log.epochs().equals(leaders.epochs())) {
+            if (!log.histories().epochs().equals(leaders.histories().epochs())) {
                 return "has other epochs on node " + node;
             }
         }

@@ -107,7 +107,7 @@ final class Copies {
             return true;
         }
         Predicate<EpochStart> later = start -> start.startOffset() >= batch.endOffset();
-        List<EpochStart> starts = log.epochs().starts();
+        List<EpochStart> starts = log.histories().epochs().starts();
         return lossAccepted
                 && log.endOffset() >= batch.endOffset()
                 && (starts.stream().allMatch(later)

@@ -26,7 +26,7 @@ final class Ledger {
 
         boolean isIn(Log log) {
             int epochThere = -1;
-            for (EpochStart start : log.epochs().starts()) {
+            for (EpochStart start : log.histories().epochs().starts()) {
                 epochThere = start.startOffset() <= baseOffset ? start.epoch() : epochThere;
             }
             return epochThere == epoch && log.endOffset() >= endOffset();
@@ -140,7 +140,7 @@ final class Ledger {
 
     /** Records that have expired are missed by nobody, but what they told of their producer can still be lost. */
     private boolean hasForgotten(Log log, int epoch, long producerId, int nextSequence) {
-        ProducerHistory history = log.producer(producerId);
+        ProducerHistory history = log.histories().producer(producerId);
         if (producerId < 0 || (history != null && history.last().lastSequence() + 1 >= nextSequence)) {
             return false;
         }

@@ -1,6 +1,7 @@
 package dev.headrace.replication.simulation;
 
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.replication.ReadableReplica;
 import dev.headrace.storage.Log;
 import dev.headrace.storage.LogSlice;
 import dev.headrace.storage.ReadRange;
@@ -43,10 +44,12 @@ final class Reading {
         ledger.checkStart(leader.epoch(), start);
         long from = world.chance(0.3) ? start : Math.max(start, leader.highWatermark() - 8);
         int maxBytes = world.spread(200, 20_000);
+        ReadableReplica replica = ReadableReplica.of(leader);
         boolean read = new Reading(world, ledger, run.node, from).readTo(leader.highWatermark(), offset -> {
+            var range = new ReadRange(offset, Long.MAX_VALUE, maxBytes, true);
             // A bit rots on the disk, not in a page that was written a moment ago.
-            LogSlice recent = run.machine.hasFlippedBit() ? null : leader.readRecent(offset, maxBytes, true);
-            return recent != null ? recent : leader.read(offset, maxBytes, true);
+            LogSlice recent = run.machine.hasFlippedBit() ? null : replica.readRecent(range);
+            return recent != null ? recent : replica.read(range);
         });
         if (!read && !run.machine.hasFlippedBit() && !run.machine.disk.isDown()) {
             ledger.fail("node %d cannot read a log that no fault has damaged", run.node);

@@ -78,11 +78,6 @@ record TopicsOnly(Supplier<ClusterImage> images) implements ClusterView {
     }
 
     @Override
-    public int leaderOf(PartitionId partition) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
     public boolean isReadable(PartitionId partition) {
         throw new UnsupportedOperationException();
     }

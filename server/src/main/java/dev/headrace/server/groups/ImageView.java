@@ -96,13 +96,6 @@ final class ImageView implements ClusterView {
     }
 
     @Override
-    public int leaderOf(PartitionId id) {
-        ClusterImage current = image;
-        PartitionState partition = current.partition(current.storedIn(id));
-        return partition == null ? PartitionState.NO_LEADER : partition.leader();
-    }
-
-    @Override
     public boolean isReadable(PartitionId id) {
         ClusterImage current = image;
         Topic topic = current.topicOrView(id.topicId());

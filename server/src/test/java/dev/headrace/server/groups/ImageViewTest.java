@@ -23,9 +23,10 @@ class ImageViewTest {
     @Test
     void theLayoutChangesWithTopicsAndPartitionsButNotWithLeaders() {
         assertThat(changesLayout(image.withTopic(ORDERS))).isTrue();
-        assertThat(changesLayout(image.withTopic(ORDERS.mapPartitions(each -> each.ledBy(2)))))
+        assertThat(view.isReadable(ORDERS.partitionId(0))).isTrue();
+        assertThat(changesLayout(image.withTopic(ORDERS.mapPartitions(each -> each.ledBy(PartitionState.NO_LEADER)))))
                 .isFalse();
-        assertThat(view.leaderOf(ORDERS.partitionId(0))).isEqualTo(2);
+        assertThat(view.isReadable(ORDERS.partitionId(0))).isFalse();
         assertThat(changesLayout(image.withTopic(ORDERS.withPartitions(List.of(PARTITION, PARTITION)))))
                 .isTrue();
         assertThat(changesLayout(image.withTopicDeleted(ORDERS.id()))).isTrue();
