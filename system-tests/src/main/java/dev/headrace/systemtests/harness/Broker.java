@@ -2,6 +2,8 @@ package dev.headrace.systemtests.harness;
 
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.Map;
+import javax.net.SocketFactory;
 
 /** One broker process with a scratch directory and ports of its own. A cluster is several of these. */
 public interface Broker extends AutoCloseable {
@@ -11,6 +13,16 @@ public interface Broker extends AutoCloseable {
     /** The value for a client's {@code bootstrap.servers}. */
     default String bootstrap() {
         return address().getHostString() + ":" + address().getPort();
+    }
+
+    /** What a Kafka client needs to reach it. */
+    default Map<String, Object> clientSettings() {
+        return Map.of("bootstrap.servers", bootstrap());
+    }
+
+    /** Makes connections of the kind that its client port takes. */
+    default SocketFactory sockets() {
+        return SocketFactory.getDefault();
     }
 
     /** The process id of the broker's JVM. */

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -94,6 +95,13 @@ public final class Cluster<B extends Broker> implements AutoCloseable {
     /** The value for a client's {@code bootstrap.servers}. */
     public String bootstrap() {
         return nodes.stream().map(Broker::bootstrap).collect(Collectors.joining(","));
+    }
+
+    /** What a Kafka client needs to reach any of the nodes. */
+    public Map<String, Object> clientSettings() {
+        Map<String, Object> settings = new HashMap<>(nodes.get(0).clientSettings());
+        settings.put("bootstrap.servers", bootstrap());
+        return Map.copyOf(settings);
     }
 
     /** The lines of every launch of every node, discarded or not, each after the name of its node. */

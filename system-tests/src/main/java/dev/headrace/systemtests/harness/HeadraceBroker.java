@@ -5,11 +5,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A Headrace node, started as a user starts one: by the checkout's {@code ./headrace start}. */
@@ -24,6 +27,8 @@ public final class HeadraceBroker extends BrokerProcess {
     private final List<String> options = new ArrayList<>();
     private List<String> wrapper = List.of();
     private boolean inOwnRack;
+    private @Nullable Certificates certificates;
+    private @Nullable OwnDisk disk;
 
     /** Reserves ports and a directory, and launches nothing. The flags go to {@code JAVA_OPTS}. */
     public HeadraceBroker(Map<String, String> settings, List<String> jvmFlags) {
@@ -48,6 +53,10 @@ public final class HeadraceBroker extends BrokerProcess {
     public HeadraceBroker newJoiner() {
         var joiner = new HeadraceBroker(settings, jvmFlags);
         joiner.inOwnRack = inOwnRack;
+        joiner.certificates = certificates;
+        if (disk != null) {
+            joiner.useOwnDisk(disk.capacityBytes());
+        }
         joiner.joinThrough(List.of(this));
         return joiner;
     }
@@ -123,6 +132,48 @@ public final class HeadraceBroker extends BrokerProcess {
     /** From the next launch on, has this peer port, which the caller has reserved. */
     public void usePeerPort(int port) {
         peerPort = port;
+    }
+
+    /** From the next launch on, it speaks only TLS, to clients and to nodes, and so do its joiners. */
+    public void useTls(Certificates certificates) {
+        this.certificates = certificates;
+        settings.putAll(certificates.nodeSettings());
+    }
+
+    /** Before the first launch: puts the data directory on a file system of its own, and likewise its joiners'. */
+    public void useOwnDisk(long capacityBytes) {
+        disk = new OwnDisk(dataDirectory(), capacityBytes);
+        scratch.beforeRemoval(disk::unmount);
+    }
+
+    public OwnDisk disk() {
+        return Objects.requireNonNull(disk, "The node has no disk of its own");
+    }
+
+    /** Kills the node if it runs, and gives it an empty data directory. */
+    public void replaceDisk() {
+        if (disk == null) {
+            loseDisk();
+            return;
+        }
+        if (isRunning()) {
+            kill();
+        }
+        disk.replace();
+    }
+
+    @Override
+    public Map<String, Object> clientSettings() {
+        Map<String, Object> all = new HashMap<>(super.clientSettings());
+        if (certificates != null) {
+            all.putAll(certificates.clientSettings());
+        }
+        return Map.copyOf(all);
+    }
+
+    @Override
+    public SocketFactory sockets() {
+        return certificates == null ? super.sockets() : certificates.clientSockets();
     }
 
     /** Where other nodes reach this one. */

@@ -20,7 +20,7 @@ public final class Health {
 
     /** One node's own view of all topics, with no retry and no cache in between. */
     public static MetadataResponseData viewOf(Broker node) {
-        try (var client = new WireClient(node.address(), "health", TIMEOUT)) {
+        try (var client = new WireClient(node.sockets(), node.address(), "health", TIMEOUT)) {
             return client.call(new MetadataRequestData().setTopics(null), METADATA_VERSION, MetadataResponseData.class);
         }
     }

@@ -7,6 +7,8 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a node's HTTP interface, on a new connection each time. */
@@ -24,8 +26,7 @@ public final class Http {
 
     static Reply call(Broker node, String method, String path, @Nullable String json) {
         try {
-            var http = (HttpURLConnection)
-                    URI.create("http://" + node.bootstrap() + path).toURL().openConnection(Proxy.NO_PROXY);
+            HttpURLConnection http = open(node, path);
             http.setRequestMethod(method);
             http.setRequestProperty("Connection", "close");
             http.setConnectTimeout(TIMEOUT_MS);
@@ -46,5 +47,15 @@ public final class Http {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static HttpURLConnection open(Broker node, String path) throws IOException {
+        String scheme = node.sockets() instanceof SSLSocketFactory ? "https://" : "http://";
+        var http = (HttpURLConnection)
+                URI.create(scheme + node.bootstrap() + path).toURL().openConnection(Proxy.NO_PROXY);
+        if (node.sockets() instanceof SSLSocketFactory tls) {
+            ((HttpsURLConnection) http).setSSLSocketFactory(tls);
+        }
+        return http;
     }
 }

@@ -1,9 +1,5 @@
 package dev.headrace.systemtests.harness;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -17,9 +13,6 @@ import java.util.stream.Collectors;
  * connection. The rules belong to the network namespace that {@code scripts/chaos} made for this JVM, and go with it.
  */
 public final class Links {
-    /** Names the namespace that the script left, as {@code readlink /proc/self/ns/net} prints it. */
-    private static final String OUTER_NETWORK = "headrace.outer.network";
-
     private static final int FIRST_GROUP_ID = 61_001;
     private static final Pattern COUNTER = Pattern.compile("counter packets (\\d+)");
 
@@ -28,7 +21,7 @@ public final class Links {
 
     /** The nodes must not have been launched yet. */
     public Links(List<HeadraceBroker> nodes) {
-        requireOwnNetwork();
+        Namespace.NETWORK.requirePrivate();
         nft("add table inet links");
         nft("add chain inet links marks { type filter hook output priority 0; }");
         nft("add chain inet links cuts { type filter hook output priority 1; }");
@@ -77,16 +70,5 @@ public final class Links {
     private static String nft(String commands) {
         return Processes.run(new ProcessBuilder("nft", "-f", "-"), commands + "\n")
                 .requireSuccess();
-    }
-
-    private static void requireOwnNetwork() {
-        try {
-            String own = Files.readSymbolicLink(Path.of("/proc/self/ns/net")).toString();
-            if (System.getProperty(OUTER_NETWORK, own).equals(own)) {
-                throw new IllegalStateException("Links are cut only in a private network namespace; use scripts/chaos");
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cutting links needs Linux", e);
-        }
     }
 }

@@ -11,6 +11,7 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
+import javax.net.SocketFactory;
 import org.apache.kafka.common.message.RequestHeaderData;
 import org.apache.kafka.common.message.ResponseHeaderData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -35,18 +36,27 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
-    private final Socket socket = new Socket();
+    private final Socket socket;
     private final DataInputStream in;
     private final String clientId;
     private int nextCorrelationId;
 
     public WireClient(Broker broker) {
-        this(broker.address(), "wire-client", Duration.ofMinutes(2));
+        this(broker.sockets(), broker.address(), "wire-client", Duration.ofMinutes(2));
     }
 
     /** A read that waits longer than {@code timeout} throws {@link UncheckedIOException}. */
     public WireClient(InetSocketAddress address, String clientId, Duration timeout) {
+        this(SocketFactory.getDefault(), address, clientId, timeout);
+    }
+
+    WireClient(SocketFactory sockets, InetSocketAddress address, String clientId, Duration timeout) {
         this.clientId = clientId;
+        try {
+            socket = sockets.createSocket();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         try {
             socket.setTcpNoDelay(true);
             socket.setSoTimeout((int) timeout.toMillis());

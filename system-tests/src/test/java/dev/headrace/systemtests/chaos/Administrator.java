@@ -3,6 +3,7 @@ package dev.headrace.systemtests.chaos;
 import dev.headrace.systemtests.harness.Processes;
 import dev.headrace.systemtests.load.Worker;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
@@ -32,18 +33,16 @@ final class Administrator implements AutoCloseable {
     private final Worker worker;
     private int round;
 
-    Administrator(String bootstrap) {
-        admin = Admin.create(settings(bootstrap));
+    Administrator(Map<String, Object> clientSettings) {
+        admin = Admin.create(settings(clientSettings));
         worker = new Worker("administrator", this::step);
     }
 
     /** Without retries, an acknowledged call has no second copy on its way that could undo a later one. */
-    static Map<String, Object> settings(String bootstrap) {
-        return Map.of(
-                "bootstrap.servers", bootstrap,
-                "retries", 0,
-                "request.timeout.ms", 5_000,
-                "default.api.timeout.ms", 5_000);
+    static Map<String, Object> settings(Map<String, Object> clientSettings) {
+        Map<String, Object> settings = new HashMap<>(clientSettings);
+        settings.putAll(Map.of("retries", 0, "request.timeout.ms", 5_000, "default.api.timeout.ms", 5_000));
+        return settings;
     }
 
     void awaitSuccess() {

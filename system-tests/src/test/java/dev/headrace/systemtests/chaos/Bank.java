@@ -32,8 +32,8 @@ final class Bank implements AutoCloseable {
     /** The {@link Accounts#topics} must exist. */
     Bank(Cluster<HeadraceBroker> cluster, long seed, Anomalies anomalies, Consumer<String> diary) {
         this.anomalies = anomalies;
-        clientSettings = Map.of(
-                "bootstrap.servers", cluster.bootstrap(), "reconnect.backoff.max.ms", 100, "retry.backoff.max.ms", 100);
+        clientSettings = new HashMap<>(cluster.clientSettings());
+        clientSettings.putAll(Map.of("reconnect.backoff.max.ms", 100, "retry.backoff.max.ms", 100));
         books = new Books(anomalies);
         admin = Admin.create(clientSettings);
         tellers = IntStream.rangeClosed(1, TELLERS)

@@ -2,6 +2,7 @@ package dev.headrace.systemtests.chaos;
 
 import dev.headrace.systemtests.harness.Checkout;
 import dev.headrace.systemtests.harness.Cluster;
+import dev.headrace.systemtests.harness.Footprint;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.load.Topics;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,6 +32,9 @@ public final class Chaos implements Callable<Integer> {
     @Option(names = "--seed", paramLabel = "S")
     long seed = ThreadLocalRandom.current().nextInt(1_000_000);
 
+    @Option(names = "--everything")
+    boolean everything;
+
     private final List<String> diary = new CopyOnWriteArrayList<>();
 
     public static void main(String[] arguments) {
@@ -43,10 +48,16 @@ public final class Chaos implements Callable<Integer> {
             System.err.println("--minutes must be above 0 and at most " + MAX_MINUTES);
             return CommandLine.ExitCode.USAGE;
         }
-        note("scripts/chaos --minutes " + minutes + " --seed " + seed);
-        try (var cluster = Cluster.ofHeadrace(NODES, Topics.BUSY_STORAGE, HeadraceBroker.TEST_JVM)) {
-            try (var run = new ChaosRun(cluster, seed, this::note)) {
-                run.run(Duration.ofSeconds(Math.round(minutes * 60)));
+        note("scripts/chaos --minutes " + minutes + " --seed " + seed + (everything ? " --everything" : ""));
+        Duration time = Duration.ofSeconds(Math.round(minutes * 60));
+        List<String> jvmFlags = new ArrayList<>(HeadraceBroker.TEST_JVM);
+        if (everything) {
+            jvmFlags.addAll(Footprint.JVM_FLAGS);
+        }
+        try (var cluster = Cluster.ofHeadrace(NODES, Topics.BUSY_STORAGE, jvmFlags)) {
+            try (var extras = everything ? new Everything(cluster, time, this::note) : null;
+                    var run = new ChaosRun(cluster, seed, extras, this::note)) {
+                run.run(time);
                 return CommandLine.ExitCode.OK;
             } catch (Exception | AssertionError e) {
                 e.printStackTrace();

@@ -1,5 +1,6 @@
 package dev.headrace.systemtests.chaos;
 
+import dev.headrace.systemtests.chaos.Nemesis.Repertoire;
 import dev.headrace.systemtests.harness.Cluster;
 import dev.headrace.systemtests.harness.HeadraceBroker;
 import dev.headrace.systemtests.harness.Health;
@@ -8,17 +9,20 @@ import dev.headrace.systemtests.load.Reader;
 import dev.headrace.systemtests.load.Remains;
 import dev.headrace.systemtests.load.Rest;
 import dev.headrace.systemtests.load.Topics;
+import dev.headrace.systemtests.load.View;
 import dev.headrace.systemtests.load.Writers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps clients busy on a cluster under faults, and then checks all that they were told. */
 final class ChaosRun implements AutoCloseable {
@@ -29,15 +33,23 @@ final class ChaosRun implements AutoCloseable {
     /** Keeps every outage well below the time for which producers retry. */
     private static final int MAX_EPISODES_WITHOUT_RECOVERY = 3;
 
+    /** Faults, and the recovery from them. */
+    private interface Round {
+        void run() throws Exception;
+    }
+
     private final Cluster<HeadraceBroker> cluster;
     private final History history = new History(Topics.OF_EACH_KIND, PARTITIONS);
     private final long seed;
+    private final @Nullable Everything everything;
     private final Nemesis nemesis;
     private final Consumer<String> diary;
+    private final List<Workload> workloads = new ArrayList<>();
 
-    ChaosRun(Cluster<HeadraceBroker> cluster, long seed, Consumer<String> diary) {
+    ChaosRun(Cluster<HeadraceBroker> cluster, long seed, @Nullable Everything everything, Consumer<String> diary) {
         this.cluster = cluster;
         this.seed = seed;
+        this.everything = everything;
         this.diary = diary;
         nemesis = new Nemesis(cluster, seed, history, diary);
     }
@@ -47,7 +59,7 @@ final class ChaosRun implements AutoCloseable {
         cluster.nodes().forEach(HeadraceBroker::useOwnRack);
         cluster.start();
         Health.awaitWhole(cluster);
-        Topics.create(cluster.bootstrap(), history, REPLICAS);
+        Topics.create(cluster.clientSettings(), history, REPLICAS);
         try (Admin admin = admin()) {
             admin.createTopics(Accounts.topics()).all().get();
         }
@@ -57,49 +69,95 @@ final class ChaosRun implements AutoCloseable {
 
         diary.accept("check");
         Rest.awaitEven(cluster, history);
-        history.checkAgainstLeaders(cluster.bootstrap());
+        history.checkAgainstLeaders(cluster.clientSettings());
         check(ledger);
-        Remains.stopAndCheck(cluster, history);
+        List<String> findings = workloads.stream().map(Workload::check).toList();
+        if (everything != null) {
+            everything.checkNodes(history.anomalies());
+        }
+        Remains.stopAndCheck(cluster, history, nemesis.expectedErrors());
         history.anomalies().requireNone();
 
         int records = history.partitions().stream()
                 .mapToInt(partition -> history.of(partition).acknowledgedCount())
                 .sum();
+        findings.forEach(diary);
         diary.accept("Faults: " + nemesis.summary());
         diary.accept("No anomaly in " + records + " records, " + ledger + ".");
     }
 
     private Ledger suffer(Duration time) throws Exception {
-        String bootstrap = cluster.bootstrap();
-        try (var first = new Writers(bootstrap, Writers.PERSISTENT, history, 1, WRITER_PAUSE);
-                var second = new Writers(bootstrap, Writers.PERSISTENT, history, 2, WRITER_PAUSE);
-                var administrator = new Administrator(bootstrap);
+        Map<String, Object> clientSettings = cluster.clientSettings();
+        try (var first = writers(1);
+                var second = writers(2);
+                var administrator = new Administrator(clientSettings);
                 var bank = new Bank(cluster, seed, history.anomalies(), diary)) {
-            var steady = new Reader(bootstrap, history);
-            long startNanos = System.nanoTime();
-            do {
-                // Its coming and going makes the group rebalance, and hand partitions on, in the midst of faults.
-                var visitor = new Reader(bootstrap, history);
-                inflictEpisodes();
-                nemesis.awaitRecovery();
-                checkGroupOffsets();
-                first.awaitAcks(1);
-                second.awaitAcks(1);
-                steady.awaitCommits(1);
-                visitor.close();
-                administrator.awaitSuccess();
-                bank.awaitProgress();
-                Remains.checkLogLines(cluster.logLines(), history.anomalies());
-                history.anomalies().requireNone();
-                diary.accept("recovered, with " + cluster.nodes().size() + " nodes");
-            } while (System.nanoTime() - startNanos < time.toNanos());
-            steady.close();
+            var classic = new KafkaGroup(clientSettings, history.group(), () -> new Reader(clientSettings, history));
+            workloads.add(classic);
+            Round round = () -> round(List.of(first, second), administrator, bank);
+            if (everything == null) {
+                repeat(round, time, 1);
+                // Only with everything must it read to the end.
+                workloads.remove(classic);
+                classic.leave();
+            } else {
+                workloads.addAll(everything.startClients(history, seed));
+                sufferEverything(everything, round, time);
+            }
             first.finish();
             second.finish();
-            checkGroupOffsets();
+            for (Workload workload : workloads) {
+                workload.finish();
+            }
             diary.accept("read " + bank.finish());
             return administrator.finish();
         }
+    }
+
+    private Writers writers(int id) {
+        Map<String, Object> settings = new HashMap<>(Writers.PERSISTENT);
+        if (everything == null) {
+            return new Writers(cluster.clientSettings(), settings, history, id, WRITER_PAUSE);
+        }
+        settings.putAll(View.TAGGING);
+        // Half the rate, since the disks are in memory and each record has many more readers.
+        return new Writers(cluster.clientSettings(), settings, history, id, WRITER_PAUSE.multipliedBy(2));
+    }
+
+    /** A restart would hide a leak, so the last third of the time has none. */
+    private void sufferEverything(Everything extras, Round round, Duration time) throws Exception {
+        Duration third = time.dividedBy(3);
+        nemesis.choose(Repertoire.EVERYTHING);
+        repeat(round, time.minus(third), 1);
+        diary.accept("from here on no process starts or ends");
+        nemesis.choose(Repertoire.SURVIVABLE);
+        Round measured = () -> {
+            round.run();
+            extras.sample();
+        };
+        repeat(measured, third, Levels.MIN_SAMPLES);
+    }
+
+    private static void repeat(Round round, Duration time, int minRounds) throws Exception {
+        long startNanos = System.nanoTime();
+        for (int done = 0; done < minRounds || System.nanoTime() - startNanos < time.toNanos(); done++) {
+            round.run();
+        }
+    }
+
+    private void round(List<Writers> writers, Administrator administrator, Bank bank) throws Exception {
+        workloads.forEach(Workload::beginRound);
+        inflictEpisodes();
+        nemesis.awaitRecovery();
+        writers.forEach(each -> each.awaitAcks(1));
+        for (Workload workload : workloads) {
+            workload.endRound();
+        }
+        administrator.awaitSuccess();
+        bank.awaitProgress();
+        Remains.checkLogs(cluster, nemesis.expectedErrors(), history.anomalies());
+        history.anomalies().requireNone();
+        diary.accept("recovered, with " + cluster.nodes().size() + " nodes");
     }
 
     private void inflictEpisodes() {
@@ -110,20 +168,11 @@ final class ChaosRun implements AutoCloseable {
         }
     }
 
-    /** Only on a whole cluster: a coordinator that is cut off may rightly answer from what it last knew. */
-    private void checkGroupOffsets() throws Exception {
-        Map<TopicPartition, Long> floors = new HashMap<>();
-        history.partitions().forEach(each -> floors.put(each, history.of(each).committedOffset()));
-        try (Admin admin = admin()) {
-            history.checkCommitted(floors, offsetsOf(admin, Reader.GROUP));
-        }
-    }
-
     private void check(Ledger ledger) throws Exception {
         Map<String, Long> stored = new HashMap<>();
         try (Admin admin = admin()) {
             for (String group : ledger.groups()) {
-                OffsetAndMetadata offset = offsetsOf(admin, group).get(Administrator.BOOKMARKED);
+                OffsetAndMetadata offset = GroupOffsets.of(admin, group).get(Administrator.BOOKMARKED);
                 if (offset != null) {
                     stored.put(group, offset.offset());
                 }
@@ -136,13 +185,7 @@ final class ChaosRun implements AutoCloseable {
     }
 
     private Admin admin() {
-        return Admin.create(Map.<String, Object>of("bootstrap.servers", cluster.bootstrap()));
-    }
-
-    private static Map<TopicPartition, OffsetAndMetadata> offsetsOf(Admin admin, String group) throws Exception {
-        return admin.listConsumerGroupOffsets(group)
-                .partitionsToOffsetAndMetadata()
-                .get();
+        return Admin.create(cluster.clientSettings());
     }
 
     private static Set<String> topicsOn(HeadraceBroker node) {
@@ -153,6 +196,7 @@ final class ChaosRun implements AutoCloseable {
 
     @Override
     public void close() {
+        workloads.forEach(Workload::close);
         nemesis.close();
     }
 }

@@ -13,12 +13,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Does harm to a cluster, in episodes. The seed fixes the faults and their lengths, but not what they interrupt. */
 final class Nemesis implements AutoCloseable {
@@ -41,7 +43,26 @@ final class Nemesis implements AutoCloseable {
         REMOVE,
         LOSE_DISK,
         FORGET,
-        MOVE
+        MOVE,
+        FILL_DISK,
+        EXHAUST_DISK
+    }
+
+    /** Which faults come. Besides each once, it repeats those that happen most in life and take effect soonest. */
+    enum Repertoire {
+        /** It has a join for each way of leaving. */
+        ORDINARY(EnumSet.range(Fault.KILL, Fault.MOVE), Fault.KILL, Fault.PAUSE, Fault.JOIN),
+        /** The nodes need disks of their own, as for the next. */
+        EVERYTHING(EnumSet.allOf(Fault.class), Fault.KILL, Fault.PAUSE, Fault.JOIN),
+        /** No process starts or ends, and each episode is followed by a recovery. */
+        SURVIVABLE(EnumSet.range(Fault.PAUSE, Fault.CUT_INCOMING), Fault.MOVE, Fault.FILL_DISK);
+
+        @SuppressWarnings("ImmutableEnumChecker") // Stream.toList is unmodifiable.
+        private final List<Fault> faults;
+
+        Repertoire(Set<Fault> some, Fault... more) {
+            faults = Stream.concat(some.stream(), Stream.of(more)).toList();
+        }
     }
 
     private final Links links;
@@ -53,6 +74,8 @@ final class Nemesis implements AutoCloseable {
     private final Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
     private final Set<HeadraceBroker> paused = new HashSet<>();
     private final Set<HeadraceBroker> down = new HashSet<>();
+    private final Shortages shortages = new Shortages();
+    private Repertoire repertoire = Repertoire.ORDINARY;
     private boolean hasCutLiveNodes;
 
     /** The nodes must not have been launched yet. */
@@ -64,6 +87,16 @@ final class Nemesis implements AutoCloseable {
         this.diary = diary;
     }
 
+    void choose(Repertoire next) {
+        repertoire = next;
+        deck.clear();
+    }
+
+    /** The lines at level ERROR that its faults have rightly caused. */
+    Set<String> expectedErrors() {
+        return shortages.expectedErrors();
+    }
+
     /** Piles up a few faults and ends them all. Returns whether the next episode should wait for recovery. */
     boolean episode() {
         for (int left = 1 + random.nextInt(MAX_FAULTS_AT_ONCE); left > 0; left--) {
@@ -73,6 +106,7 @@ final class Nemesis implements AutoCloseable {
         }
         diary.accept("heal");
         links.heal();
+        shortages.heal();
         paused.forEach(Broker::resume);
         paused.clear();
         requireNoSurpriseExit();
@@ -80,7 +114,7 @@ final class Nemesis implements AutoCloseable {
         down.clear();
         turnover.nodes().stream().filter(node -> !turnover.isLeaving(node)).forEach(Broker::awaitReady);
         linger(1_000);
-        return random.nextBoolean();
+        return random.nextBoolean() || repertoire == Repertoire.SURVIVABLE;
     }
 
     /** Waits until the cluster has got over all episodes so far. It must also be called before the first. */
@@ -94,16 +128,17 @@ final class Nemesis implements AutoCloseable {
             throw new IllegalStateException("Links were cut, but no packet was dropped");
         }
         return counts + "; " + links.droppedPackets() + " packets dropped; " + turnover.lossesAccepted()
-                + " times --accept-data-loss";
+                + " times --accept-data-loss"
+                + (counts.containsKey(Fault.EXHAUST_DISK)
+                        ? "; " + shortages.failedWrites() + " times a write failed for lack of space"
+                        : "");
     }
 
     /** Every fault that is safe comes once before any comes again, so that a short run meets them all. */
     private Fault draw() {
         if (deck.stream().noneMatch(this::isAllowed)) {
             deck.clear();
-            deck.addAll(List.of(Fault.values()));
-            // Those that happen most in life and take effect soonest, and a join for each way of leaving.
-            deck.addAll(List.of(Fault.KILL, Fault.PAUSE, Fault.JOIN));
+            deck.addAll(repertoire.faults);
             Collections.shuffle(deck, new Random(random.nextLong()));
         }
         Fault fault = deck.stream().filter(this::isAllowed).findFirst().orElseThrow();
@@ -127,7 +162,7 @@ final class Nemesis implements AutoCloseable {
         Collections.shuffle(order, choices);
         HeadraceBroker node = switch (fault) {
             case REMOVE, FORGET -> turnover.expendable(order);
-            case LOSE_DISK -> turnover.untouched(order);
+            case LOSE_DISK, EXHAUST_DISK -> turnover.untouched(order);
             default -> order.get(0);
         };
         List<HeadraceBroker> rest =
@@ -155,6 +190,8 @@ final class Nemesis implements AutoCloseable {
             case LOSE_DISK -> loseDisk(node);
             case FORGET -> forget(node, choices.nextBoolean());
             case MOVE -> turnover.move(choices);
+            case FILL_DISK -> shortages.fill(node);
+            case EXHAUST_DISK -> exhaustDisk(node);
         }
         hasCutLiveNodes |= fault == Fault.ISOLATE && down.isEmpty() && paused.isEmpty();
     }
@@ -190,6 +227,16 @@ final class Nemesis implements AutoCloseable {
         kill(node);
         turnover.replaceDisk(node);
         down.remove(node);
+    }
+
+    /** A node whose write has failed stays up, and needs room, a restart, and to be resumed. */
+    private void exhaustDisk(HeadraceBroker node) {
+        turnover.expectDiskErrors(node);
+        shortages.exhaust(node, () -> {
+            linger(MAX_FAULT_MS);
+            requireNoSurpriseExit();
+            kill(node);
+        });
     }
 
     /** A node that was only paused wakes in the belief that it is still a member, and perhaps a leader. */

@@ -40,10 +40,10 @@ final class Operator implements AutoCloseable {
     private final Admin admin;
     private final Worker worker;
 
-    Operator(String bootstrap, Supplier<List<HeadraceBroker>> askable, Consumer<String> diary) {
+    Operator(Map<String, Object> clientSettings, Supplier<List<HeadraceBroker>> askable, Consumer<String> diary) {
         this.askable = askable;
         this.diary = diary;
-        admin = Admin.create(Administrator.settings(bootstrap));
+        admin = Admin.create(Administrator.settings(clientSettings));
         worker = new Worker("operator", this::step);
     }
 
@@ -53,6 +53,10 @@ final class Operator implements AutoCloseable {
 
     void forget(int nodeId) {
         post("forget node " + nodeId, FORGET, about(nodeId, ", \"force\": true"));
+    }
+
+    void resume(int nodeId) {
+        post("resume node " + nodeId, "/api/v1/nodes/" + nodeId + "/resume", "{}");
     }
 
     void forgetAcceptingLoss(int nodeId) {

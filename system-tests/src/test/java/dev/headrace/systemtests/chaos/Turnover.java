@@ -47,6 +47,8 @@ final class Turnover implements AutoCloseable {
     private final Map<HeadraceBroker, Member> known = new LinkedHashMap<>();
     /** Those that were killed since then. */
     private final Set<HeadraceBroker> killed = new HashSet<>();
+    /** Those that may have drained themselves since then. */
+    private final Set<HeadraceBroker> withDiskErrors = new HashSet<>();
 
     private @Nullable Member leaving;
     private volatile @Nullable Member lost;
@@ -58,7 +60,7 @@ final class Turnover implements AutoCloseable {
         this.links = links;
         this.history = history;
         this.diary = diary;
-        operator = new Operator(cluster.bootstrap(), this::nodes, diary);
+        operator = new Operator(cluster.clientSettings(), this::nodes, diary);
     }
 
     /** The nodes that other faults may hit, that are started again afterwards, and that the operator asks. */
@@ -105,6 +107,11 @@ final class Turnover implements AutoCloseable {
         node.kill();
     }
 
+    /** The node must be {@link #untouched}. The operator resumes it at the next rest. */
+    void expectDiskErrors(HeadraceBroker node) {
+        withDiskErrors.add(node);
+    }
+
     void join() {
         HeadraceBroker joiner = cluster.nodes().get(0).newJoiner();
         joiner.joinThrough(cluster.nodes());
@@ -122,7 +129,7 @@ final class Turnover implements AutoCloseable {
     /** The node starts again at once, empty. */
     void replaceDisk(HeadraceBroker node) {
         lost = known.get(node);
-        node.loseDisk();
+        node.replaceDisk();
         node.joinThrough(
                 cluster.nodes().stream().filter(other -> !other.equals(node)).toList());
         node.launch();
@@ -150,6 +157,10 @@ final class Turnover implements AutoCloseable {
 
     /** Once all other faults have ended: sees every change to its end, and waits for the cluster to be repaired. */
     void settle() {
+        withDiskErrors.stream()
+                .filter(node -> !is(leaving, node) && !is(lost, node))
+                .forEach(node -> operator.resume(known.get(node).id()));
+        withDiskErrors.clear();
         if (lost != null) {
             awaitDeparture(lost.id());
             if (isLostForgotten) {

@@ -32,12 +32,12 @@ class ClientsCarryOnTest {
 
     @BeforeEach
     void createTopics() throws Exception {
-        Topics.create(nodes.bootstrap(), history, 3);
+        Topics.create(nodes.clientSettings(), history, 3);
     }
 
     @Test
     void aRollingRestartFailsNoSendOfADefaultProducer() {
-        try (var writers = new Writers(nodes.bootstrap(), Map.of(), history, 1, WRITER_PAUSE)) {
+        try (var writers = new Writers(nodes.clientSettings(), Map.of(), history, 1, WRITER_PAUSE)) {
             for (HeadraceBroker node : nodes.cluster().nodes()) {
                 writers.awaitAcks(50);
                 assertThat(node.stop()).isZero();
@@ -53,9 +53,9 @@ class ClientsCarryOnTest {
 
     @Test
     void membersCarryOnWithoutARebalanceWhenTheirCoordinatorIsKilled() throws Exception {
-        try (var writers = new Writers(nodes.bootstrap(), Writers.PERSISTENT, history, 1, WRITER_PAUSE);
-                var first = new Reader(nodes.bootstrap(), history);
-                var second = new Reader(nodes.bootstrap(), history)) {
+        try (var writers = new Writers(nodes.clientSettings(), Writers.PERSISTENT, history, 1, WRITER_PAUSE);
+                var first = new Reader(nodes.clientSettings(), history);
+                var second = new Reader(nodes.clientSettings(), history)) {
             await().atMost(Processes.PATIENCE)
                     .until(() -> first.generation() > 0 && first.generation() == second.generation());
             List<Integer> assignments = List.of(first.assignments(), second.assignments());
@@ -94,7 +94,7 @@ class ClientsCarryOnTest {
     }
 
     private void assertNoAnomaly() {
-        history.checkAgainstLeaders(nodes.bootstrap());
+        history.checkAgainstLeaders(nodes.clientSettings());
         Remains.checkLogLines(nodes.cluster().logLines(), history.anomalies());
         history.anomalies().requireNone();
     }

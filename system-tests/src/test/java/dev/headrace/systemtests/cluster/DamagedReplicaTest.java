@@ -41,13 +41,13 @@ class DamagedReplicaTest {
         victim.restart();
         // Old batches are checked when they are read, and only the leader is read.
         nodes.awaitLeader(victim, TOPIC);
-        history.checkAgainstLeaders(nodes.bootstrap());
+        history.checkAgainstLeaders(nodes.clientSettings());
         assertThat(victim.log()).contains("is damaged");
 
         write(2, 100);
         nodes.awaitLeader(victim, TOPIC);
         Health.awaitWhole(nodes.cluster());
-        history.checkAgainstLeaders(nodes.bootstrap());
+        history.checkAgainstLeaders(nodes.clientSettings());
         var lastView = Health.viewOf(victim);
         assertThat(Rest.replicasOn(victim, lastView))
                 .containsKeys(history.partitions().get(0));
@@ -57,7 +57,8 @@ class DamagedReplicaTest {
     }
 
     private void write(int writer, int count) {
-        try (var writers = new Writers(nodes.bootstrap(), Writers.PERSISTENT, history, writer, Duration.ofMillis(1))) {
+        try (var writers =
+                new Writers(nodes.clientSettings(), Writers.PERSISTENT, history, writer, Duration.ofMillis(1))) {
             writers.awaitAcks(count);
             writers.finish();
         }

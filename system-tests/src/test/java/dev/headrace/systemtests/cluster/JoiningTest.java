@@ -47,7 +47,8 @@ class JoiningTest {
         cluster.start();
         assertThat(founder.log()).contains("headrace start --join " + founder.peerAddress());
         founder.ask("topic", "create", TOPIC, "--partitions", "1").requireSuccess();
-        try (var writers = new Writers(founder.bootstrap(), Writers.PERSISTENT, history, 1, Duration.ofMillis(1))) {
+        try (var writers =
+                new Writers(founder.clientSettings(), Writers.PERSISTENT, history, 1, Duration.ofMillis(1))) {
             writers.awaitAcks(200);
             writers.finish();
         }
@@ -70,7 +71,7 @@ class JoiningTest {
         cluster.discard(spare);
         awaitReplicasOn(second, 2, 4, 6);
 
-        history.checkAgainstLeaders(cluster.bootstrap());
+        history.checkAgainstLeaders(cluster.clientSettings());
         history.anomalies().requireNone();
     }
 

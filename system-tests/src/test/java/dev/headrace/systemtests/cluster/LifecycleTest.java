@@ -46,13 +46,13 @@ class LifecycleTest {
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void aClusterGrowsShrinksAndIsRepairedUnderItsClients() throws Exception {
         cluster.start();
-        String bootstrap = founder.bootstrap();
-        Topics.create(bootstrap, history, Topics.ELASTIC);
-        try (var first = new Reader(bootstrap, history);
-                var second = new Reader(bootstrap, history)) {
+        Map<String, Object> clientSettings = founder.clientSettings();
+        Topics.create(clientSettings, history, Topics.ELASTIC);
+        try (var first = new Reader(clientSettings, history);
+                var second = new Reader(clientSettings, history)) {
             eventually("a group of two")
                     .until(() -> first.generation() > 0 && first.generation() == second.generation());
-            try (var writers = new Writers(bootstrap, Map.of(), history, 1, WRITER_PAUSE)) {
+            try (var writers = new Writers(clientSettings, Map.of(), history, 1, WRITER_PAUSE)) {
                 var clients = new Clients(writers, List.of(first, second));
                 rest(1, clients);
                 join(2);
@@ -67,7 +67,7 @@ class LifecycleTest {
             eventually("the group at the end").until(history::isConsumed);
         }
 
-        history.checkAgainstLeaders(cluster.bootstrap());
+        history.checkAgainstLeaders(cluster.clientSettings());
         history.checkReadOnce();
         Remains.stopAndCheck(cluster, history);
         history.anomalies().requireNone();

@@ -44,7 +44,7 @@ final class ThreeNodes implements BeforeEachCallback, AfterEachCallback {
         cluster.start();
         Health.awaitWhole(cluster);
         brokers = List.copyOf(Health.viewOf(node(0)).brokers());
-        admin = Admin.create(Map.<String, Object>of("bootstrap.servers", cluster.bootstrap()));
+        admin = Admin.create(cluster.clientSettings());
     }
 
     @Override
@@ -59,6 +59,10 @@ final class ThreeNodes implements BeforeEachCallback, AfterEachCallback {
 
     Cluster<HeadraceBroker> cluster() {
         return cluster;
+    }
+
+    Map<String, Object> clientSettings() {
+        return cluster.clientSettings();
     }
 
     String bootstrap() {

@@ -32,8 +32,9 @@ class KillUnderLoadTest {
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void everythingAcknowledgedIsKeptOnceAndInOrder() throws Exception {
         try (var broker = HeadraceBroker.start(Topics.BUSY_STORAGE)) {
-            Topics.create(broker.bootstrap(), history, 1);
-            try (var writers = new Writers(broker.bootstrap(), Writers.PERSISTENT, history, 1, Duration.ofMillis(1))) {
+            Topics.create(broker.clientSettings(), history, 1);
+            try (var writers =
+                    new Writers(broker.clientSettings(), Writers.PERSISTENT, history, 1, Duration.ofMillis(1))) {
                 Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
                 for (int kill = 1; kill <= KILLS; kill++) {
                     GroupMember member = killUnderLoad(broker, writers, committed);
@@ -47,7 +48,7 @@ class KillUnderLoadTest {
                 writers.finish();
             }
             awaitCompaction(broker);
-            history.checkAgainstLeaders(broker.bootstrap());
+            history.checkAgainstLeaders(broker.clientSettings());
             history.anomalies().requireNone();
 
             assertThat(broker.stop()).isZero();
@@ -90,8 +91,9 @@ class KillUnderLoadTest {
                 int written = history.of(partition).acknowledgedCount();
                 await("compaction of " + partition)
                         .atMost(Processes.PATIENCE)
-                        .until(() ->
-                                History.readAll(broker.bootstrap(), partition).size() < written);
+                        .until(() -> History.readAll(broker.clientSettings(), partition)
+                                        .size()
+                                < written);
             }
         }
     }

@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.systemtests.harness.Processes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
@@ -20,6 +21,7 @@ public final class History {
 
     private final Anomalies anomalies = new Anomalies();
     private final Map<TopicPartition, PartitionHistory> partitions = new LinkedHashMap<>();
+    private final GroupHistory group = new GroupHistory(Reader.GROUP, this);
 
     public History(List<String> topics, int partitionsEach) {
         for (String topic : topics) {
@@ -47,14 +49,19 @@ public final class History {
         return Objects.requireNonNull(partitions.get(partition));
     }
 
+    /** The classic group that a {@link Reader} joins unless it is given another. */
+    public GroupHistory group() {
+        return group;
+    }
+
     public Anomalies anomalies() {
         return anomalies;
     }
 
     /** Once the writers have finished: checks the replies, and what the leaders now serve. */
-    public void checkAgainstLeaders(String bootstrap) {
+    public void checkAgainstLeaders(Map<String, Object> clientSettings) {
         partitions.forEach((partition, history) -> {
-            List<Entry> stored = readAll(bootstrap, partition);
+            List<Entry> stored = readAll(clientSettings, partition);
             history.checkReplies(stored);
             checkLog("its leader", partition, stored);
         });
@@ -68,25 +75,21 @@ public final class History {
 
     /** Once the writers have finished: whether the group has committed all that they wrote. */
     public boolean isConsumed() {
-        return partitions.values().stream().allMatch(each -> each.committedOffset() >= each.acknowledgedCount());
+        return group.hasCommittedAll();
+    }
+
+    void checkReadAll(String reader, TopicPartition partition, Predicate<Entry> wasMissed) {
+        of(partition).checkReadAll(reader, partition.topic().equals(COMPACTED), wasMissed);
     }
 
     public void checkLog(String source, TopicPartition partition, List<Entry> stored) {
         of(partition).checkLog(source, stored, partition.topic().equals(COMPACTED));
     }
 
-    /** The floors are the group's acknowledged commits as they stood before the question was asked. */
-    public void checkCommitted(Map<TopicPartition, Long> floors, Map<TopicPartition, OffsetAndMetadata> answers) {
-        floors.forEach((partition, floor) -> {
-            OffsetAndMetadata answer = answers.get(partition);
-            of(partition).checkCommitted(floor, answer == null ? -1 : answer.offset());
-        });
-    }
-
     /** What a consumer gets from offset 0 to the end. */
-    public static List<Entry> readAll(String bootstrap, TopicPartition partition) {
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", bootstrap, "auto.offset.reset", "none", "fetch.max.wait.ms", 10);
+    public static List<Entry> readAll(Map<String, Object> clientSettings, TopicPartition partition) {
+        Map<String, Object> settings = new HashMap<>(clientSettings);
+        settings.putAll(Map.of("auto.offset.reset", "none", "fetch.max.wait.ms", 10));
         try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             consumer.assign(List.of(partition));
             consumer.seek(partition, 0);

@@ -129,14 +129,41 @@ class HistoryTest {
 
     @Test
     void aCommittedOffsetMayOnlyRise() {
-        PartitionHistory partition = history.of(PLAIN);
-        partition.commit(7);
-        partition.checkCommitted(partition.committedOffset(), 7);
-        partition.checkCommitted(partition.committedOffset(), 9);
+        GroupHistory group = history.group();
+        group.commit(PLAIN, 7);
+        group.checkCommitted(PLAIN, group.floor(PLAIN), 7);
+        group.checkCommitted(PLAIN, group.floor(PLAIN), 9);
         assertThat(history.anomalies().kinds()).isEmpty();
 
-        partition.checkCommitted(partition.committedOffset(), 6);
+        group.checkCommitted(PLAIN, group.floor(PLAIN), 6);
         assertThat(history.anomalies().kinds()).containsExactly(Anomaly.COMMIT_WENT_BACK);
+    }
+
+    @Test
+    void aCommittedOffsetMayFallOnlyToACommitThatWentUnanswered() {
+        GroupHistory group = history.group();
+        group.commitUnanswered(PLAIN, 5);
+        group.commit(PLAIN, 7);
+        group.checkCommitted(PLAIN, group.floor(PLAIN), 5);
+        group.commit(PLAIN, 6);
+        group.checkCommitted(PLAIN, group.floor(PLAIN), 6);
+        assertThat(history.anomalies().kinds()).isEmpty();
+
+        group.checkCommitted(PLAIN, group.floor(PLAIN), 4);
+        assertThat(history.anomalies().kinds()).containsExactly(Anomaly.COMMIT_WENT_BACK);
+    }
+
+    @Test
+    void whatOneGroupReadDoesNotCountForAnother() {
+        var other = new GroupHistory("other", history);
+        ALL.forEach(entry -> history.group().read(PLAIN, entry));
+        ALL.subList(1, 5).forEach(entry -> other.read(PLAIN, entry));
+        check(PLAIN, ALL, ALL);
+        history.group().checkReadAll();
+        assertThat(history.anomalies().kinds()).isEmpty();
+
+        other.checkReadAll();
+        assertThatThrownBy(history.anomalies()::requireNone).hasMessageContaining("other never read " + ONCE);
     }
 
     @Test

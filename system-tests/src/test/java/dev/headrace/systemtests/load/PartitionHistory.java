@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** What clients were told about one partition, and the checks of it. Any thread may call it. */
 public final class PartitionHistory {
@@ -14,7 +15,6 @@ public final class PartitionHistory {
     private final List<Entry> acknowledged = new ArrayList<>();
     private final Unplaced unplaced = new Unplaced();
     private final Map<Long, Entry> read = new HashMap<>();
-    private long committedOffset = -1;
     private long lastReadOffset = -1;
     private long readsThatWentBack;
 
@@ -43,22 +43,6 @@ public final class PartitionHistory {
         Entry earlier = read.putIfAbsent(entry.offset(), entry);
         if (earlier != null && !earlier.equals(entry)) {
             anomalies.add(Anomaly.OFFSET_REUSED, "consumers read " + earlier + " and then " + entry);
-        }
-    }
-
-    /** The group's commit of this offset was acknowledged. */
-    public synchronized void commit(long offset) {
-        committedOffset = Math.max(committedOffset, offset);
-    }
-
-    /** The highest acknowledged commit, or -1. */
-    public synchronized long committedOffset() {
-        return committedOffset;
-    }
-
-    void checkCommitted(long acknowledgedBeforeAsking, long answer) {
-        if (answer < acknowledgedBeforeAsking) {
-            anomalies.add(Anomaly.COMMIT_WENT_BACK, "from " + acknowledgedBeforeAsking + " to " + answer);
         }
     }
 
@@ -101,10 +85,15 @@ public final class PartitionHistory {
         if (readsThatWentBack > 0) {
             anomalies.add(Anomaly.DUPLICATED, "the group went back " + readsThatWentBack + " times");
         }
+        checkReadAll("the group", isCompacted, entry -> !read.containsKey(entry.offset()));
+    }
+
+    /** After {@link #checkReplies}, for a reader that has come to the end. */
+    synchronized void checkReadAll(String reader, boolean isCompacted, Predicate<Entry> wasMissed) {
         // A consumer that lags may rightly miss a tombstone.
         for (Entry entry : isCompacted ? dueAfterCompaction(List.of()) : inOffsetOrder()) {
-            if (!read.containsKey(entry.offset())) {
-                anomalies.add(Anomaly.LOST, "the group never read " + entry);
+            if (wasMissed.test(entry)) {
+                anomalies.add(Anomaly.LOST, reader + " never read " + entry);
             }
         }
     }

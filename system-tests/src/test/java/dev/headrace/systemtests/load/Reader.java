@@ -24,38 +24,48 @@ public final class Reader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final Duration PAUSE = Duration.ofMillis(50);
 
-    private final History history;
+    private final GroupHistory group;
     private final Consumer<byte[], byte[]> consumer;
     private final AtomicInteger assignments = new AtomicInteger();
     private final Worker worker;
     private volatile int generation = -1;
 
-    public Reader(String bootstrap, History history) {
-        this.history = history;
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                bootstrap,
-                "group.id",
-                GROUP,
-                "enable.auto.commit",
-                false,
-                "auto.offset.reset",
-                "earliest",
-                "heartbeat.interval.ms",
-                500,
-                "default.api.timeout.ms",
-                (int) Processes.PATIENCE.toMillis(),
-                "reconnect.backoff.max.ms",
-                100,
-                "retry.backoff.max.ms",
-                100);
+    /** A member of the history's classic group. */
+    public Reader(Map<String, Object> clientSettings, History history) {
+        this(clientSettings, history.group(), Map.of("heartbeat.interval.ms", 500));
+    }
+
+    /** A member of a group whose partitions the broker assigns. */
+    public static Reader serverAssigned(Map<String, Object> clientSettings, GroupHistory group) {
+        return new Reader(clientSettings, group, Map.of("group.protocol", "consumer"));
+    }
+
+    private Reader(Map<String, Object> clientSettings, GroupHistory group, Map<String, Object> ofProtocol) {
+        this.group = group;
+        Map<String, Object> settings = new HashMap<>(clientSettings);
+        settings.putAll(ofProtocol);
+        settings.put("group.id", group.name());
+        settings.put("enable.auto.commit", false);
+        settings.put("auto.offset.reset", "earliest");
+        settings.put("default.api.timeout.ms", (int) Processes.PATIENCE.toMillis());
+        settings.put("reconnect.backoff.max.ms", 100);
+        settings.put("retry.backoff.max.ms", 100);
         consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        consumer.subscribe(history.topics(), new Listener());
+        consumer.subscribe(group.topics(), new Listener());
         worker = new Worker("reader", this::pollAndCommit);
     }
 
     public void awaitCommits(int count) {
         worker.awaitSteps(count);
+    }
+
+    public void requireNoFailure() {
+        worker.requireNoFailure();
+    }
+
+    /** For a run that has failed, where {@link #close} might wait long for the cluster. */
+    public void requestStop() {
+        worker.requestStop();
     }
 
     /** How many rebalances this member has been through. */
@@ -72,7 +82,7 @@ public final class Reader implements AutoCloseable {
         Processes.sleep(PAUSE);
         ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
         for (TopicPartition partition : records.partitions()) {
-            records.records(partition).forEach(record -> history.of(partition).read(Entry.of(record)));
+            records.records(partition).forEach(record -> group.read(partition, Entry.of(record)));
         }
         if (records.isEmpty()) {
             return false;
@@ -82,7 +92,7 @@ public final class Reader implements AutoCloseable {
         } catch (RebalanceInProgressException | CommitFailedException fenced) {
             return false;
         }
-        records.nextOffsets().forEach((partition, next) -> history.of(partition).commit(next.offset()));
+        records.nextOffsets().forEach((partition, next) -> group.commit(partition, next.offset()));
         return true;
     }
 
@@ -103,10 +113,9 @@ public final class Reader implements AutoCloseable {
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             generation = consumer.groupMetadata().generationId();
             assignments.incrementAndGet();
-            Map<TopicPartition, Long> floors = new HashMap<>();
-            partitions.forEach(each -> floors.put(each, history.of(each).committedOffset()));
+            Map<TopicPartition, Long> floors = group.floors(partitions);
             Map<TopicPartition, OffsetAndMetadata> answers = consumer.committed(Set.copyOf(partitions));
-            history.checkCommitted(floors, answers);
+            group.checkCommitted(floors, answers);
         }
     }
 }

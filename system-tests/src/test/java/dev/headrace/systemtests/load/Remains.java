@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -28,12 +29,26 @@ public final class Remains {
 
     /** Stops every node of a cluster that is at rest, and checks its exit code, its files and its log. */
     public static void stopAndCheck(Cluster<HeadraceBroker> cluster, History history) throws IOException {
+        stopAndCheck(cluster, history, Set.of());
+    }
+
+    /** The same, where a fault has rightly caused these lines. */
+    public static void stopAndCheck(Cluster<HeadraceBroker> cluster, History history, Set<String> expectedErrors)
+            throws IOException {
         MetadataResponseData lastView = Health.viewOf(cluster.nodes().get(0));
         cluster.nodes().forEach(node -> checkStop(node, history.anomalies()));
         for (HeadraceBroker node : cluster.nodes()) {
             checkFiles(node, history, lastView);
         }
-        checkLogLines(cluster.logLines(), history.anomalies());
+        checkLogs(cluster, expectedErrors, history.anomalies());
+    }
+
+    public static void checkLogs(Cluster<HeadraceBroker> cluster, Set<String> expectedErrors, Anomalies anomalies) {
+        checkLogLines(
+                cluster.logLines().stream()
+                        .filter(line -> !expectedErrors.contains(line))
+                        .toList(),
+                anomalies);
     }
 
     /** Sends SIGTERM, which must end a node well whatever state the others are in. */

@@ -21,9 +21,9 @@ public final class Topics {
     private Topics() {}
 
     /** Creates the history's topics. A partition that is moved by hand goes back to the balancer. */
-    public static void create(String bootstrap, History history, int replicas) throws Exception {
+    public static void create(Map<String, Object> clientSettings, History history, int replicas) throws Exception {
         int partitions = history.partitions().size() / history.topics().size();
-        try (var admin = Admin.create(Map.<String, Object>of("bootstrap.servers", bootstrap))) {
+        try (var admin = Admin.create(clientSettings)) {
             admin.createTopics(history.topics().stream()
                             .map(name -> new NewTopic(name, partitions, (short) replicas).configs(settingsOf(name)))
                             .toList())

@@ -37,11 +37,17 @@ public final class Writers implements AutoCloseable {
     private final Worker worker;
 
     /** Writes two records to each of the history's partitions, then pauses, and so on. The id marks its records. */
-    public Writers(String bootstrap, Map<String, Object> overrides, History history, int id, Duration pause) {
+    public Writers(
+            Map<String, Object> clientSettings,
+            Map<String, Object> overrides,
+            History history,
+            int id,
+            Duration pause) {
         this.history = history;
         this.id = id;
         Map<String, Object> settings = new HashMap<>(overrides);
-        settings.putAll(Map.of("bootstrap.servers", bootstrap, "enable.idempotence", true));
+        settings.putAll(clientSettings);
+        settings.put("enable.idempotence", true);
         for (TopicPartition partition : history.partitions()) {
             var bytes = new ByteArraySerializer();
             streams.add(new Stream(
