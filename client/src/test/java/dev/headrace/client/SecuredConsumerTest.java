@@ -32,10 +32,12 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The library against a node that requires TLS and logins. */
+@Tag("heavy")
 class SecuredConsumerTest {
     private static final TopicPartition PARTITION = new TopicPartition("orders", 0);
     private static final AtomicBoolean NEXT_TOKEN_IS_SPENT = new AtomicBoolean();

@@ -36,10 +36,12 @@ import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.CreateTopicsRequest;
 import org.apache.kafka.common.requests.ListOffsetsRequest;
 import org.apache.kafka.common.requests.RequestHeader;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whole nodes forming a cluster, stopping and coming back. */
+@Tag("heavy")
 class ClusterTest {
     private static final Map<String, String> SMALL = Map.of("offsets.topic.num.partitions", "3");
 

@@ -10,9 +10,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A reserve as large as the disk makes it nearly full without filling it. */
+@Tag("heavy")
 class NearlyFullDiskTest {
     @Test
     void recordsAreRefusedWhileReadsCommitsAndMetadataGoOn() throws Exception {

@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A power cut can leave half of an entry, which nobody was told of, at the end of the Ratis log. */
+@Tag("heavy")
 class TornMetadataLogTest {
     private static final int FILE_HEADER_BYTES = "RaftLog1".length();
     private static final int CHECKSUM_BYTES = 4;

@@ -15,10 +15,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What only a real {@code ./headrace start} shows: signals, its two streams, and the classes that it loads. */
+@Tag("heavy")
 class StartProcessTest {
     private static final String LOG_LINE = "\\d{4}-\\S+Z INFO \\w+: .*";
 
