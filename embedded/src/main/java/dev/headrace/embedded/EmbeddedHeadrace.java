@@ -98,7 +98,9 @@ public final class EmbeddedHeadrace implements AutoCloseable {
         private static final int MAX_NODES = 32;
         private static final int MAX_PORT = 65_535;
 
-        private final Map<String, String> settings = new HashMap<>();
+        /** A test's group mostly has one member, which should not wait for others. */
+        private final Map<String, String> settings = new HashMap<>(Map.of("group.initial.rebalance.delay.ms", "0"));
+
         private int count;
         private List<Integer> ports = List.of();
         private Duration startTimeout = Duration.ofMinutes(2);
