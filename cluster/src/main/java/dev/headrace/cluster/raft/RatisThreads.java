@@ -2,18 +2,12 @@ package dev.headrace.cluster.raft;
 
 import java.util.List;
 import java.util.Timer;
-import org.apache.ratis.thirdparty.io.netty.util.concurrent.GlobalEventExecutor;
 import org.apache.ratis.util.MemoizedSupplier;
 import org.apache.ratis.util.TimeoutTimer;
 
 /** The threads that all of a JVM's Ratis servers share, and which Ratis offers no call to end. */
 public final class RatisThreads {
     private RatisThreads() {}
-
-    /** Whether it is that of Ratis's own copy of Netty, which ends a second after its last task. */
-    public static boolean isGlobalExecutor(Thread thread) {
-        return GlobalEventExecutor.INSTANCE.inEventLoop(thread);
-    }
 
     /** Only while no metadata log is open. The next one starts new timers. */
     public static void endTimers() {

@@ -1,7 +1,6 @@
 package dev.headrace.embedded.host;
 
 import dev.headrace.cluster.raft.RatisThreads;
-import io.netty.util.concurrent.GlobalEventExecutor;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
@@ -37,16 +36,19 @@ public final class SharedThreads {
     }
 
     private static List<Thread> look() {
-        ClassLoader server = SharedThreads.class.getClassLoader();
         return Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getContextClassLoader() == server || isNettys(thread))
+                .filter(SharedThreads::isTheServers)
                 .filter(thread -> !thread.equals(Thread.currentThread()) && !isTheJdks(thread))
                 .toList();
     }
 
-    /** Netty gives this one no class loader. */
-    private static boolean isNettys(Thread thread) {
-        return GlobalEventExecutor.INSTANCE.inEventLoop(thread) || RatisThreads.isGlobalExecutor(thread);
+    /**
+     * Netty's global thread has no context class loader, and the event loop that starts it has none meanwhile. Both are
+     * known by their class, which is Netty's own.
+     */
+    private static boolean isTheServers(Thread thread) {
+        ClassLoader server = SharedThreads.class.getClassLoader();
+        return thread.getClass().getClassLoader() == server || thread.getContextClassLoader() == server;
     }
 
     /** The JDK starts these on first use, from whichever thread that is, and keeps them. */
