@@ -11,11 +11,14 @@ import java.util.concurrent.CompletionException;
  * because an interrupt of the test's thread would close the node's files.
  */
 final class Call<T> {
+    /** They inherit this too, and are known by it when it is time for all of them to end. */
+    private static final ThreadGroup GROUP = new ThreadGroup("headrace-embedded");
+
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final Thread thread;
 
     Call(String name, ClassLoader server, Callable<T> task) {
-        thread = new Thread(null, () -> run(task), name, 0, false);
+        thread = new Thread(GROUP, () -> run(task), name, 0, false);
         thread.setContextClassLoader(server);
         thread.setDaemon(true);
         thread.start();

@@ -1,6 +1,7 @@
 package dev.headrace.embedded.host;
 
 import dev.headrace.cluster.raft.RatisThreads;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
@@ -12,7 +13,7 @@ public final class SharedThreads {
 
     private SharedThreads() {}
 
-    /** Only while no node runs. Netty's and gRPC's end by themselves, a second after their last task. */
+    /** Only while no node runs, and in the nodes' thread group. Netty's and gRPC's end by themselves, a second after their last task. */
     public static void end() throws InterruptedException {
         long startNanos = System.nanoTime();
         RatisThreads.endTimers();
@@ -27,28 +28,32 @@ public final class SharedThreads {
     }
 
     /**
-     * An event loop's last act is to start Netty's global thread. If it does so between the JDK's listing of threads and its
-     * reading of their stacks, a look shows neither of the two, so finding none counts only the second time.
+     * A thread's last act may be to start another. So this takes one list of them, where {@code getAllStackTraces} would drop
+     * the first once it has ended, and lack the second.
      */
     private static List<Thread> others() {
-        List<Thread> found = look();
-        return found.isEmpty() ? look() : found;
-    }
-
-    private static List<Thread> look() {
-        return Thread.getAllStackTraces().keySet().stream()
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        var threads = new Thread[2 * root.activeCount() + 100];
+        return Arrays.stream(threads, 0, root.enumerate(threads))
                 .filter(SharedThreads::isTheServers)
                 .filter(thread -> !thread.equals(Thread.currentThread()) && !isTheJdks(thread))
                 .toList();
     }
 
     /**
-     * Netty's global thread has no context class loader, and the event loop that starts it has none meanwhile. Both are
-     * known by their class, which is Netty's own.
+     * No one sign is enough. A thread has no context class loader while it starts Netty's global one, nor has that one; and
+     * one that a timer of the JDK has started is in that timer's group. A thread that has just ended is in none.
      */
     private static boolean isTheServers(Thread thread) {
         ClassLoader server = SharedThreads.class.getClassLoader();
-        return thread.getClass().getClassLoader() == server || thread.getContextClassLoader() == server;
+        ThreadGroup group = thread.getThreadGroup();
+        return group == null
+                || group.equals(Thread.currentThread().getThreadGroup())
+                || thread.getClass().getClassLoader() == server
+                || thread.getContextClassLoader() == server;
     }
 
     /** The JDK starts these on first use, from whichever thread that is, and keeps them. */
