@@ -39,7 +39,8 @@ public interface Log {
 
     /**
      * Sets what runs after the start, written, synced or compacted offset moves, the log is found damaged, or the store
-     * fails. It runs on a storage thread that holds no lock, and must not block.
+     * fails. Where appends are synced, a write may be announced only with its sync. The listener runs on a storage
+     * thread that holds no lock, and must not block.
      */
     void onChange(Runnable listener);
 

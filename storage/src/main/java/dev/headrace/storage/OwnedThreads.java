@@ -9,23 +9,29 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The four threads of a store that was given none. Each component has few tasks queued, which bounds the queues. */
+/** The threads of a store that was given none. Each component has few tasks queued, which bounds the queues. */
 final class OwnedThreads implements Scheduler {
-    private final ScheduledThreadPoolExecutor writer =
-            new ScheduledThreadPoolExecutor(1, named("writer"), new ThreadPoolExecutor.DiscardPolicy());
-    private final ExecutorService journal = single("journal");
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, named("timer"), new ThreadPoolExecutor.DiscardPolicy());
+    private final ThreadPair appending = new ThreadPair();
     private final ExecutorService checkpointer = single("checkpointer");
     private final ExecutorService cleaner = single("cleaner");
 
+    OwnedThreads() {
+        appending.start(named("appender"));
+    }
+
     StoreThreads threads() {
-        return new StoreThreads(this, journal, checkpointer, cleaner, System::nanoTime);
+        return new StoreThreads(this, appending.second(), checkpointer, cleaner, System::nanoTime);
     }
 
     /** Never interrupts: that would close the files that the threads are using. */
     void shutdown() {
-        writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        List.of(writer, journal, checkpointer, cleaner).forEach(ExecutorService::shutdown);
+        appending.shutdown();
+        timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        List.of(timer, checkpointer, cleaner).forEach(ExecutorService::shutdown);
     }
 
     @Override
@@ -40,13 +46,23 @@ final class OwnedThreads implements Scheduler {
 
     @Override
     public void execute(Runnable task) {
-        writer.execute(task);
+        appending.first().execute(task);
     }
 
     @Override
     public Timer schedule(long delayMs, Runnable task) {
-        Future<?> scheduled = writer.schedule(task, delayMs, TimeUnit.MILLISECONDS);
-        return () -> scheduled.cancel(false);
+        // A task that is cancelled while it waits behind the writer's others must not run either.
+        var cancelled = new AtomicBoolean();
+        Runnable unlessCancelled = () -> {
+            if (!cancelled.get()) {
+                task.run();
+            }
+        };
+        Future<?> scheduled = timer.schedule(() -> execute(unlessCancelled), delayMs, TimeUnit.MILLISECONDS);
+        return () -> {
+            cancelled.set(true);
+            scheduled.cancel(false);
+        };
     }
 
     private static ExecutorService single(String name) {

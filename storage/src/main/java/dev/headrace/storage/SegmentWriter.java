@@ -58,7 +58,12 @@ final class SegmentWriter {
             }
         }
         engine.journal.wake();
-        written.forEach(StoredLog::announce);
+        for (StoredLog log : written) {
+            // Where only a sync counts, its own announcement follows, and this one would wake a thread for nothing.
+            if (!log.settings().syncAppends() || !mayJournal(log)) {
+                log.announce();
+            }
+        }
     }
 
     private boolean mustWait(StoredLog log) {

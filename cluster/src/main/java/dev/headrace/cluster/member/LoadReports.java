@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class LoadReports {
     static final long INTERVAL_MS = 1000;
     /** A node with many replicas measures them less often. */
-    private static final int REPLICAS_PER_MS = 10;
+    private static final int REPLICAS_PER_MS = 4;
     /** Free space is never quite still, so it is news only once it has changed by this part of the disk. */
     private static final int SPACE_STEPS = 1000;
 
