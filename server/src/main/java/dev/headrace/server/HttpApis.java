@@ -46,8 +46,8 @@ final class HttpApis {
     private final Coordinators coordinators;
     private final Steering steering;
     private final FlowApi flow;
-    private final ViewApi views = new ViewApi();
-    private final TokenApi tokens = new TokenApi();
+    private final Serving<ViewApi.Parts> views = new Serving<>();
+    private final Serving<TokenIssuer> tokens = new Serving<>();
     private final Serving<Cluster> cluster = new Serving<>();
     private final Serving<UsageLookup> usage = new Serving<>();
     private final Serving<TopicViews> topics = new Serving<>();
@@ -69,12 +69,12 @@ final class HttpApis {
                         List.of(UsageLookup.route(usage)),
                         new TopicApi(topics).routes(),
                         new RecordApi(records).routes(),
-                        views.routes(),
+                        new ViewApi(views).routes(),
                         steering.routes(),
                         List.of(new LagApi(coordinators, lag, worker).route()),
                         new ClaimedApi(coordinators).routes(),
                         flow.routes(),
-                        tokens.routes(),
+                        new TokenApi(tokens).routes(),
                         new UserApi(cluster, hashing).routes(),
                         new AclApi(cluster).routes())
                 .flatMap(List::stream)
@@ -82,10 +82,10 @@ final class HttpApis {
     }
 
     void serveMetadata(Member member, ViewAdmin viewAdmin) {
-        views.start(member, viewAdmin);
-        teardown.add("the views' routes", views::stop);
-        tokens.answerFrom(new TokenIssuer(member, InstantSource.system(), new SecureRandom(), worker));
-        teardown.add("the tokens' routes", () -> tokens.answerFrom(null));
+
+        teardown.add("the views' routes", views.begin(new ViewApi.Parts(member, viewAdmin)));
+        var issuer = new TokenIssuer(member, InstantSource.system(), new SecureRandom(), worker);
+        teardown.add("the tokens' routes", tokens.begin(issuer));
         teardown.add("the routes of users and ACLs", cluster.begin(member));
     }
 

@@ -23,6 +23,7 @@ import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Groups;
 import dev.headrace.server.http.HttpService;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import dev.headrace.server.lag.LagMetrics;
 import dev.headrace.server.listeners.Listener;
 import dev.headrace.server.login.Sessions;
@@ -73,7 +74,7 @@ final class Startup {
     private final Metrics metrics = new Metrics();
     private final MaterialWatch tlsFiles = new MaterialWatch(Clock.systemUTC());
     private final Reporting reporting;
-    private final NodeApi nodeApi;
+    private final Serving<Member> nodeOperations = new Serving<>();
     private final Workers httpWorker = new Workers("http", 1);
     private final LoginService logins;
     private final HttpApis httpApis;
@@ -85,7 +86,7 @@ final class Startup {
         this.stop = stop;
         logins = new LoginService(config);
         reporting = new Reporting(NodeSettings.CATALOGUE, config.settings(), metrics);
-        nodeApi = new NodeApi(reporting);
+        var nodeApi = new NodeApi(reporting, nodeOperations);
         httpApis = new HttpApis(httpWorker, logins.hashing(), membership);
         List<Route> routes = Stream.of(reporting.routes(), nodeApi.routes(), httpApis.routes())
                 .flatMap(List::stream)
@@ -185,8 +186,7 @@ final class Startup {
         membership.add("the admission of others", admission.attend(log, member));
         membership.add("the reports", reporting);
         reporting.watch(log, member, peers.peers(Service.REPORTS));
-        nodeApi.answerFrom(member);
-        membership.add("the node operations", () -> nodeApi.answerFrom(null));
+        membership.add("the node operations", nodeOperations.begin(member));
 
         JournaledStore store = await(recovery);
         health.watch(store::failure);

@@ -20,7 +20,6 @@ final class Journal {
     private final Queue<JournalAppend> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong backlogBytes = new AtomicLong();
     private final Wakeup wakeup;
-    private final AtomicLong syncs = new AtomicLong();
     private final Durations syncTimes = new Durations();
     private final AtomicLong writtenBytes = new AtomicLong();
 
@@ -35,10 +34,6 @@ final class Journal {
 
     JournalRing ring() {
         return ring;
-    }
-
-    long syncs() {
-        return syncs.get();
     }
 
     Durations.Reading syncTimes() {
@@ -106,7 +101,6 @@ final class Journal {
         long startNanos = engine.threads.nanoTime().getAsLong();
         writtenBytes.addAndGet(ring.commit());
         syncTimes.add(engine.threads.nanoTime().getAsLong() - startNanos);
-        syncs.incrementAndGet();
     }
 
     private JournalAppend dequeue() {
@@ -121,10 +115,10 @@ final class Journal {
 
     /** Damage to the last write cannot be told from a torn tail, so a journal that falls idle adds an empty one. */
     void tick() throws IOException {
-        if (!closed && syncs.get() == syncsAtLastTick && !ring.isAttested() && ring.begin()) {
+        if (!closed && syncTimes().count() == syncsAtLastTick && !ring.isAttested() && ring.begin()) {
             commit();
         }
-        syncsAtLastTick = syncs.get();
+        syncsAtLastTick = syncTimes().count();
     }
 
     /** Drops what is queued. The writer must have stopped. */

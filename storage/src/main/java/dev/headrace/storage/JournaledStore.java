@@ -109,7 +109,6 @@ public final class JournaledStore implements LogStore {
 
     public StoreCounters counters() {
         return new StoreCounters(
-                engine.journal.syncs(),
                 engine.journal.syncTimes(),
                 engine.journal.writtenBytes(),
                 engine.space.writtenBytes(),

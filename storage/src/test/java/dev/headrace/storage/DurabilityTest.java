@@ -77,7 +77,7 @@ class DurabilityTest {
         node.advanceMs(Checkpointer.MAX_INTERVAL_MS);
 
         assertThat(log.syncedOffset()).isEqualTo(1);
-        assertThat(node.store.counters().journalSyncs()).isZero();
+        assertThat(node.store.counters().journalSyncTimes().count()).isZero();
     }
 
     @Test

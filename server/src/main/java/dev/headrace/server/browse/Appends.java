@@ -15,9 +15,9 @@ import dev.headrace.protocol.frames.RequestFrame;
 import dev.headrace.server.api.Call;
 import dev.headrace.server.api.Caller;
 import dev.headrace.server.api.PipelinedHandler;
+import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
-import dev.headrace.server.steering.Wire;
 import io.netty.buffer.ByteBufAllocator;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -82,7 +82,8 @@ public final class Appends {
                     "Partition " + partition.index()
                             + " has no leader, so nothing was written. See 'headrace cluster status'.");
         }
-        byte[] question = Wire.encoder()
+        byte[] question = CallFormat.GENERAL
+                .encoder()
                 .string(caller.principal().getPrincipalType())
                 .string(caller.principal().getName())
                 .bytes(caller.address().getAddress())
@@ -97,7 +98,7 @@ public final class Appends {
                         throw uncertain(
                                 Errors.REQUEST_TIMED_OUT, "Its leader, node " + leader.id() + ", did not answer.");
                     }
-                    return written(partition.index(), record, Wire.decode(answer, Result::read));
+                    return written(partition.index(), record, CallFormat.GENERAL.decode(answer, Result::read));
                 });
     }
 
@@ -138,7 +139,7 @@ public final class Appends {
 
     private CompletableFuture<byte[]> answer(byte[] question) {
         return completedFuture(question)
-                .thenComposeAsync(same -> start(Wire.decode(same, Question::read)), loop)
+                .thenComposeAsync(same -> start(CallFormat.GENERAL.decode(same, Question::read)), loop)
                 .thenApply(Appends::outcomeOf);
     }
 
@@ -167,7 +168,8 @@ public final class Appends {
         String message = result.recordErrors().isEmpty()
                 ? result.errorMessage()
                 : result.recordErrors().get(0).batchIndexErrorMessage();
-        return Wire.encoder()
+        return CallFormat.GENERAL
+                .encoder()
                 .int32(result.errorCode())
                 .string(requireNonNullElse(
                         message, Errors.forCode(result.errorCode()).message()))

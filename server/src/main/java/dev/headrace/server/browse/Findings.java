@@ -1,6 +1,6 @@
 package dev.headrace.server.browse;
 
-import dev.headrace.server.steering.Wire;
+import dev.headrace.server.calls.CallFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -74,7 +74,8 @@ final class Findings {
     }
 
     byte[] encode() {
-        return Wire.encoder()
+        return CallFormat.GENERAL
+                .encoder()
                 .list(records, (out, record) -> record.write(out))
                 .list(
                         stops.values(),
@@ -87,7 +88,7 @@ final class Findings {
 
     /** Takes what another has encoded. */
     void addEncoded(byte[] encoded) {
-        add(Wire.decode(
+        add(CallFormat.GENERAL.decode(
                 encoded,
                 in -> new Part(
                         in.list(Copied::read),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.headrace.cluster.Topic;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
-import dev.headrace.server.steering.Wire;
+import dev.headrace.server.calls.CallFormat;
 import java.util.List;
 import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
@@ -78,7 +78,8 @@ record Query(
     }
 
     byte[] encode() {
-        return Wire.encoder()
+        return CallFormat.GENERAL
+                .encoder()
                 .uuid(topicId)
                 .list(starts, (out, start) -> out.int32(start.partition()).int64(start.offset()))
                 .int64(timeMs)
@@ -92,7 +93,7 @@ record Query(
     }
 
     static Query decode(byte[] bytes) {
-        return Wire.decode(
+        return CallFormat.GENERAL.decode(
                 bytes,
                 in -> new Query(
                         in.uuid(),

@@ -10,13 +10,11 @@ import dev.headrace.server.filter.Expression;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.server.groups.Coordinators.Here;
 import dev.headrace.server.http.Problem;
-import io.netty.handler.codec.http.HttpResponseStatus;
+import dev.headrace.server.http.WorkLimit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,8 +31,8 @@ public final class Searches implements AutoCloseable {
     private final Here here;
     private final Filters filters;
     private final Executor thread;
-    private final Semaphore ofCallers = new Semaphore(MAX_UNDER_WAY);
-    private final Semaphore ofNodes = new Semaphore(MAX_UNDER_WAY);
+    private final WorkLimit ofCallers = new WorkLimit(MAX_UNDER_WAY, "searches");
+    private final WorkLimit ofNodes = new WorkLimit(MAX_UNDER_WAY, "searches");
     /** The steps of one search follow each other. */
     private volatile @Nullable Compiled last;
 
@@ -45,14 +43,12 @@ public final class Searches implements AutoCloseable {
         this.here = here;
         this.filters = filters;
         this.thread = thread;
-        here.calls().serve(Procedure.SEARCH, question -> admitted(ofNodes, () -> searchHere(Query.decode(question))));
+        here.calls().serve(Procedure.SEARCH, question -> ofNodes.admit(() -> searchHere(Query.decode(question))));
     }
 
     CompletableFuture<Findings> step(Query query, Topic topic, ClusterImage image) {
-        return admitted(
-                ofCallers,
-                () -> CompletableFuture.runAsync(() -> compile(query.where()), thread)
-                        .thenCompose(valid -> askLeaders(query, topic, image)));
+        return ofCallers.admit(() -> CompletableFuture.runAsync(() -> compile(query.where()), thread)
+                .thenCompose(valid -> askLeaders(query, topic, image)));
     }
 
     private CompletableFuture<Findings> askLeaders(Query query, Topic topic, ClusterImage image) {
@@ -102,16 +98,6 @@ public final class Searches implements AutoCloseable {
             last = known;
         }
         return known.expression();
-    }
-
-    private static <T> CompletableFuture<T> admitted(Semaphore room, Supplier<CompletableFuture<T>> work) {
-        if (!room.tryAcquire()) {
-            return CompletableFuture.failedFuture(new Problem(
-                    HttpResponseStatus.TOO_MANY_REQUESTS,
-                    "TOO_MANY_REQUESTS",
-                    "This node is working on " + MAX_UNDER_WAY + " searches. Ask again later."));
-        }
-        return completedFuture(work).thenCompose(Supplier::get).whenComplete((result, failure) -> room.release());
     }
 
     /** Before its thread is closed, whose late tasks run on the loop that gives them. */

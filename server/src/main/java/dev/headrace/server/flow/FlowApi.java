@@ -7,10 +7,10 @@ import dev.headrace.cluster.flow.FlowRule;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Coordinators.Here;
-import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import dev.headrace.server.steering.Pauses;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.acl.AclOperation;
-import org.jspecify.annotations.Nullable;
 
 /** The routes that show and change flow rules, and the permission that each needs. Any thread may call it. */
 public final class FlowApi {
@@ -27,7 +26,7 @@ public final class FlowApi {
 
     private final Coordinators coordinators;
     private final Executor worker;
-    private volatile @Nullable FlowViews views;
+    private final Serving<FlowViews> views = new Serving<>();
 
     public FlowApi(Coordinators coordinators, Executor worker) {
         this.coordinators = coordinators;
@@ -41,12 +40,12 @@ public final class FlowApi {
                 () -> here.cluster().image().flowRules(),
                 pauses::groupsOf,
                 here.groups().thread());
-        views = new FlowViews(here, new Survey(here, gate, worker), pauses, worker);
+        views.begin(new FlowViews(here, new Survey(here, gate, worker), pauses, worker));
         return gate;
     }
 
     public void stop() {
-        views = null;
+        views.end();
     }
 
     public List<Route> routes() {
@@ -56,7 +55,7 @@ public final class FlowApi {
                                 RULES,
                                 Permission.onCluster(AclOperation.DESCRIBE_CONFIGS),
                                 "The flow rules, and what each holds back",
-                                request -> views().list().thenApply(Reply::json))
+                                request -> views.get().list().thenApply(Reply::json))
                         .giving(FlowReplies.Listing.class),
                 Route.change(HttpMethod.PUT, RULE, alter, FlowAdmin.SET, "Make or replace a flow rule", FlowApi::set)
                         .shaped(FlowRequests.Put.class, FlowReplies.Changed.class),
@@ -83,9 +82,9 @@ public final class FlowApi {
                                 Route.API + "/groups/{group}/flow",
                                 Permission.onGroup(AclOperation.DESCRIBE),
                                 "The flow rules that hold a group back",
-                                coordinators.at(
-                                        (request, here) -> views().ofGroup(request.argument("group"), request.rights())
-                                                .thenApply(Reply::json)))
+                                coordinators.at((request, here) -> views.get()
+                                        .ofGroup(request.argument("group"), request.rights())
+                                        .thenApply(Reply::json)))
                         .giving(FlowReplies.OfGroup.class));
     }
 
@@ -110,13 +109,5 @@ public final class FlowApi {
         FlowRule rule = Objects.requireNonNull(change.after() != null ? change.after() : change.before());
         return Reply.json(new FlowReplies.Changed(
                 rule, change.before() != null, !Objects.equals(change.before(), change.after()), by.isDryRun()));
-    }
-
-    private FlowViews views() {
-        FlowViews serving = views;
-        if (serving == null) {
-            throw Problem.notReady();
-        }
-        return serving;
     }
 }

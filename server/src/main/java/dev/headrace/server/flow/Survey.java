@@ -7,6 +7,7 @@ import dev.headrace.cluster.format.FormatException;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.steer.Held;
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.flow.FlowReplies.HeldBack;
 import dev.headrace.server.groups.Coordinators.Here;
@@ -54,13 +55,15 @@ final class Survey {
 
     /** For these holders, by partition; or with none, the totals. */
     CompletableFuture<Findings> of(Collection<Held> holders) {
-        byte[] question = Wire.encoder().list(holders, Wire::writeHeld).finish();
+        byte[] question =
+                CallFormat.GENERAL.encoder().list(holders, Wire::writeHeld).finish();
         List<CompletableFuture<List<Line>>> answers = here.cluster().image().nodes().stream()
                 .filter(ClusterNode::isAlive)
                 .map(node -> node.id() == here.cluster().localNodeId()
                         ? answer(question)
                         : here.calls().call(node, Procedure.HELD_BACK, question))
-                .map(answer -> answer.thenApplyAsync(bytes -> Wire.decode(bytes, in -> in.list(Survey::read)), worker))
+                .map(answer -> answer.thenApplyAsync(
+                        bytes -> CallFormat.GENERAL.decode(bytes, in -> in.list(Survey::read)), worker))
                 .toList();
         return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
                 .handleAsync(
@@ -79,9 +82,11 @@ final class Survey {
         return CompletableFuture.supplyAsync(
                 () -> {
                     var wanted = new HashMap<ClientIdentity, Set<PartitionId>>();
-                    Wire.decode(question, in -> in.list(Wire::readHeld))
+                    CallFormat.GENERAL
+                            .decode(question, in -> in.list(Wire::readHeld))
                             .forEach(held -> wanted.put(held.client(), held.partitions()));
-                    return Wire.encoder()
+                    return CallFormat.GENERAL
+                            .encoder()
                             .list(sum(wanted).entrySet(), Survey::write)
                             .finish();
                 },

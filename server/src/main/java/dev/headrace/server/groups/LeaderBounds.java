@@ -1,14 +1,13 @@
 package dev.headrace.server.groups;
 
 import dev.headrace.cluster.Cluster;
-import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
-import dev.headrace.cluster.PartitionState;
 import dev.headrace.coordinator.claimed.LogBounds;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.replication.Replicas;
+import dev.headrace.server.calls.ByLeader;
 import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.calls.Procedure;
 import java.nio.ByteBuffer;
@@ -44,30 +43,19 @@ public final class LeaderBounds implements LogBounds.Source {
 
     @Override
     public CompletableFuture<Map<PartitionId, LogBounds>> of(Collection<PartitionId> partitions) {
-        ClusterImage image = cluster.image();
-        var byLeader = new HashMap<Integer, List<PartitionId>>();
-        for (PartitionId id : partitions) {
-            PartitionState state = image.partition(image.storedIn(id));
-            if (state != null) {
-                byLeader.computeIfAbsent(state.leader(), leader -> new ArrayList<>())
-                        .add(id);
-            }
-        }
         var found = new ConcurrentHashMap<PartitionId, LogBounds>();
-        var asked = new ArrayList<CompletableFuture<?>>();
-        byLeader.forEach((nodeId, led) -> {
-            ClusterNode node = image.node(nodeId);
-            if (nodeId == cluster.localNodeId()) {
-                found.putAll(here(led));
-            } else if (node != null) {
-                asked.add(ask(node, led).thenAccept(found::putAll));
-            }
-        });
-        return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+        return ByLeader.ask(
+                        cluster.image(),
+                        partitions,
+                        id -> id,
+                        (node, led) -> ask(node, led).thenAccept(found::putAll))
                 .thenApply(done -> found);
     }
 
     private CompletableFuture<Map<PartitionId, LogBounds>> ask(ClusterNode node, List<PartitionId> partitions) {
+        if (node.id() == cluster.localNodeId()) {
+            return CompletableFuture.completedFuture(here(partitions));
+        }
         ByteBuffer question = ByteBuffer.allocate(partitions.size() * ID_BYTES);
         partitions.forEach(id -> put(question, id));
         return calls.call(node, Procedure.LOG_BOUNDS, question.array())

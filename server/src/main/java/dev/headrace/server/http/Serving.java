@@ -9,7 +9,11 @@ public final class Serving<T> {
     /** Returns what undoes it. */
     public AutoCloseable begin(T running) {
         parts = running;
-        return () -> parts = null;
+        return this::end;
+    }
+
+    public void end() {
+        parts = null;
     }
 
     /** Throws {@link Problem#notReady} while there is none. */

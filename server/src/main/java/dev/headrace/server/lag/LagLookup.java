@@ -1,19 +1,17 @@
 package dev.headrace.server.lag;
 
-import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
-import dev.headrace.cluster.PartitionState;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
+import dev.headrace.server.calls.ByLeader;
+import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.filter.Filters;
 import dev.headrace.server.groups.Coordinators.Here;
-import dev.headrace.server.steering.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -51,24 +49,17 @@ public final class LagLookup implements AutoCloseable {
 
     /** Leaves out a position whose leader does not tell. */
     CompletableFuture<Map<Position, Lag>> of(Collection<Position> positions) {
-        ClusterImage image = here.cluster().image();
-        var byLeader = new HashMap<ClusterNode, List<Position>>();
-        for (Position position : positions) {
-            PartitionState state = image.partition(image.storedIn(position.partition()));
-            ClusterNode leader = state == null ? null : image.node(state.leader());
-            if (leader != null) {
-                byLeader.computeIfAbsent(leader, node -> new ArrayList<>()).add(position);
-            }
-        }
         var lags = new ConcurrentHashMap<Position, Lag>();
-        var asked = new ArrayList<CompletableFuture<?>>();
-        byLeader.forEach((node, led) -> asked.add(ask(node, led)
-                .thenAccept(all -> all.forEach(found -> lags.put(found.position(), found.lag())))
-                .exceptionally(failure -> {
-                    LOG.debug("Node {} did not measure lag", node.id(), failure);
-                    return null;
-                })));
-        return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+        return ByLeader.ask(
+                        here.cluster().image(),
+                        positions,
+                        Position::partition,
+                        (node, led) -> ask(node, led)
+                                .thenAccept(all -> all.forEach(found -> lags.put(found.position(), found.lag())))
+                                .exceptionally(failure -> {
+                                    LOG.debug("Node {} did not measure lag", node.id(), failure);
+                                    return null;
+                                }))
                 .thenApply(done -> lags);
     }
 
@@ -76,20 +67,23 @@ public final class LagLookup implements AutoCloseable {
         if (node.id() == here.cluster().localNodeId()) {
             return measure(positions);
         }
-        byte[] question = Wire.encoder()
+        byte[] question = CallFormat.GENERAL
+                .encoder()
                 .list(positions, (out, each) -> out.partition(each.partition()).int64(each.offset()))
                 .finish();
         return here.calls()
                 .call(node, Procedure.LAG, question)
-                .thenApply(answer -> Wire.decode(
+                .thenApply(answer -> CallFormat.GENERAL.decode(
                         answer,
                         in -> in.list(each -> new Found(
                                 new Position(each.partition(), each.int64()), new Lag(each.int64(), each.int64())))));
     }
 
     private CompletableFuture<byte[]> answer(byte[] question) {
-        return measure(Wire.decode(question, in -> in.list(each -> new Position(each.partition(), each.int64()))))
-                .thenApply(all -> Wire.encoder()
+        return measure(CallFormat.GENERAL.decode(
+                        question, in -> in.list(each -> new Position(each.partition(), each.int64()))))
+                .thenApply(all -> CallFormat.GENERAL
+                        .encoder()
                         .list(
                                 all,
                                 (out, found) -> out.partition(found.position().partition())

@@ -40,7 +40,10 @@ public record StorageMetrics(LogStore store, Replicas replicas) implements Metri
     }
 
     private static void report(Samples samples, StoreCounters work) {
-        samples.counter("headrace_journal_syncs_total", "Syncs of the journal", work.journalSyncs());
+        samples.counter(
+                "headrace_journal_syncs_total",
+                "Syncs of the journal",
+                work.journalSyncTimes().count());
         samples.histogram(
                 "headrace_journal_sync_seconds", "Time spent writing and syncing it", work.journalSyncTimes());
         samples.counter(

@@ -1,5 +1,6 @@
 package dev.headrace.server.metrics;
 
+import dev.headrace.protocol.Durations;
 import dev.headrace.server.network.Traffic;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -9,15 +10,11 @@ public record TrafficMetrics(Traffic traffic, LongSupplier bytesInFlight) implem
     @Override
     public void report(Samples samples) {
         for (ApiKeys api : ApiKeys.values()) {
-            long requests = traffic.requests(api);
-            if (requests > 0) {
-                samples.counter("headrace_requests_total", "Requests served", requests, "api", api.name);
+            Durations.Reading times = traffic.requestTimes(api);
+            if (times.count() > 0) {
+                samples.counter("headrace_requests_total", "Requests served", times.count(), "api", api.name);
                 samples.histogram(
-                        "headrace_request_seconds",
-                        "Time spent on requests, waiting included",
-                        traffic.requestTimes(api),
-                        "api",
-                        api.name);
+                        "headrace_request_seconds", "Time spent on requests, waiting included", times, "api", api.name);
             }
         }
         traffic.errors()

@@ -2,14 +2,12 @@ package dev.headrace.server.network;
 
 import dev.headrace.protocol.Durations;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** Counts what Kafka clients do, cheaply enough for the record path. Any thread may use it. */
 public final class Traffic {
-    private final LongAdder[] requests = perApi(LongAdder::new).toArray(LongAdder[]::new);
-    private final Durations[] requestTimes = perApi(Durations::new).toArray(Durations[]::new);
+    private final Durations[] requestTimes = onePerApi();
     private final LongAdder receivedBytes = new LongAdder();
     private final LongAdder sentBytes = new LongAdder();
     private final LongAdder openConnections = new LongAdder();
@@ -18,10 +16,10 @@ public final class Traffic {
     private final LongAdder unreadReplyBytes = new LongAdder();
     private final ReplyErrors errors = new ReplyErrors();
 
-    private static <T> Stream<T> perApi(Supplier<T> each) {
+    private static Durations[] onePerApi() {
         int highestId =
                 Stream.of(ApiKeys.values()).mapToInt(key -> key.id).max().orElseThrow();
-        return Stream.generate(each).limit(highestId + 1L);
+        return Stream.generate(Durations::new).limit(highestId + 1L).toArray(Durations[]::new);
     }
 
     void received(int bytes) {
@@ -29,7 +27,6 @@ public final class Traffic {
     }
 
     void served(ApiKeys key, long nanos, int replyBytes) {
-        requests[key.id].increment();
         requestTimes[key.id].add(nanos);
         sentBytes.add(replyBytes);
     }
@@ -62,10 +59,6 @@ public final class Traffic {
     /** The memory of replies that wait for their clients to read. */
     public long unreadReplyBytes() {
         return unreadReplyBytes.sum();
-    }
-
-    public long requests(ApiKeys key) {
-        return requests[key.id].sum();
     }
 
     /** The time from when each request was started until its reply was ready to send. */

@@ -19,6 +19,7 @@ import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import dev.headrace.server.report.NodeNames;
 import dev.headrace.server.report.Reporting;
 import io.netty.handler.codec.http.HttpMethod;
@@ -28,27 +29,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.apache.kafka.common.acl.AclOperation;
-import org.jspecify.annotations.Nullable;
 
 /** The routes that change nodes, and the permission that each needs. Any thread may call it. */
-public final class NodeApi {
+public record NodeApi(Reporting reporting, Serving<Member> serving) {
     private static final String DRAIN = "node.drain";
     private static final String RESUME = "node.resume";
     private static final String REMOVE = "node.remove";
     private static final String CANCEL = "node.cancel-removal";
     private static final String HEAL = "node.heal";
-
-    private final Reporting reporting;
-    private volatile @Nullable Member member;
-
-    public NodeApi(Reporting reporting) {
-        this.reporting = reporting;
-    }
-
-    /** While there is none, every route answers 503. */
-    public void answerFrom(@Nullable Member running) {
-        member = running;
-    }
 
     public List<Route> routes() {
         return List.of(
@@ -150,8 +138,8 @@ public final class NodeApi {
     }
 
     private Member member() {
-        Member running = member;
-        if (running == null || !running.image().isFormed()) {
+        Member running = serving.get();
+        if (!running.image().isFormed()) {
             throw Problem.notReady();
         }
         return running;

@@ -12,14 +12,14 @@ import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
-import org.jspecify.annotations.Nullable;
 
 /** The routes that describe the cluster and its nodes, and the permission that each needs. Any thread may call it. */
-final class ClusterApi {
+record ClusterApi(Catalogue nodeCatalogue, Settings nodeSettings, Serving<Reports> source) {
     private static final Permission DESCRIBE = Permission.onCluster(AclOperation.DESCRIBE);
     private static final Permission DESCRIBE_CONFIGS = Permission.onCluster(AclOperation.DESCRIBE_CONFIGS);
     private static final Permission ALTER_CONFIGS = Permission.onCluster(AclOperation.ALTER_CONFIGS);
@@ -27,20 +27,6 @@ final class ClusterApi {
     /** Runs on the worker, and gives JSON. */
     private interface Query {
         CompletableFuture<String> json(Reports reports, Request request);
-    }
-
-    private final Catalogue nodeCatalogue;
-    private final Settings nodeSettings;
-    private volatile @Nullable Reports source;
-
-    ClusterApi(Catalogue nodeCatalogue, Settings nodeSettings) {
-        this.nodeCatalogue = nodeCatalogue;
-        this.nodeSettings = nodeSettings;
-    }
-
-    /** While there is none, every route answers 503. */
-    void answerFrom(@Nullable Reports reports) {
-        source = reports;
     }
 
     List<Route> routes() {
@@ -106,8 +92,8 @@ final class ClusterApi {
     }
 
     private CompletableFuture<Reply> answer(Query query, Request request) {
-        Reports reports = source;
-        if (reports == null || !reports.image().isFormed()) {
+        Reports reports = source.get();
+        if (!reports.image().isFormed()) {
             throw Problem.notReady();
         }
         return reports.admit(() -> query.json(reports, request)).thenApply(Reply::jsonText);

@@ -11,6 +11,7 @@ import dev.headrace.protocol.peer.Peers;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import dev.headrace.server.metrics.Metrics;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.ArrayDeque;
@@ -39,13 +40,14 @@ public final class Reporting implements AutoCloseable {
             1, new DefaultThreadFactory("headrace-reports", true), new ThreadPoolExecutor.DiscardPolicy());
 
     private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final Serving<Reports> served = new Serving<>();
     private final ClusterApi api;
     private final Metrics metrics;
     private @Nullable Reports reports;
     private volatile @Nullable Audit audit;
 
     public Reporting(Catalogue nodeCatalogue, Settings nodeSettings, Metrics metrics) {
-        this.api = new ClusterApi(nodeCatalogue, nodeSettings);
+        this.api = new ClusterApi(nodeCatalogue, nodeSettings, served);
         this.metrics = metrics;
         worker.setRemoveOnCancelPolicy(true);
         worker.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -92,7 +94,7 @@ public final class Reporting implements AutoCloseable {
         reports = new Reports(log, member, peers, worker);
         audit = new Audit(member, peers.loop(), Uuid::randomUuid);
         reports.answerOtherNodes();
-        api.answerFrom(reports);
+        served.begin(reports);
         metrics.add(new ReplicationMetrics(log));
         var switches = new LogSwitches(reports, worker);
         undo.push(switches::restore);
@@ -117,7 +119,7 @@ public final class Reporting implements AutoCloseable {
 
     @Override
     public void close() throws InterruptedException, TimeoutException {
-        api.answerFrom(null);
+        served.end();
         Audit open = audit;
         audit = null;
         if (open != null) {

@@ -14,6 +14,7 @@ import dev.headrace.replication.ReplicaReport;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.http.Json;
 import dev.headrace.server.http.Problem;
+import dev.headrace.server.http.WorkLimit;
 import dev.headrace.server.report.ReportLinks.Question;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -47,7 +47,7 @@ final class Reports {
     private final Member member;
     private final ReportLinks links;
     private final Executor worker;
-    private final Semaphore underWay = new Semaphore(MAX_UNDER_WAY);
+    private final WorkLimit underWay = new WorkLimit(MAX_UNDER_WAY, "reports");
     private volatile @Nullable Replicas replicas;
 
     Reports(RatisLog log, Member member, Peers peers, Executor worker) {
@@ -79,15 +79,7 @@ final class Reports {
 
     /** Starts the work on the worker, unless too much is under way. */
     <T> CompletableFuture<T> admit(Supplier<CompletableFuture<T>> work) {
-        if (!underWay.tryAcquire()) {
-            return CompletableFuture.failedFuture(new Problem(
-                    HttpResponseStatus.TOO_MANY_REQUESTS,
-                    "TOO_MANY_REQUESTS",
-                    "This node is working on " + MAX_UNDER_WAY + " reports. Ask again later."));
-        }
-        return completedFuture(work)
-                .thenComposeAsync(Supplier::get, worker)
-                .whenComplete((result, failure) -> underWay.release());
+        return underWay.admit(() -> completedFuture(work).thenComposeAsync(Supplier::get, worker));
     }
 
     /** Takes a census, and reads it on the worker. */

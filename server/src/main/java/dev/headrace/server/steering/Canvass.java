@@ -9,6 +9,7 @@ import dev.headrace.cluster.format.Encoder;
 import dev.headrace.coordinator.group.Group;
 import dev.headrace.coordinator.group.GroupHost;
 import dev.headrace.coordinator.steer.Held;
+import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ final class Canvass {
     CompletableFuture<Answers<Listed>> groups(Set<Uuid> topicIds) {
         return ask(
                 Procedure.LIST_GROUPS,
-                Wire.encoder().list(topicIds, Encoder::uuid).finish(),
+                CallFormat.GENERAL.encoder().list(topicIds, Encoder::uuid).finish(),
                 in -> new Listed(in.string(), in.string(), in.string()));
     }
 
@@ -61,12 +62,12 @@ final class Canvass {
     CompletableFuture<Answers<Held>> held(Set<Uuid> topicIds) {
         return ask(
                 Procedure.LIST_HOLDERS,
-                Wire.encoder().list(topicIds, Encoder::uuid).finish(),
+                CallFormat.GENERAL.encoder().list(topicIds, Encoder::uuid).finish(),
                 Wire::readHeld);
     }
 
     private CompletableFuture<byte[]> answer(Procedure procedure, byte[] question) {
-        Set<Uuid> topicIds = Set.copyOf(Wire.decode(question, in -> in.list(Decoder::uuid)));
+        Set<Uuid> topicIds = Set.copyOf(CallFormat.GENERAL.decode(question, in -> in.list(Decoder::uuid)));
         if (procedure == Procedure.LIST_GROUPS) {
             return gather(
                     (host, groupId, group) -> topicIds.isEmpty() || reads(host, groupId, group, topicIds)
@@ -97,7 +98,8 @@ final class Canvass {
             }
         }
         return merge(parts)
-                .thenApply(all -> Wire.encoder()
+                .thenApply(all -> CallFormat.GENERAL
+                        .encoder()
                         .list(all.items(), writer)
                         .bool(all.complete())
                         .finish());
@@ -111,7 +113,8 @@ final class Canvass {
                 .map(nodeId -> Optional.ofNullable(image.node(nodeId))
                         .map(node -> call(node, procedure, question)
                                 .thenApplyAsync(
-                                        bytes -> Wire.decode(bytes, in -> new Answers<>(in.list(item), in.bool())),
+                                        bytes -> CallFormat.GENERAL.decode(
+                                                bytes, in -> new Answers<>(in.list(item), in.bool())),
                                         worker))
                         .orElseGet(() -> CompletableFuture.completedFuture(new Answers<>(List.of(), false))))
                 .toList());

@@ -6,10 +6,10 @@ import dev.headrace.cluster.controller.GroupAdmin;
 import dev.headrace.server.api.Permission;
 import dev.headrace.server.groups.Coordinators;
 import dev.headrace.server.groups.Coordinators.Here;
-import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +27,7 @@ public final class Steering {
 
     private final Coordinators coordinators;
     private final Executor worker;
-    private volatile @Nullable Parts parts;
+    private final Serving<Parts> parts = new Serving<>();
 
     /** Long replies are put together on the worker. */
     public Steering(Coordinators coordinators, Executor worker) {
@@ -43,16 +43,16 @@ public final class Steering {
     public Pauses start(Here here, Executor disk) {
         var pauses = new Pauses(here);
         var canvass = new Canvass(here, worker);
-        parts = new Parts(
+        parts.begin(new Parts(
                 here,
                 new GroupViews(here, canvass, pauses, worker),
                 new Pausing(here, canvass, pauses),
-                new Seeking(here, disk, worker));
+                new Seeking(here, disk, worker)));
         return pauses;
     }
 
     public void stop() {
-        parts = null;
+        parts.end();
     }
 
     /** A resumption and a policy are only metadata, so they work while the group has no coordinator. */
@@ -63,7 +63,8 @@ public final class Steering {
                                 Route.API + "/groups",
                                 Permission.onEach(AclOperation.DESCRIBE, ResourceType.GROUP),
                                 "The consumer groups",
-                                request -> parts().views()
+                                request -> parts.get()
+                                        .views()
                                         .list(request.query("topic"), request.rights())
                                         .thenApply(Reply::json))
                         .withQuery("topic")
@@ -72,7 +73,8 @@ public final class Steering {
                                 GROUP,
                                 describe,
                                 "One group",
-                                atCoordinator(request -> parts().views()
+                                atCoordinator(request -> parts.get()
+                                        .views()
                                         .describe(request.argument("group"), request.rights())
                                         .thenApply(Reply::json)))
                         .giving(GroupReplies.Detail.class),
@@ -113,7 +115,8 @@ public final class Steering {
         GroupRequests.Seek body = request.body(GroupRequests.Seek.class);
         Auditor by = request.auditor(body.dryRun(), body.cluster());
         checkSees(request, body.topics());
-        return parts().seeking()
+        return parts.get()
+                .seeking()
                 .seek(groupOf(request), body, request.rights(), by)
                 .thenApply(Reply::json);
     }
@@ -122,7 +125,8 @@ public final class Steering {
         GroupRequests.Pause body = request.body(GroupRequests.Pause.class);
         Auditor by = request.auditor(body.dryRun(), body.cluster());
         checkSees(request, body.topics());
-        return parts().pausing()
+        return parts.get()
+                .pausing()
                 .pause(groupOf(request), GroupRequests.named(body.topics()), by)
                 .thenApply(Reply::json);
     }
@@ -151,7 +155,8 @@ public final class Steering {
     private CompletableFuture<Reply> delete(Request request) {
         Auditor by = request.auditor(request.queryFlag("dryRun"), request.query("cluster"));
         String groupId = request.argument("group");
-        return parts().here()
+        return parts.get()
+                .here()
                 .groups()
                 .delete(groupId, by.isDryRun())
                 .thenCompose(offsets -> by.made(List.of(new Deed(GroupAdmin.DELETE, groupId, "")))
@@ -169,13 +174,5 @@ public final class Steering {
         String groupId = request.argument("group");
         GroupAdmin.checkId(groupId);
         return groupId;
-    }
-
-    private Parts parts() {
-        Parts serving = parts;
-        if (serving == null) {
-            throw Problem.notReady();
-        }
-        return serving;
     }
 }

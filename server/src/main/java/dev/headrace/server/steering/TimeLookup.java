@@ -1,19 +1,18 @@
 package dev.headrace.server.steering;
 
-import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
-import dev.headrace.cluster.PartitionState;
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.replication.PartitionLeader;
+import dev.headrace.server.calls.ByLeader;
+import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -41,20 +40,14 @@ final class TimeLookup {
 
     /** Gives the end of a log that has no such record, and leaves out a partition whose leader does not tell. */
     CompletableFuture<Map<PartitionId, Long>> offsetsAt(long timeMs, Collection<PartitionId> partitions) {
-        ClusterImage image = here.cluster().image();
-        var byLeader = new HashMap<ClusterNode, List<PartitionId>>();
-        for (PartitionId id : partitions) {
-            PartitionState state = image.partition(image.storedIn(id));
-            ClusterNode leader = state == null ? null : image.node(state.leader());
-            if (leader != null) {
-                byLeader.computeIfAbsent(leader, node -> new ArrayList<>()).add(id);
-            }
-        }
         var offsets = new ConcurrentHashMap<PartitionId, Long>();
-        var asked = new ArrayList<CompletableFuture<?>>();
-        byLeader.forEach((node, led) -> asked.add(ask(node, new Question(timeMs, led))
-                .thenAccept(all -> all.forEach(found -> offsets.put(found.partition(), found.offset())))));
-        return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+        return ByLeader.ask(
+                        here.cluster().image(),
+                        partitions,
+                        id -> id,
+                        (node, led) -> ask(node, new Question(timeMs, led))
+                                .thenAccept(
+                                        all -> all.forEach(found -> offsets.put(found.partition(), found.offset()))))
                 .thenApply(done -> offsets);
     }
 
@@ -62,14 +55,15 @@ final class TimeLookup {
         if (node.id() == here.cluster().localNodeId()) {
             return CompletableFuture.supplyAsync(() -> lookUp(question), disk);
         }
-        byte[] content = Wire.encoder()
+        byte[] content = CallFormat.GENERAL
+                .encoder()
                 .int64(question.timeMs())
                 .list(question.partitions(), Encoder::partition)
                 .finish();
         return here.calls()
                 .call(node, Procedure.OFFSETS_AT_TIME, content)
-                .thenApply(answer ->
-                        Wire.decode(answer, in -> in.list(each -> new Found(each.partition(), each.int64()))))
+                .thenApply(answer -> CallFormat.GENERAL.decode(
+                        answer, in -> in.list(each -> new Found(each.partition(), each.int64()))))
                 .exceptionally(failure -> {
                     LOG.debug("Node {} did not look up a time", node.id(), failure);
                     return List.of();
@@ -77,9 +71,11 @@ final class TimeLookup {
     }
 
     private CompletableFuture<byte[]> answer(byte[] content) {
-        Question question = Wire.decode(content, in -> new Question(in.int64(), in.list(Decoder::partition)));
+        Question question =
+                CallFormat.GENERAL.decode(content, in -> new Question(in.int64(), in.list(Decoder::partition)));
         return CompletableFuture.supplyAsync(
-                () -> Wire.encoder()
+                () -> CallFormat.GENERAL
+                        .encoder()
                         .list(
                                 lookUp(question),
                                 (out, found) -> out.partition(found.partition()).int64(found.offset()))

@@ -1,37 +1,22 @@
 package dev.headrace.server.steering;
 
+import static dev.headrace.server.calls.CallFormat.GENERAL;
+
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.cluster.format.FormatException;
 import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.steer.Announcement;
 import dev.headrace.coordinator.steer.Held;
-import java.io.UncheckedIOException;
 import java.util.Set;
 
 /** How the calls between nodes that steer readers are written. */
 public final class Wire {
-    /** "HRST". */
-    private static final int MAGIC = 0x48525354;
-
-    private static final int VERSION = 1;
 
     private Wire() {}
 
-    public static Encoder encoder() {
-        return new Encoder(MAGIC, VERSION);
-    }
-
-    public static <T> T decode(byte[] bytes, Decoder.Reader<T> fields) {
-        try {
-            return Decoder.decode(bytes, MAGIC, VERSION, fields);
-        } catch (FormatException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     static byte[] of(Announcement announcement) {
-        return encoder()
+        return GENERAL.encoder()
                 .int32(announcement.partition())
                 .int32(announcement.leaderEpoch())
                 .int64(announcement.version())
@@ -40,7 +25,8 @@ public final class Wire {
     }
 
     static Announcement announcement(byte[] bytes) {
-        return decode(bytes, in -> new Announcement(in.int32(), in.int32(), in.int64(), in.list(Wire::readHeld)));
+        return GENERAL.decode(
+                bytes, in -> new Announcement(in.int32(), in.int32(), in.int64(), in.list(Wire::readHeld)));
     }
 
     public static void writeHeld(Encoder out, Held held) {

@@ -7,6 +7,7 @@ import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that issue and revoke tokens, and the one that tells callers who they are. Any thread may call it. */
-public final class TokenApi {
+public record TokenApi(Serving<TokenIssuer> issuer) {
     private static final String TOKENS = Route.API + "/tokens";
     private static final String REVOKE = "token.revoke";
     private static final long DEFAULT_LIFETIME_SECONDS = 900;
@@ -36,13 +37,6 @@ public final class TokenApi {
     record Revocation(boolean dryRun, @Nullable String cluster) {}
 
     record Revoked(boolean dryRun) {}
-
-    private volatile @Nullable TokenIssuer issuer;
-
-    /** With null, and until it is called, tokens are neither issued nor revoked: the reply is 503. */
-    public void answerFrom(@Nullable TokenIssuer next) {
-        issuer = next;
-    }
 
     public List<Route> routes() {
         return List.of(
@@ -72,7 +66,7 @@ public final class TokenApi {
 
     private CompletableFuture<Reply> issue(Request request) {
         Wanted wanted = request.body(Wanted.class);
-        TokenIssuer serving = issuer();
+        TokenIssuer serving = issuer.get();
         User user = request.passwordHolder();
         if (user == null) {
             // A token that could buy the next would never end.
@@ -87,20 +81,12 @@ public final class TokenApi {
 
     private CompletableFuture<Reply> revoke(Request request) {
         Revocation body = request.body(Revocation.class);
-        TokenIssuer serving = issuer();
+        TokenIssuer serving = issuer.get();
         return request.auditor(body.dryRun(), body.cluster())
                 .carryOut(new Deed(REVOKE, "", ""), image -> serving.nextKey(image.logins(), true))
                 .thenApply(outcome -> {
                     outcome.require();
                     return Reply.json(new Revoked(body.dryRun()));
                 });
-    }
-
-    private TokenIssuer issuer() {
-        TokenIssuer serving = issuer;
-        if (serving == null) {
-            throw Problem.notReady();
-        }
-        return serving;
     }
 }

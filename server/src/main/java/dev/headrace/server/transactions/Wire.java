@@ -1,26 +1,24 @@
 package dev.headrace.server.transactions;
 
+import static dev.headrace.server.calls.CallFormat.TRANSACTIONS;
+
 import dev.headrace.cluster.format.Decoder;
 import dev.headrace.cluster.format.Encoder;
 import dev.headrace.cluster.format.FormatException;
 import dev.headrace.coordinator.markers.Delivery;
 import dev.headrace.coordinator.transaction.Enrolment;
 import dev.headrace.protocol.records.Marker;
-import java.io.UncheckedIOException;
 import java.util.List;
 import org.apache.kafka.common.protocol.Errors;
 
 /** How this package's calls between nodes are written. */
 final class Wire {
-    /** "HRTX". */
-    private static final int MAGIC = 0x48525458;
-
-    private static final int VERSION = 1;
 
     private Wire() {}
 
     static byte[] of(Enrolment enrolment) {
-        return encoder()
+        return TRANSACTIONS
+                .encoder()
                 .string(enrolment.transactionalId())
                 .int64(enrolment.producerId())
                 .int32(enrolment.producerEpoch())
@@ -30,29 +28,33 @@ final class Wire {
     }
 
     static Enrolment enrolment(byte[] bytes) {
-        return decode(
+        return TRANSACTIONS.decode(
                 bytes,
                 in -> new Enrolment(
                         in.string(), in.int64(), (short) in.int32(), in.list(Decoder::partition), in.bool()));
     }
 
     static byte[] of(Delivery delivery) {
-        return encoder()
+        return TRANSACTIONS
+                .encoder()
                 .int64(delivery.number())
                 .list(delivery.items(), Wire::writeItem)
                 .finish();
     }
 
     static Delivery delivery(byte[] bytes) {
-        return decode(bytes, in -> new Delivery(in.int64(), in.list(Wire::readItem)));
+        return TRANSACTIONS.decode(bytes, in -> new Delivery(in.int64(), in.list(Wire::readItem)));
     }
 
     static byte[] ofErrors(List<Errors> errors) {
-        return encoder().list(errors, (out, error) -> out.int32(error.code())).finish();
+        return TRANSACTIONS
+                .encoder()
+                .list(errors, (out, error) -> out.int32(error.code()))
+                .finish();
     }
 
     static List<Errors> errors(byte[] bytes) {
-        return decode(bytes, in -> in.list(code -> Errors.forCode((short) code.int32())));
+        return TRANSACTIONS.decode(bytes, in -> in.list(code -> Errors.forCode((short) code.int32())));
     }
 
     private static void writeItem(Encoder out, Delivery.Item item) {
@@ -73,17 +75,5 @@ final class Wire {
                 new Marker(in.int64(), (short) in.int32(), in.bool(), in.int32(), in.bool()),
                 in.partition(),
                 in.int32());
-    }
-
-    private static Encoder encoder() {
-        return new Encoder(MAGIC, VERSION);
-    }
-
-    private static <T> T decode(byte[] bytes, Decoder.Reader<T> fields) {
-        try {
-            return Decoder.decode(bytes, MAGIC, VERSION, fields);
-        } catch (FormatException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -7,12 +7,12 @@ import dev.headrace.cluster.format.FormatException;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.replication.Replicas;
 import dev.headrace.server.api.Permission;
+import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Route;
 import dev.headrace.server.http.Serving;
-import dev.headrace.server.steering.Wire;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -55,7 +55,7 @@ public final class UsageLookup {
     }
 
     private CompletableFuture<Usage> ofNodes() {
-        return askAll(Procedure.USAGE, Wire.encoder().finish(), UsageLookup::readNode)
+        return askAll(Procedure.USAGE, CallFormat.GENERAL.encoder().finish(), UsageLookup::readNode)
                 .thenApply(Usage::new);
     }
 
@@ -66,7 +66,10 @@ public final class UsageLookup {
 
     /** Every copy of the topic's partitions. */
     public CompletableFuture<List<Size>> ofTopic(Uuid topicId) {
-        return askAll(Procedure.SIZES, Wire.encoder().uuid(topicId).finish(), UsageLookup::readSizes)
+        return askAll(
+                        Procedure.SIZES,
+                        CallFormat.GENERAL.encoder().uuid(topicId).finish(),
+                        UsageLookup::readSizes)
                 .thenApply(byNode -> byNode.stream().flatMap(List::stream).toList());
     }
 
@@ -85,7 +88,7 @@ public final class UsageLookup {
         return CompletableFuture.allOf(asked)
                 .thenApplyAsync(
                         done -> answers.values().stream()
-                                .map(answer -> Wire.decode(answer, reader))
+                                .map(answer -> CallFormat.GENERAL.decode(answer, reader))
                                 .toList(),
                         worker);
     }
@@ -98,13 +101,16 @@ public final class UsageLookup {
 
     private CompletableFuture<byte[]> answer(Procedure procedure, byte[] question) {
         return CompletableFuture.supplyAsync(
-                () -> procedure == Procedure.USAGE ? ownUsage() : ownSizes(Wire.decode(question, Decoder::uuid)),
+                () -> procedure == Procedure.USAGE
+                        ? ownUsage()
+                        : ownSizes(CallFormat.GENERAL.decode(question, Decoder::uuid)),
                 worker);
     }
 
     private byte[] ownUsage() {
         NodeLoad load = here.replicas().load();
-        return Wire.encoder()
+        return CallFormat.GENERAL
+                .encoder()
                 .int32(here.cluster().localNodeId())
                 .int64(load.totalBytes())
                 .int64(load.usableBytes())
@@ -137,7 +143,8 @@ public final class UsageLookup {
                         ? replicas.leader(status.id()) != null
                         : status.id().topicId().equals(topicId))
                 .toList();
-        return Wire.encoder()
+        return CallFormat.GENERAL
+                .encoder()
                 .int32(here.cluster().localNodeId())
                 .list(wanted, (out, status) -> out.partition(status.id()).int64(status.sizeBytes()))
                 .finish();

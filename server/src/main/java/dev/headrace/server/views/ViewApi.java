@@ -13,10 +13,10 @@ import dev.headrace.cluster.controller.ViewAdmin;
 import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Text;
 import dev.headrace.server.api.Permission;
-import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.Reply;
 import dev.headrace.server.http.Request;
 import dev.headrace.server.http.Route;
+import dev.headrace.server.http.Serving;
 import dev.headrace.server.views.ViewCalls.Changed;
 import dev.headrace.server.views.ViewCalls.Described;
 import dev.headrace.server.views.ViewCalls.Listing;
@@ -28,25 +28,13 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.resource.ResourceType;
-import org.jspecify.annotations.Nullable;
 
 /** The routes that create, show and delete views, and the permission that each needs. Any thread may call it. */
-public final class ViewApi {
+public record ViewApi(Serving<Parts> parts) {
     private static final String VIEWS = Route.API + "/views";
     private static final String VIEW = VIEWS + "/{view}";
 
-    private record Parts(Cluster cluster, ViewAdmin admin) {}
-
-    private volatile @Nullable Parts parts;
-
-    /** Until this, and after {@link #stop}, every route answers 503. */
-    public void start(Cluster cluster, ViewAdmin admin) {
-        parts = new Parts(cluster, admin);
-    }
-
-    public void stop() {
-        parts = null;
-    }
+    public record Parts(Cluster cluster, ViewAdmin admin) {}
 
     public List<Route> routes() {
         Permission describe = Permission.onTopic(AclOperation.DESCRIBE_CONFIGS);
@@ -79,7 +67,7 @@ public final class ViewApi {
     }
 
     private CompletableFuture<Reply> list(Request request) {
-        ClusterImage image = parts().cluster().image();
+        ClusterImage image = parts.get().cluster().image();
         String source = request.query("source");
         Rights rights = request.rights();
         if (source != null) {
@@ -95,7 +83,7 @@ public final class ViewApi {
     }
 
     private CompletableFuture<Reply> describe(Request request) {
-        ClusterImage image = parts().cluster().image();
+        ClusterImage image = parts.get().cluster().image();
         return completedFuture(Reply.json(Described.of(named(request, image), image)));
     }
 
@@ -106,7 +94,7 @@ public final class ViewApi {
             throw request.auditor(false).refused(new Deed(ViewAdmin.CREATE, body.name(), ""), refusal);
         }
         Auditor by = request.auditor(body.dryRun(), body.cluster());
-        return parts().admin().create(List.of(body.asTopic()), by).thenApply(creations -> {
+        return parts.get().admin().create(List.of(body.asTopic()), by).thenApply(creations -> {
             ViewAdmin.Creation creation = creations.get(0);
             creation.outcome().require();
             Described view = Described.of(Objects.requireNonNull(creation.view()), creation.plannedOn());
@@ -115,7 +103,7 @@ public final class ViewApi {
     }
 
     private CompletableFuture<Reply> delete(Request request) {
-        ClusterImage image = parts().cluster().image();
+        ClusterImage image = parts.get().cluster().image();
         Auditor by = request.auditor(request.queryFlag("dryRun"), request.query("cluster"));
         View view = named(request, image);
         String id = request.query("id");
@@ -144,13 +132,5 @@ public final class ViewApi {
                                     + " is a topic that stores records, not a view. See 'headrace view list'.");
         }
         return view;
-    }
-
-    private Parts parts() {
-        Parts serving = parts;
-        if (serving == null) {
-            throw Problem.notReady();
-        }
-        return serving;
     }
 }

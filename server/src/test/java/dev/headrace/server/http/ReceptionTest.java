@@ -38,8 +38,9 @@ class ReceptionTest {
 
     @BeforeEach
     void serve() {
-        var api = new TokenApi();
-        api.answerFrom(new TokenIssuer(cluster, InstantSource.system(), new Random(2), Runnable::run));
+        var issuer = new Serving<TokenIssuer>();
+        var api = new TokenApi(issuer);
+        issuer.begin(new TokenIssuer(cluster, InstantSource.system(), new Random(2), Runnable::run));
         var authenticator = new Authenticator(
                 () -> cluster.image().logins(),
                 task -> {
