@@ -90,7 +90,7 @@ abstract class RecoveryFuzz implements FuzzTarget {
     }
 
     @Override
-    public long allowedBytes(int inputBytes) {
+    public long allowedBytes(byte[] input) {
         return 16 << 20;
     }
 

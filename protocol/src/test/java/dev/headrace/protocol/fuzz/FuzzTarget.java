@@ -15,7 +15,7 @@ public interface FuzzTarget {
     void run(byte[] input) throws Exception;
 
     /** What {@link #run} may allocate on the heap, its own checks included. */
-    long allowedBytes(int inputBytes);
+    long allowedBytes(byte[] input);
 
     /** An input that begins with bytes which choose how the rest is used. */
     static byte[] input(byte[] rest, int... choices) {

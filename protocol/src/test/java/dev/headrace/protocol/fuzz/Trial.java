@@ -47,7 +47,7 @@ public final class Trial implements AutoCloseable {
     }
 
     void run(byte[] input) throws Exception {
-        long allowedBytes = target.allowedBytes(input.length);
+        long allowedBytes = target.allowedBytes(input);
         // The first input to take a path also pays for loading its classes.
         if (allocatedBytes(input) > allowedBytes) {
             assertThat(allocatedBytes(input)).as("bytes allocated").isLessThanOrEqualTo(allowedBytes);

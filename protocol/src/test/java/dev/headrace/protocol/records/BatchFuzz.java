@@ -89,8 +89,8 @@ public final class BatchFuzz implements FuzzTarget {
     }
 
     @Override
-    public long allowedBytes(int inputBytes) {
-        return CODEC_BYTES + 256L * (inputBytes + INFLATION_LIMIT_BYTES);
+    public long allowedBytes(byte[] input) {
+        return CODEC_BYTES + 256L * (input.length + INFLATION_LIMIT_BYTES);
     }
 
     @Override

@@ -19,6 +19,7 @@ import dev.headrace.server.calls.CallFormat;
 import dev.headrace.server.calls.Procedure;
 import dev.headrace.server.groups.Coordinators.Here;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -44,6 +45,7 @@ import org.apache.kafka.common.utils.Utils;
  */
 public final class Appends {
     private static final short VERSION = 13;
+    private static final short ACKS_ALL = -1;
     private static final int TIMEOUT_MS = 15_000;
 
     private record Result(Errors error, String message, long offset, long appendedAtMs) {
@@ -55,7 +57,22 @@ public final class Appends {
     private record Question(Caller caller, ByteBuffer frame) {
         static Question read(Decoder in) throws FormatException {
             var caller = new Caller(new KafkaPrincipal(in.string(), in.string()), addressOf(in.bytes()), in.string());
-            return new Question(caller, ByteBuffer.wrap(in.bytes()));
+            byte[] frame = in.bytes();
+            if (!isOneAppend(new RequestFrame(Unpooled.wrappedBuffer(frame)))) {
+                throw FormatException.damaged("it is not a Produce to one partition with acks=all");
+            }
+            return new Question(caller, ByteBuffer.wrap(frame));
+        }
+
+        /** It is read once here, on the heap, so that a malformed one is refused before there is a buffer to release. */
+        private static boolean isOneAppend(RequestFrame frame) {
+            return frame.version() == VERSION
+                    && frame.key() == ApiKeys.PRODUCE
+                    && frame.readBody() instanceof ProduceRequestData request
+                    && request.acks() == ACKS_ALL
+                    && request.transactionalId() == null
+                    && request.topicData().size() == 1
+                    && request.topicData().iterator().next().partitionData().size() == 1;
         }
     }
 
@@ -126,7 +143,7 @@ public final class Appends {
     }
 
     private static byte[] frameOf(PartitionId partition, SimpleRecord record) {
-        var request = new ProduceRequestData().setAcks((short) -1).setTimeoutMs(TIMEOUT_MS);
+        var request = new ProduceRequestData().setAcks(ACKS_ALL).setTimeoutMs(TIMEOUT_MS);
         request.topicData()
                 .add(new ProduceRequestData.TopicProduceData()
                         .setTopicId(partition.topicId())

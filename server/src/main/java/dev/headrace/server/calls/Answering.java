@@ -2,6 +2,8 @@ package dev.headrace.server.calls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.headrace.cluster.format.FormatException;
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.peer.Hello;
 import dev.headrace.protocol.peer.Link;
@@ -9,6 +11,7 @@ import dev.headrace.server.calls.NodeCalls.Answerer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -63,12 +66,24 @@ final class Answering implements Link.Listener {
     private void finish(long id, byte @Nullable [] answer, @Nullable Throwable failure) {
         openCalls--;
         if (answer == null) {
-            LOG.warn("A call from another node failed", failure);
+            log(failure);
             fail(id, "the call failed there, and its log says why");
         } else if (answer.length > NodeCalls.MAX_ANSWER_BYTES) {
             fail(id, "its answer is larger than " + NodeCalls.MAX_ANSWER_BYTES + " bytes");
         } else {
             send(id, true, answer);
+        }
+    }
+
+    /** A call that is malformed or refused is no fault of this node's, so a stack trace would tell nothing. */
+    private static void log(@Nullable Throwable failure) {
+        Throwable cause = failure == null ? null : failure.getCause();
+        if (cause instanceof UncheckedIOException && cause.getCause() instanceof FormatException malformed) {
+            LOG.warn("A call from another node {}", malformed.getMessage());
+        } else if (cause instanceof Refusal refusal) {
+            LOG.warn("A call from another node was refused: {}", refusal.getMessage());
+        } else {
+            LOG.warn("A call from another node failed", failure);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.headrace.server.groups;
 
 import dev.headrace.cluster.Cluster;
 import dev.headrace.cluster.ClusterNode;
+import dev.headrace.cluster.format.FormatException;
 import dev.headrace.coordinator.claimed.LogBounds;
 import dev.headrace.protocol.PartitionId;
 import dev.headrace.protocol.Refusal;
@@ -10,6 +11,7 @@ import dev.headrace.replication.Replicas;
 import dev.headrace.server.calls.ByLeader;
 import dev.headrace.server.calls.NodeCalls;
 import dev.headrace.server.calls.Procedure;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -68,6 +70,9 @@ public final class LeaderBounds implements LogBounds.Source {
 
     /** For {@link Procedure#LOG_BOUNDS}. */
     public CompletableFuture<byte[]> answer(byte[] question) {
+        if (question.length % ID_BYTES != 0) {
+            throw new UncheckedIOException(FormatException.damaged("it is cut short"));
+        }
         var partitions = new ArrayList<PartitionId>();
         for (ByteBuffer in = ByteBuffer.wrap(question); in.hasRemaining(); ) {
             partitions.add(partition(in));

@@ -28,6 +28,15 @@ import org.jspecify.annotations.Nullable;
 record OwnReport(int nodeId, ClusterImage image, Map<PartitionId, Long> leaderEnds) {
     private static final int END_BYTES = 2 * Long.BYTES + Integer.BYTES + Long.BYTES;
 
+    static byte[] encodePulse(long appliedIndex) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(appliedIndex).array();
+    }
+
+    /** Gives -1, for which nobody waits, if the answer is cut short. */
+    static long decodePulse(byte[] answer) {
+        return answer.length < Long.BYTES ? -1 : ByteBuffer.wrap(answer).getLong();
+    }
+
     static byte[] encodeLeaderEnds(List<ReplicaReport> replicas) {
         List<ReplicaReport> led = replicas.stream().filter(ReplicaReport::leads).toList();
         ByteBuffer out = ByteBuffer.allocate(led.size() * END_BYTES);

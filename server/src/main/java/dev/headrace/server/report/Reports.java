@@ -17,7 +17,6 @@ import dev.headrace.server.http.Problem;
 import dev.headrace.server.http.WorkLimit;
 import dev.headrace.server.report.ReportLinks.Question;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -113,7 +112,7 @@ final class Reports {
                                                     .count()
                                             >= Census.majorityOf(voters);
                             long newest = pulses.values().stream()
-                                    .mapToLong(pulse -> ByteBuffer.wrap(pulse).getLong())
+                                    .mapToLong(OwnReport::decodePulse)
                                     .max()
                                     .orElse(-1);
                             return caughtUp(quorum ? newest : -1)
@@ -164,9 +163,7 @@ final class Reports {
         String failure = log.failure();
         return failure != null
                 ? CompletableFuture.failedFuture(unavailable(failure))
-                : completedFuture(ByteBuffer.allocate(Long.BYTES)
-                        .putLong(log.appliedIndex())
-                        .array());
+                : completedFuture(OwnReport.encodePulse(log.appliedIndex()));
     }
 
     private CompletableFuture<Void> caughtUp(long index) {

@@ -54,7 +54,7 @@ public final class UsageLookup {
                 .giving(Usage.class);
     }
 
-    private CompletableFuture<Usage> ofNodes() {
+    CompletableFuture<Usage> ofNodes() {
         return askAll(Procedure.USAGE, CallFormat.GENERAL.encoder().finish(), UsageLookup::readNode)
                 .thenApply(Usage::new);
     }

@@ -127,8 +127,8 @@ public final class HttpFuzz implements FuzzTarget {
     }
 
     @Override
-    public long allowedBytes(int inputBytes) {
-        return (4 << 20) + 4096L * inputBytes;
+    public long allowedBytes(byte[] input) {
+        return (4 << 20) + 4096L * input.length;
     }
 
     @Override

@@ -100,8 +100,8 @@ public final class FrameFuzz implements FuzzTarget {
     }
 
     @Override
-    public long allowedBytes(int inputBytes) {
-        return (2 << 20) + 2048L * inputBytes;
+    public long allowedBytes(byte[] input) {
+        return (2 << 20) + 2048L * input.length;
     }
 
     @Override

@@ -13,8 +13,10 @@ import dev.headrace.protocol.peer.Link;
 import dev.headrace.protocol.peer.Service;
 import dev.headrace.replication.wire.NoteWire;
 import dev.headrace.server.calls.FuzzedCalls;
+import dev.headrace.server.calls.FuzzedQuestions;
 import dev.headrace.server.http.RelayWire;
 import dev.headrace.server.network.Complaints;
+import dev.headrace.server.report.ReportWire;
 import dev.headrace.server.steering.SteeringWire;
 import dev.headrace.server.transactions.TransactionWire;
 import dev.headrace.storage.HistoriesWire;
@@ -32,8 +34,8 @@ import java.util.zip.CRC32C;
 
 /**
  * What other nodes send. An input's first byte chooses between a link's raw bytes, a message of some
- * {@link WireFormat}, and a call's envelope. The second is the size of the link's reads, or says whether the message's
- * checksums are repaired.
+ * {@link WireFormat}, a call's envelope, and the content of some question or answer. The second is the size of the link's
+ * reads, or says whether the message's checksums are repaired.
  */
 public final class PeerFuzz implements FuzzTarget {
     private static final int MAX_MESSAGE_BYTES = 64 << 10;
@@ -44,12 +46,14 @@ public final class PeerFuzz implements FuzzTarget {
     private static final Set<Integer> NESTED_MAGICS = Set.of(0x4852434d, 0x4852464f);
 
     private final List<WireFormat<?>> formats = new ArrayList<>();
+    private final List<FuzzedQuestions.Content> contents = new FuzzedQuestions().contents();
 
     public PeerFuzz() throws IOException {
         formats.addAll(List.of(ControlWire.format(), FormingWire.calls(), FormingWire.introductions()));
         formats.addAll(List.of(NoteWire.format(), HistoriesWire.format(), SteeringWire.format()));
         formats.addAll(TransactionWire.formats());
         formats.addAll(RelayWire.formats());
+        formats.addAll(ReportWire.formats());
     }
 
     @Override
@@ -63,16 +67,29 @@ public final class PeerFuzz implements FuzzTarget {
         }
         for (int i = 0; i < formats.size(); i++) {
             for (byte[] message : formats.get(i).encodedSamples()) {
-                samples.add(FuzzTarget.input(message, i + 1, Arrays.equals(message, sealed(message.clone())) ? 1 : 0));
+                samples.add(inputOf(message, i + 1));
             }
         }
         samples.add(FuzzTarget.input(FuzzedCalls.sample(), formats.size() + 1, 0));
+        for (int i = 0; i < contents.size(); i++) {
+            samples.add(inputOf(contents.get(i).sample(), formats.size() + 2 + i));
+        }
         return samples;
     }
 
+    private static byte[] inputOf(byte[] message, int choice) {
+        return FuzzTarget.input(message, choice, Arrays.equals(message, sealed(message.clone())) ? 1 : 0);
+    }
+
     @Override
-    public long allowedBytes(int inputBytes) {
-        return (256 << 10) + 512L * inputBytes;
+    public long allowedBytes(byte[] input) {
+        // A search's question has an expression, and CEL takes about 400 KB to refuse even a short one.
+        boolean isHandled = input.length > 0 && choiceOf(input) > formats.size() + 1;
+        return (isHandled ? 1 << 20 : 256 << 10) + 512L * input.length;
+    }
+
+    private int choiceOf(byte[] input) {
+        return Byte.toUnsignedInt(input[0]) % (formats.size() + 2 + contents.size());
     }
 
     @Override
@@ -80,14 +97,19 @@ public final class PeerFuzz implements FuzzTarget {
         if (input.length < 2) {
             return;
         }
-        int choice = Byte.toUnsignedInt(input[0]) % (formats.size() + 2);
+        int choice = choiceOf(input);
         byte[] rest = Arrays.copyOfRange(input, 2, input.length);
         if (choice == 0) {
             runLink(rest, Byte.toUnsignedInt(input[1]));
-        } else if (choice > formats.size()) {
-            FuzzedCalls.check(rest);
+            return;
+        }
+        byte[] message = (input[1] & 1) != 0 ? sealed(rest) : rest;
+        if (choice <= formats.size()) {
+            formats.get(choice - 1).check(message);
+        } else if (choice == formats.size() + 1) {
+            FuzzedCalls.check(message);
         } else {
-            formats.get(choice - 1).check((input[1] & 1) != 0 ? sealed(rest) : rest);
+            contents.get(choice - formats.size() - 2).check(message);
         }
     }
 

@@ -6,6 +6,6 @@ import org.junit.jupiter.api.Test;
 class PeerFuzzTest {
     @Test
     void everyMessageIsRefusedAsDeclaredOrCanBePassedOn() throws Exception {
-        SeededFuzz.check(new PeerFuzz(), 1_500);
+        SeededFuzz.check(new PeerFuzz(), 2_000);
     }
 }

@@ -4,13 +4,16 @@ import dev.headrace.coordinator.records.ClientIdentity;
 import dev.headrace.coordinator.steer.Announcement;
 import dev.headrace.coordinator.steer.Held;
 import dev.headrace.protocol.PartitionId;
+import dev.headrace.protocol.Scheduler;
 import dev.headrace.protocol.fuzz.WireFormat;
+import dev.headrace.server.calls.Asked;
+import dev.headrace.server.groups.Coordinators.Here;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.Uuid;
 
-/** The announcements of who holds which partitions, for the fuzzer. */
+/** The announcements of who holds which partitions, and the questions about groups and times, for the fuzzer. */
 public final class SteeringWire {
     private SteeringWire() {}
 
@@ -22,5 +25,15 @@ public final class SteeringWire {
                 Wire::of,
                 Wire::announcement,
                 List.of(UncheckedIOException.class));
+    }
+
+    public static List<Asked> questions(Here here, PartitionId partition) {
+        Scheduler thread = here.groups().thread();
+        var canvass = new Canvass(here, thread);
+        var times = new TimeLookup(here, thread);
+        return List.of(
+                () -> canvass.groups(Set.of(partition.topicId())),
+                () -> canvass.held(Set.of(partition.topicId())),
+                () -> times.offsetsAt(1, List.of(partition)));
     }
 }
