@@ -26,18 +26,13 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
  * Real nodes inside the test's JVM, on loopback ports that they keep across restarts. Those that it is made with are
  * seeds, and later ones join. Nodes are numbered from 1; the numbers are also their ids, until one starts empty a second
  * time. The test closes the clients.
  */
-public final class TestCluster implements AutoCloseable {
+public final class TestCluster implements TestClients, AutoCloseable {
     public static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private static final String HOST = "127.0.0.1";
@@ -112,15 +107,6 @@ public final class TestCluster implements AutoCloseable {
     public Path loseDisk(int id) throws IOException {
         stop(id);
         return Files.move(directory(id), Files.createTempDirectory(root, "lost").resolve("data"));
-    }
-
-    /** Waits for a running node to close itself, and returns the reason that it gave. */
-    public String awaitDismissal(int id) {
-        return runs.get(id)
-                .node()
-                .thenCompose(Node::whenDismissed)
-                .orTimeout(PATIENCE.toSeconds(), SECONDS)
-                .join();
     }
 
     /** Something for each file that differs once the file has been written. */
@@ -255,28 +241,9 @@ public final class TestCluster implements AutoCloseable {
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     }
 
+    @Override
     public String bootstrap() {
         return ports.stream().map(each -> HOST + ":" + each.client()).collect(Collectors.joining(","));
-    }
-
-    public Admin admin() {
-        return Admin.create(clientSettings(Map.of()));
-    }
-
-    public KafkaProducer<String, String> producer(Map<String, ?> overrides) {
-        return new KafkaProducer<>(clientSettings(overrides), new StringSerializer(), new StringSerializer());
-    }
-
-    public KafkaConsumer<String, String> consumer(Map<String, ?> overrides) {
-        Map<String, Object> all = clientSettings(overrides);
-        all.putIfAbsent("auto.offset.reset", "earliest");
-        return new KafkaConsumer<>(all, new StringDeserializer(), new StringDeserializer());
-    }
-
-    private Map<String, Object> clientSettings(Map<String, ?> overrides) {
-        Map<String, Object> all = new HashMap<>(Map.of("bootstrap.servers", bootstrap()));
-        all.putAll(overrides);
-        return all;
     }
 
     @Override

@@ -3,19 +3,14 @@ package dev.headrace.server;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A real node inside the test's JVM, on free loopback ports, and stock clients for it. The test closes the clients. */
-public final class TestNode implements AutoCloseable {
+public final class TestNode implements TestClients, AutoCloseable {
     private final Path directory;
     private final Map<String, String> settings;
     private final Node.StoreOpener stores;
@@ -66,22 +61,9 @@ public final class TestNode implements AutoCloseable {
         return node.ports().client();
     }
 
+    @Override
     public String bootstrap() {
         return node.clientAddress().toString();
-    }
-
-    public Admin admin() {
-        return Admin.create(clientSettings(Map.of()));
-    }
-
-    public KafkaProducer<String, String> producer(Map<String, ?> overrides) {
-        return new KafkaProducer<>(clientSettings(overrides), new StringSerializer(), new StringSerializer());
-    }
-
-    public KafkaConsumer<String, String> consumer(Map<String, ?> overrides) {
-        Map<String, Object> all = clientSettings(overrides);
-        all.putIfAbsent("auto.offset.reset", "earliest");
-        return new KafkaConsumer<>(all, new StringDeserializer(), new StringDeserializer());
     }
 
     public Uuid createTopic(String name, int partitions, Map<String, String> overrides) throws Exception {
@@ -89,12 +71,6 @@ public final class TestNode implements AutoCloseable {
             var topic = new NewTopic(name, partitions, (short) 1).configs(overrides);
             return admin.createTopics(List.of(topic)).topicId(name).get(60, SECONDS);
         }
-    }
-
-    private Map<String, Object> clientSettings(Map<String, ?> overrides) {
-        Map<String, Object> all = new HashMap<>(Map.of("bootstrap.servers", bootstrap()));
-        all.putAll(overrides);
-        return all;
     }
 
     @Override

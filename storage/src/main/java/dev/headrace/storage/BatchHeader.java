@@ -14,14 +14,12 @@ record BatchHeader(
         int checksum,
         long maxTimestamp,
         int recordCount,
-        boolean zstd,
+
         boolean control,
         @Nullable Sequenced sequenced) {
 
     /** The batch's place among those of an idempotent producer. */
     record Sequenced(long producerId, short epoch, int baseSequence, int lastSequence, boolean transactional) {}
-
-    private static final int ZSTD = 4;
 
     static BatchHeader of(ByteBuf buffer, int at) {
         long producerId = Batch.producerId(buffer, at);
@@ -41,7 +39,6 @@ record BatchHeader(
                 buffer.getInt(at + DefaultRecordBatch.CRC_OFFSET),
                 Batch.maxTimestamp(buffer, at),
                 Batch.recordCount(buffer, at),
-                Batch.codec(buffer, at) == ZSTD,
                 Batch.isControl(buffer, at),
                 sequenced);
     }

@@ -3,13 +3,13 @@ package dev.headrace.storage;
 import org.jspecify.annotations.Nullable;
 
 /** Whole batches that lie next to each other in a segment. */
-record BatchRun(Segment segment, long position, int sizeBytes, long endOffset, boolean zstd) {
+record BatchRun(Segment segment, long position, int sizeBytes, long endOffset) {
     static BatchRun of(Segment segment, long position, BatchHeader batch) {
-        return new BatchRun(segment, position, batch.sizeBytes(), batch.endOffset(), batch.zstd());
+        return new BatchRun(segment, position, batch.sizeBytes(), batch.endOffset());
     }
 
     BatchRun plus(BatchHeader batch) {
-        return new BatchRun(segment, position, sizeBytes + batch.sizeBytes(), batch.endOffset(), zstd || batch.zstd());
+        return new BatchRun(segment, position, sizeBytes + batch.sizeBytes(), batch.endOffset());
     }
 
     /** Whether a read may take the batch, given what it has so far. */

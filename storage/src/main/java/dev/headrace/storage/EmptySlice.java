@@ -13,11 +13,6 @@ record EmptySlice(long endOffset) implements LogSlice {
     }
 
     @Override
-    public boolean hasZstd() {
-        return false;
-    }
-
-    @Override
     public List<AbortedTransaction> aborted() {
         return List.of();
     }

@@ -32,11 +32,6 @@ final class FileSlice implements LogSlice {
     }
 
     @Override
-    public boolean hasZstd() {
-        return run.zstd();
-    }
-
-    @Override
     public List<AbortedTransaction> aborted() {
         return aborted;
     }

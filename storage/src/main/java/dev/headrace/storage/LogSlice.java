@@ -16,9 +16,6 @@ public interface LogSlice extends AutoCloseable {
     /** The offset after the last batch; for an empty slice, the offset that was asked for. */
     long endOffset();
 
-    /** Whether any batch is compressed with zstd, which old clients cannot read. */
-    boolean hasZstd();
-
     /**
      * The aborted transactions that reach into these batches, in the order of their markers. It is empty unless the
      * read was {@link ReadRange#withAborted}, and complete only below the last stable offset.

@@ -64,21 +64,6 @@ class ReadTest {
                 .isInstanceOf(OffsetOutOfRangeException.class);
     }
 
-    @Test
-    void aSliceSaysWhetherItHasZstd() throws IOException {
-        Log log = node.log(0, TestLogs.FSYNC);
-        TestLogs.append(log, "plain");
-        TestLogs.append(
-                log, Batches.buffer(MemoryRecords.withRecords(Compression.zstd().build(), Batches.records("z"))), 0);
-        node.settle();
-
-        try (LogSlice plain = log.read(new ReadRange(0, 1, 1_000, true));
-                LogSlice both = log.readRecent(new ReadRange(0, 2, 1_000, true))) {
-            assertThat(plain.hasZstd()).isFalse();
-            assertThat(both.hasZstd()).isTrue();
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(ints = {1, 10_000})
     void emptyBatchesNeverStallOrCrowdAReader(int segmentBytes) throws IOException {

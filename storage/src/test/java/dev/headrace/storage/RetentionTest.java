@@ -125,9 +125,7 @@ class RetentionTest {
         for (int i = 0; i <= Producers.MAX_PRODUCERS; i++) {
             var sequenced = new BatchHeader.Sequenced(i, (short) 0, 0, 0, false);
             histories.add(
-                    new BatchHeader(i, i + 1, 70, Math.min(i, Histories.MAX_EPOCHS), 0, 0, 1, false, false, sequenced),
-                    0,
-                    1);
+                    new BatchHeader(i, i + 1, 70, Math.min(i, Histories.MAX_EPOCHS), 0, 0, 1, false, sequenced), 0, 1);
         }
 
         assertThat(histories.producers().find(0, 0, 1)).isNull();

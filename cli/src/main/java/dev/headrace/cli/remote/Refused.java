@@ -10,27 +10,22 @@ public final class Refused extends Failure {
     private static final int TOO_MANY_REQUESTS = 429;
 
     private final int status;
-    private final transient JsonNode problem;
+    private final String code;
 
     Refused(int status, JsonNode problem) {
         super(EXIT_FAILED, problem.path("detail").asText("HTTP status " + status), null);
         this.status = status;
-        this.problem = problem;
+        this.code = problem.path("code").asText();
     }
 
     public String code() {
-        return problem.path("code").asText();
-    }
-
-    /** The whole reply, with whatever members it has besides the standard ones. */
-    public JsonNode problem() {
-        return problem;
+        return code;
     }
 
     /** Whether the trouble is this node's own and, for a change, it has certainly done nothing. */
     boolean leavesOthersToAsk(boolean readOnly) {
         return status == TOO_MANY_REQUESTS
-                || code().equals(Problem.NOT_READY)
+                || code.equals(Problem.NOT_READY)
                 || (readOnly && status >= HttpURLConnection.HTTP_INTERNAL_ERROR);
     }
 }

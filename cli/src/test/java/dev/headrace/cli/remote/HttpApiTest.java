@@ -65,7 +65,7 @@ class HttpApiTest {
     }
 
     @Test
-    void aRefusalIsFinalAndKeepsItsCodeAndMembers() throws IOException {
+    void aRefusalIsFinalAndKeepsItsCode() throws IOException {
         String problem = "{\"code\":\"NODE_ALIVE\",\"detail\":\"Stop it\",\"node\":2}";
         HttpApi api = apiOf(exchange -> reply(exchange, 409, PROBLEM, problem), willing);
 
@@ -73,7 +73,6 @@ class HttpApiTest {
                 .isInstanceOfSatisfying(Refused.class, refused -> {
                     assertThat(refused).hasMessage("Stop it");
                     assertThat(refused.code()).isEqualTo("NODE_ALIVE");
-                    assertThat(refused.problem().get("node").asInt()).isEqualTo(2);
                 });
         assertThat(received).hasSize(1);
     }

@@ -42,14 +42,6 @@ public final class PartitionSet extends AbstractSet<PartitionId> {
         return kept.length == partitions.length ? this : new PartitionSet(kept);
     }
 
-    public PartitionSet minus(PartitionSet other) {
-        return filter(partition -> !other.contains(partition));
-    }
-
-    public PartitionSet plus(PartitionSet other) {
-        return other.isEmpty() ? this : of(Stream.concat(stream(), other.stream()));
-    }
-
     /** The indexes by topic, both in order, as the protocol lists them. */
     public Map<Uuid, List<Integer>> byTopic() {
         var topics = new LinkedHashMap<Uuid, List<Integer>>();
