@@ -107,7 +107,21 @@ class AccessTest {
                             .environment(Map.of("HEADRACE_LOGIN", "nobody", "HEADRACE_PASSWORD", "hunter2"))
                             .fails(1))
                     .contains("Check the name 'nobody' and its password")
-                    .doesNotContain("hunter2");
+                    .doesNotContain("hunter2", "begins or ends");
+        }
+    }
+
+    @Test
+    void aRefusedPasswordWithCharactersThatCannotBeSeenIsPointedOut() throws IOException {
+        for (String content : List.of("hunter2\n\n", "\uFEFFhunter2")) {
+            Path file = Files.writeString(directory.resolve("padded"), content);
+            for (String command : BOTH) {
+                assertThat(secure(command)
+                                .with("--login", "padded", "--password-file", file)
+                                .fails(1))
+                        .contains("begins or ends with a space, a line end or a byte order mark")
+                        .doesNotContain("hunter2");
+            }
         }
     }
 

@@ -78,7 +78,8 @@ class AclTest {
         assertThat(as("sam", "topic produce notes").input("hello\n").fails(1)).contains("'notes'", "acl add");
         acl("add sam --allow write --topic notes").succeeds();
         as("sam", "topic produce notes").input("hello\n").succeeds();
-        assertThat(as("sam", "topic consume notes").fails(1)).contains("notes");
+        assertThat(as("sam", "topic consume notes").fails(1)).contains("topic 'notes'", "acl add", "accept.reads");
+        assertThat(as("sam", "topic consume notes --group sams").fails(1)).contains("group 'sams'", "acl add");
         assertThat(as("sam", "acl list").fails(1)).contains("'User:sam' lacks the right DESCRIBE on the cluster");
 
         acl("add sam --allow read,delete --topic notes --group sams").succeeds();

@@ -62,7 +62,12 @@ sealed interface Login {
 
         @Override
         public String remedy() {
-            return "Check the name " + Text.quote(name) + " and its password.";
+            boolean padded = !password.equals(password.strip()) || password.startsWith("\uFEFF");
+            return "Check the name " + Text.quote(name) + " and its password."
+                    + (padded
+                            ? " The one given begins or ends with a space, a line end or a byte order mark,"
+                                    + " which counts as part of it."
+                            : "");
         }
 
         @Override

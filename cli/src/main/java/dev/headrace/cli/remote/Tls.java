@@ -57,7 +57,8 @@ record Tls(SSLContext context) {
         }
         String message = String.valueOf(tls.getMessage());
         if (find(tls, CertificateException.class) != null) {
-            return "its certificate does not fit: " + message + "; call the node by a name that it has";
+            return "its certificate does not fit: " + message
+                    + "; it must have both the name in --server and the node's --advertise";
         }
         return message.contains("alert") && (message.contains("certificate") || message.contains("unknown_ca"))
                 ? "it asks for a client certificate that it trusts; give one with --tls-cert"

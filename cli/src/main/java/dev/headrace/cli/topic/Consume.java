@@ -15,6 +15,8 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -104,6 +106,17 @@ final class Consume extends RemoteCommand {
             } else {
                 reading.readUpTo(consumer.endOffsets(partitions), connection.timeout());
             }
+        } catch (TopicAuthorizationException e) {
+            // Neither reply has room for the cluster's own words, and a closed topic answers with the same code.
+            throw Failure.of(
+                    "This user may not read topic " + Text.quote(topic) + ". An administrator can grant READ with"
+                            + " 'headrace acl add', or, if the topic has accept.reads=false, set that to true.",
+                    e);
+        } catch (GroupAuthorizationException e) {
+            throw Failure.of(
+                    "This user may not join group " + Text.quote(String.valueOf(group))
+                            + ". An administrator can grant READ on it with 'headrace acl add'.",
+                    e);
         }
     }
 
