@@ -127,7 +127,6 @@ public final class PartitionLeader {
      */
     public synchronized Placement append(ByteBuf batch, Acks acks, boolean earlierBatchMissing, @Nullable Guard guard) {
         int at = batch.readerIndex();
-        boolean handedOver = false;
         try {
             checkServing();
             Fencing.checkEpoch(batch, log);
@@ -153,16 +152,18 @@ public final class PartitionLeader {
             long baseOffset = log.endOffset();
             Batch.place(batch, at, baseOffset, epoch());
             var placement = new Placement(baseOffset, Batch.endOffset(batch, at), Batch.maxTimestamp(batch, at), false);
+            // The log comes first. Of a batch that it drops it remembers nothing, so followers would get each retry too.
+            if (!log.append(batch.retain())) {
+                throw new Refusal(
+                        Errors.KAFKA_STORAGE_ERROR,
+                        "The partition's log has stopped on this node. Refresh the metadata and try again.");
+            }
             if (followers != null) {
                 followers.accept(batch.retainedSlice());
             }
-            handedOver = true;
-            log.append(batch);
             return placement;
         } finally {
-            if (!handedOver) {
-                batch.release();
-            }
+            batch.release();
         }
     }
 

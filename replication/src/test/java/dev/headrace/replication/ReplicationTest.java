@@ -1,5 +1,6 @@
 package dev.headrace.replication;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -86,6 +87,28 @@ class ReplicationTest {
 
         assertThat(b.log().syncedOffset()).isEqualTo(1);
         assertThat(outcomes).isEmpty();
+    }
+
+    @Test
+    void aLeaderWhoseLogHasJustStoppedPushesNothing() throws IOException {
+        a.stalled = true;
+        produce(a, Batches.idempotent(7, 0, 0, "x"));
+        a.disk.failNextSync(path -> true);
+        while (a.store.failure() == null) {
+            assertThat(a.syncer.runOne()).isTrue();
+        }
+        PartitionLeader leader = a.leader();
+        assertThat(leader.hasEnded()).as("has heard of the failure").isFalse();
+
+        // The log no longer learns of these, so it could not tell the second for a retry.
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThatThrownBy(() -> leader.append(Batches.idempotent(7, 0, 1, "y")))
+                    .isInstanceOfSatisfying(
+                            Refusal.class, refusal -> assertThat(refusal.error()).isEqualTo(Errors.KAFKA_STORAGE_ERROR));
+        }
+        trio.run();
+
+        assertThat(b.values()).containsExactly("x");
     }
 
     @Test

@@ -50,8 +50,10 @@ public interface Log {
      *
      * <p>The caller bounds what is queued, by counting a batch as in flight until the written offset has passed it. A
      * log that is damaged, deleted or in a stopped store drops the batch: only its end offset moves.
+     *
+     * @return false if the batch was dropped, as every later one will be
      */
-    void append(ByteBuf batch);
+    boolean append(ByteBuf batch);
 
     /** Says that everything below the high watermark is acknowledged. Retention and compaction stay below it. */
     void markCommitted(long highWatermark);

@@ -137,10 +137,11 @@ final class StoredLog implements Log {
     }
 
     @Override
-    public void append(ByteBuf batch) {
+    public boolean append(ByteBuf batch) {
         boolean taken = false;
         try {
             taken = enqueue(new QueuedBatch(BatchHeader.of(batch, batch.readerIndex()), batch));
+            return taken;
         } finally {
             if (!taken) {
                 batch.release();
