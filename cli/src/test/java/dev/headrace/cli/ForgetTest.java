@@ -25,6 +25,7 @@ class ForgetTest {
 
     private final List<JsonNode> requests = new CopyOnWriteArrayList<>();
     private volatile int lossInDryRun;
+    private volatile int growthOfLoss;
     private HttpServer node;
 
     @BeforeEach
@@ -57,11 +58,23 @@ class ForgetTest {
 
         assertThat(forget.succeeds()).startsWith("Forgot node 3");
         assertThat(forget.err()).contains("LAST GOOD COPY of 1");
-        JsonNode confirmed = requests.get(1);
+        JsonNode confirmed = requests.get(2);
+        assertThat(confirmed.get("dryRun").asBoolean()).isFalse();
         assertThat(confirmed.hasNonNull("rack")).isFalse();
         assertThat(confirmed.get("nodes")).hasToString("[\"3\"]");
         assertThat(confirmed.get("epochs")).hasToString("{\"3\":7}");
         assertThat(confirmed.get("cluster").asText()).isEqualTo("prod");
+    }
+
+    @Test
+    void aLossThatHasGrownSinceTheQuestionIsNotAccepted() {
+        lossInDryRun = 1;
+        growthOfLoss = 4;
+        Cli forget = forgetAndAgree();
+
+        assertThat(forget.run()).isEqualTo(1);
+        assertThat(forget.err()).contains("LAST GOOD COPY of 1", "further partitions", "Nothing was changed");
+        assertThat(requests).allMatch(request -> request.get("dryRun").asBoolean());
     }
 
     private Cli forgetAndAgree() {
@@ -76,7 +89,8 @@ class ForgetTest {
         requests.add(request);
         boolean dryRun = request.get("dryRun").asBoolean();
         boolean refused = !dryRun && !request.get("acceptDataLoss").asBoolean();
-        byte[] body = (refused ? LAST_COPY : FORGOTTEN.formatted(dryRun, dryRun ? lossInDryRun : 1)).getBytes(UTF_8);
+        int loss = lossInDryRun + (requests.size() > 1 ? growthOfLoss : 0);
+        byte[] body = (refused ? LAST_COPY : FORGOTTEN.formatted(dryRun, dryRun ? loss : 1)).getBytes(UTF_8);
         exchange.getResponseHeaders().set("Content-Type", refused ? "application/problem+json" : "application/json");
         exchange.sendResponseHeaders(refused ? 409 : 200, body.length);
         exchange.getResponseBody().write(body);

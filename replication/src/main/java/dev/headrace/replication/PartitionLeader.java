@@ -152,7 +152,8 @@ public final class PartitionLeader {
             long baseOffset = log.endOffset();
             Batch.place(batch, at, baseOffset, epoch());
             var placement = new Placement(baseOffset, Batch.endOffset(batch, at), Batch.maxTimestamp(batch, at), false);
-            // The log comes first. Of a batch that it drops it remembers nothing, so followers would get each retry too.
+            // The log comes first. Of a batch that it drops it remembers nothing, so followers would get each retry
+            // too.
             if (!log.append(batch.retain())) {
                 throw new Refusal(
                         Errors.KAFKA_STORAGE_ERROR,

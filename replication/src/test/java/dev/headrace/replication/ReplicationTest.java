@@ -1,7 +1,7 @@
 package dev.headrace.replication;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.headrace.cluster.NodeEpoch;
@@ -104,7 +104,8 @@ class ReplicationTest {
         for (int attempt = 0; attempt < 2; attempt++) {
             assertThatThrownBy(() -> leader.append(Batches.idempotent(7, 0, 1, "y")))
                     .isInstanceOfSatisfying(
-                            Refusal.class, refusal -> assertThat(refusal.error()).isEqualTo(Errors.KAFKA_STORAGE_ERROR));
+                            Refusal.class,
+                            refusal -> assertThat(refusal.error()).isEqualTo(Errors.KAFKA_STORAGE_ERROR));
         }
         trio.run();
 

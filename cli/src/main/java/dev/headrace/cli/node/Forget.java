@@ -2,6 +2,7 @@ package dev.headrace.cli.node;
 
 import dev.headrace.cli.remote.HttpApi;
 import dev.headrace.cli.terminal.Count;
+import dev.headrace.cli.terminal.Failure;
 import dev.headrace.cli.terminal.Table;
 import dev.headrace.cli.terminal.Terminal;
 import dev.headrace.server.nodes.Forgotten;
@@ -9,8 +10,10 @@ import dev.headrace.server.nodes.Requests;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -66,7 +69,25 @@ final class Forget extends ChangeCommand {
                         + (planned.dataLossCount() == 0
                                 ? ""
                                 : " and the LAST GOOD COPY of " + planned.dataLossCount()));
-        show(send(api, asConfirmed(planned)), this::print);
+        if (planned.dataLossCount() > 0) {
+            requireNoFurtherLoss(planned, send(api, asConfirmed(planned, true)).value());
+        }
+        show(send(api, asConfirmed(planned, false)), this::print);
+    }
+
+    /** The node takes an agreement to lose some partitions for an agreement to lose any. */
+    private static void requireNoFurtherLoss(Forgotten planned, Forgotten now) {
+        if (now.dataLossCount() > planned.dataLossCount() || !lostIn(planned).containsAll(lostIn(now))) {
+            throw Failure.of("Since the question was asked, further partitions have come to depend on these nodes."
+                    + " Nothing was changed. Run the command again to see them.");
+        }
+    }
+
+    private static Set<TopicPartition> lostIn(Forgotten forgotten) {
+        return forgotten.partitions().stream()
+                .filter(Forgotten.Partition::dataLoss)
+                .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
+                .collect(Collectors.toSet());
     }
 
     private Requests.Forget asGiven(boolean dryRun) {
@@ -74,11 +95,11 @@ final class Forget extends ChangeCommand {
     }
 
     /** Just the nodes that the user has agreed to, and only if none has run while the question was open. */
-    private Requests.Forget asConfirmed(Forgotten planned) {
+    private Requests.Forget asConfirmed(Forgotten planned, boolean dryRun) {
         Map<String, Long> epochs = planned.nodes().stream()
                 .collect(Collectors.toMap(node -> String.valueOf(node.id()), Forgotten.Node::epoch));
         boolean lossAgreed = planned.dataLossCount() > 0;
-        return new Requests.Forget(asNames(idsOf(planned)), null, epochs, force, lossAgreed, false, planned.cluster());
+        return new Requests.Forget(asNames(idsOf(planned)), null, epochs, force, lossAgreed, dryRun, planned.cluster());
     }
 
     private static HttpApi.Answer<Forgotten> send(HttpApi api, Requests.Forget request) {
