@@ -113,7 +113,7 @@ class AccessTest {
 
     @Test
     void aRefusedPasswordWithCharactersThatCannotBeSeenIsPointedOut() throws IOException {
-        for (String content : List.of("hunter2\n\n", "\uFEFFhunter2")) {
+        for (String content : List.of("hunter2 \n", " hunter2")) {
             Path file = Files.writeString(directory.resolve("padded"), content);
             for (String command : BOTH) {
                 assertThat(secure(command)

@@ -12,7 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** A file that holds a password, in UTF-8. One final line end is not part of it. */
+/** A file that holds a password, in UTF-8. A byte order mark and one final line end are not part of it. */
 public final class PasswordFile {
     public static final int MAX_BYTES = 1024;
 
@@ -37,7 +37,7 @@ public final class PasswordFile {
         String password;
         try {
             password =
-                    UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceFirst("\r?\n\\z", "");
+                    UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceAll("\\A\\uFEFF|\r?\n\\z", "");
         } catch (CharacterCodingException e) {
             throw new IOException(source + " is not UTF-8 text; it must hold only the password", e);
         }
@@ -46,6 +46,9 @@ public final class PasswordFile {
         }
         if (password.indexOf('\0') >= 0) {
             throw new IOException(source + " has a NUL character, which no password can; save it as UTF-8 text");
+        }
+        if (password.indexOf('\n') >= 0 || password.indexOf('\r') >= 0) {
+            throw new IOException(source + " has more than one line; remove all but the password, also empty lines");
         }
         return password;
     }

@@ -19,11 +19,11 @@ class PasswordFileTest {
     }
 
     @Test
-    void onlyOneFinalLineEndIsDropped() throws IOException {
+    void onlyAByteOrderMarkAndAFinalLineEndAreDropped() throws IOException {
         assertThat(read(" sésame ")).isEqualTo(" sésame ");
         assertThat(read("sesame\n")).isEqualTo("sesame");
         assertThat(read("sesame\r\n")).isEqualTo("sesame");
-        assertThat(read("sesame\n\n")).isEqualTo("sesame\n");
+        assertThat(read("\uFEFFsesame\r\n")).isEqualTo("sesame");
     }
 
     @Test
@@ -32,6 +32,11 @@ class PasswordFileTest {
 
         assertThatThrownBy(() -> read("\n")).hasMessageContainingAll("--file", "is empty");
         assertThatThrownBy(() -> read("sesame\0")).hasMessageContaining("NUL").hasMessageNotContaining("sesame");
+        for (String lines : new String[] {"sesame\n\n", "\nsesame", "sesame\r", "sesame\nmore\n"}) {
+            assertThatThrownBy(() -> read(lines))
+                    .hasMessageContaining("more than one line")
+                    .hasMessageNotContaining("sesame");
+        }
         assertThatThrownBy(() -> read("x".repeat(1025))).hasMessageContaining("over 1024 bytes");
         assertThatThrownBy(() -> PasswordFile.read("--file", latin)).hasMessageContaining("not UTF-8");
         assertThatThrownBy(() -> PasswordFile.read("--file", directory.resolve("none")))
