@@ -2,6 +2,7 @@ package dev.headrace.embedded.host;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.Level;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
 import org.slf4j.Logger;
@@ -15,6 +16,10 @@ public final class PlatformLogging implements SLF4JServiceProvider {
     private final Map<String, Logger> loggers = new ConcurrentHashMap<>();
     private final IMarkerFactory markers = new BasicMarkerFactory();
     private final MDCAdapter mdc = new NOPMDCAdapter();
+
+    /** Ratis's copy of gRPC logs there directly. The JDK forgets the level of a logger that nobody holds. */
+    private final java.util.logging.Logger grpc =
+            java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty.io.grpc");
 
     @Override
     public ILoggerFactory getLoggerFactory() {
@@ -37,5 +42,9 @@ public final class PlatformLogging implements SLF4JServiceProvider {
     }
 
     @Override
-    public void initialize() {}
+    public void initialize() {
+        if (grpc.getLevel() == null) {
+            grpc.setLevel(Level.WARNING);
+        }
+    }
 }
