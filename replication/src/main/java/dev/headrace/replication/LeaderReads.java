@@ -66,7 +66,7 @@ record LeaderReads(PartitionLeader leader) implements ReadableReplica {
 
     @Override
     public LogSlice read(ReadRange range) throws IOException {
-        return leader.log().read(range.below(highWatermark()));
+        return leader.read(range);
     }
 
     @Override

@@ -152,8 +152,7 @@ public final class PartitionLeader {
             long baseOffset = log.endOffset();
             Batch.place(batch, at, baseOffset, epoch());
             var placement = new Placement(baseOffset, Batch.endOffset(batch, at), Batch.maxTimestamp(batch, at), false);
-            // The log comes first. Of a batch that it drops it remembers nothing, so followers would get each retry
-            // too.
+            // The log comes first: it forgets a batch that it drops, so followers would get each retry too.
             if (!log.append(batch.retain())) {
                 throw new Refusal(
                         Errors.KAFKA_STORAGE_ERROR,
@@ -276,15 +275,26 @@ public final class PartitionLeader {
 
     /** Acknowledged batches from the offset on; see {@link Log#read}. */
     public LogSlice read(long offset, int maxBytes, boolean atLeastOneBatch) throws IOException {
-        return log.read(new ReadRange(offset, highWatermark(), maxBytes, atLeastOneBatch));
+        return read(new ReadRange(offset, Long.MAX_VALUE, maxBytes, atLeastOneBatch));
+    }
+
+    LogSlice read(ReadRange range) throws IOException {
+        LogSlice slice = log.read(range.below(highWatermark()));
+        return slice.sizeBytes() > 0 ? slice : ifStillServing(slice);
     }
 
     public Optional<TimestampMatch> firstAtOrAfter(long timestampMs) throws IOException {
-        return log.firstAtOrAfter(timestampMs, highWatermark());
+        return ifStillServing(log.firstAtOrAfter(timestampMs, highWatermark()));
     }
 
     public Optional<TimestampMatch> latestByTimestamp() throws IOException {
-        return log.latestByTimestamp(highWatermark());
+        return ifStillServing(log.latestByTimestamp(highWatermark()));
+    }
+
+    /** Once the leadership has ended the log may be deleted or cut back, and a search then misses what was there. */
+    private <T> T ifStillServing(T found) {
+        checkServing();
+        return found;
     }
 
     public EpochEnd endOfEpoch(int epoch) {

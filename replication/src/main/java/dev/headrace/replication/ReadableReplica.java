@@ -43,7 +43,11 @@ public interface ReadableReplica {
     @Nullable
     LogSlice readRecent(ReadRange range);
 
-    /** See {@link dev.headrace.storage.Log#read}. No batch is past the high watermark. */
+    /**
+     * See {@link dev.headrace.storage.Log#read}. No batch is past the high watermark.
+     *
+     * @throws dev.headrace.protocol.Refusal in place of an empty slice, if this was a leadership and has ended
+     */
     LogSlice read(ReadRange range) throws IOException;
 
     /** Like {@link #backlog}, but null if that would take I/O. */

@@ -1,16 +1,19 @@
 package dev.headrace.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
 import dev.headrace.protocol.Refusal;
+import dev.headrace.storage.ReadRange;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -90,6 +93,27 @@ class MovingTest {
         c.stalled = true;
         produce("waits for c again");
         assertThat(outcomes).hasSize(4);
+    }
+
+    @Test
+    void aSearchThatOutlastsItsReplicaDoesNotSayThatNothingIsThere() throws IOException {
+        produce("x");
+        PartitionLeader leader = a.leader();
+        assertThat(leader.firstAtOrAfter(0)).isPresent();
+
+        moveTo(b, c);
+        assertThat(a.hasFiles()).isFalse();
+
+        List<Callable<?>> searches = List.of(
+                () -> leader.firstAtOrAfter(0),
+                leader::latestByTimestamp,
+                () -> leader.read(0, 1024, true),
+                () -> ReadableReplica.of(leader).read(new ReadRange(0, 1, 1024, true)));
+        assertThat(searches)
+                .allSatisfy(search -> assertThatThrownBy(search::call)
+                        .isInstanceOfSatisfying(
+                                Refusal.class,
+                                refusal -> assertThat(refusal.error()).isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER)));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.headrace.server.api.records;
 
+import dev.headrace.protocol.Refusal;
 import dev.headrace.protocol.Scheduler;
 import dev.headrace.replication.ReadableReplica;
 import dev.headrace.storage.LogSlice;
@@ -71,7 +72,7 @@ final class ReadAhead {
             if (isExpected(wanted, slot)) {
                 keep(wanted, slot, wanted.read());
             }
-        } catch (IOException | OffsetOutOfRangeException e) {
+        } catch (IOException | OffsetOutOfRangeException | Refusal e) {
             LOG.debug("Could not read ahead; the reader's own fetch will find out why", e);
         }
     }
