@@ -72,6 +72,7 @@ public interface Log {
 
     /**
      * Drops the batch that holds the offset and all later ones, and moves the start back if it lies beyond the new end.
+     * The end may also fall back over a gap before that batch, but not over one below the start.
      * Append or advance the start again only once the future has completed.
      */
     CompletableFuture<Void> truncateTo(long endOffset);

@@ -55,6 +55,9 @@ final class Truncation {
     /** A segment's new end, and the number of its marks before that. */
     record Shortened(Segment segment, Mark end, int marks) {}
 
+    /** Where the batch before it ends, and where its own offsets begin. */
+    private record Dropped(Mark before, long baseOffset) {}
+
     private final Engine engine;
     private final StoredLog log;
     private final long offset;
@@ -137,7 +140,10 @@ final class Truncation {
         if (segment == null || segment.start().offset() > offset) {
             return new Plan(view.truncations(), offset, null, olderBatches(view, offset), replay(view, offset));
         }
-        Mark end = boundaryBefore(segment);
+        Dropped first = firstDropped(segment);
+        Mark end = first.before();
+        // A copy has a gap where its leader's start had passed it. Those offsets are used up, and the end stays beyond.
+        long endOffset = Math.max(end.offset(), Math.min(view.startOffset(), Math.min(offset, first.baseOffset())));
         Shortened shortened = null;
         if (end.position() > SegmentHeader.BYTES) {
             int marks = engine.files
@@ -145,12 +151,7 @@ final class Truncation {
                     .count();
             shortened = new Shortened(segment, end, marks);
         }
-        return new Plan(
-                view.truncations(),
-                end.offset(),
-                shortened,
-                olderBatches(view, end.offset()),
-                replay(view, end.offset()));
+        return new Plan(view.truncations(), endOffset, shortened, olderBatches(view, endOffset), replay(view, endOffset));
     }
 
     /** Reads the whole log, but only an unclean election takes away markers that were acknowledged. */
@@ -158,8 +159,8 @@ final class Truncation {
         return log.hasSettledBeyond(endOffset) ? TransactionReplay.upTo(engine, view.segments(), endOffset) : null;
     }
 
-    /** The end of the last batch that lies wholly below the offset. */
-    private Mark boundaryBefore(Segment segment) throws IOException {
+    /** The first batch that does not lie wholly below the offset. */
+    private Dropped firstDropped(Segment segment) throws IOException {
         try (var cursor = SegmentCursor.atOffset(engine.files, segment, offset)) {
             BatchScanner scanner = cursor.scanner();
             scanner.expectBytes(segment.header().indexIntervalBytes());
@@ -169,7 +170,7 @@ final class Truncation {
             }
             Mark boundary = scanner.before();
             cursor.confirm();
-            return boundary;
+            return new Dropped(boundary, batch == null ? boundary.offset() : batch.baseOffset());
         }
     }
 

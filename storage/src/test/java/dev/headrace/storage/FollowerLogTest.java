@@ -1,5 +1,8 @@
 package dev.headrace.storage;
 
+import dev.headrace.storage.EpochHistory.EpochStart;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -65,6 +68,34 @@ class FollowerLogTest {
                 .isNotNull()
                 .isEqualTo(leader.histories().producer(100));
         assertThat(follower.histories().producer(106)).isNotNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCutAtTheStartDoesNotFallBackOverTheGapBeforeIt(boolean heldOlderRecords) throws IOException {
+        Log leader = node.log(0, TestLogs.FSYNC);
+        appendAt(leader, 0, 1, 100);
+        appendAt(leader, 22, 2, 101);
+        appendAt(leader, 23, 5, 102);
+        Log follower = node.log(1, TestLogs.FSYNC);
+        if (heldOlderRecords) {
+            appendAt(follower, 0, 1, 100);
+        }
+        appendAt(follower, 23, 5, 102);
+        node.complete(follower.histories().adopt(leader.histories().encode()));
+        node.complete(follower.advanceStart(23));
+
+        node.complete(follower.truncateTo(23));
+        node.cutPower();
+
+        follower = node.log(1, TestLogs.FSYNC);
+        assertThat(follower.startOffset()).isEqualTo(23);
+        assertThat(follower.endOffset()).isEqualTo(23);
+        assertThat(follower.histories().epochs().starts()).containsExactly(new EpochStart(1, 0), new EpochStart(2, 22));
+        assertThat(follower.histories().producer(101)).isNotNull();
+        assertThat(follower.histories().producer(102)).isNull();
+        node.appendEach(follower, "next");
+        assertThat(TestLogs.values(follower)).containsExactly("next");
     }
 
     @Test

@@ -119,7 +119,11 @@ final class LogDriver {
         if (offset >= model.end || (model.compacted && splitsABatch(offset))) {
             return;
         }
-        long kept = model.beginTruncation(offset);
+        long belowTheStart = model.batches.stream()
+                .filter(batch -> batch.endOffset() > offset)
+                .mapToLong(LogModel.Appended::baseOffset)
+                .reduce(Math.min(offset, log.startOffset()), Math::min);
+        long kept = Math.max(model.beginTruncation(offset), belowTheStart);
         begin(log.truncateTo(offset), true, () -> {
             assertThat(log.endOffset()).as("end after truncation").isBetween(kept, offset);
             model.settleAt(log.endOffset());
