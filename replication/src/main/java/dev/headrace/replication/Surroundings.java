@@ -31,8 +31,9 @@ final class Surroundings {
 
     void see(ClusterImage next) {
         image = next;
-        if (incarnation < 0) {
-            incarnation = node(nodeId).incarnation();
+        ClusterNode self = next.node(nodeId);
+        if (incarnation < 0 && self != null) {
+            incarnation = self.incarnation();
         }
         lagTicks = Ticker.ticksIn(next.settings().get(ClusterSettings.REPLICA_LAG_TIME_MAX_MS));
         throttle.setRate(next.settings().get(ClusterSettings.REPLICA_CATCH_UP_BYTES_PER_SECOND));
@@ -42,7 +43,7 @@ final class Surroundings {
         return nodeId;
     }
 
-    /** Names this run of the process. The first image that is seen has its registration. */
+    /** Names this run of the process. The first image has its registration, unless the node has left since. */
     long incarnation() {
         return incarnation;
     }

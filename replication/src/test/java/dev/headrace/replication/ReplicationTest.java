@@ -1,5 +1,6 @@
 package dev.headrace.replication;
 
+import dev.headrace.cluster.command.ForgetNodes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -110,6 +111,21 @@ class ReplicationTest {
         trio.run();
 
         assertThat(b.values()).containsExactly("x");
+    }
+
+    @Test
+    void aNodeThatHasLeftTheClusterByTheTimeItServesReportsNoFailure() {
+        c.stop();
+        dies(c);
+        var unused = trio.cluster.submit(
+                new ForgetNodes(List.of(NodeEpoch.of(c.image().node(c.id))), FakeScheduler.START_WALL_CLOCK_MS, true, false));
+        trio.run();
+        assertThat(c.image().node(c.id)).isNull();
+
+        c.start();
+        trio.run();
+
+        assertThat(c.failures).isEmpty();
     }
 
     @Test
