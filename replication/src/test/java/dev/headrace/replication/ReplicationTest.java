@@ -1,12 +1,12 @@
 package dev.headrace.replication;
 
-import dev.headrace.cluster.command.ForgetNodes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.headrace.cluster.NodeEpoch;
 import dev.headrace.cluster.command.ElectLeaders;
+import dev.headrace.cluster.command.ForgetNodes;
 import dev.headrace.cluster.command.Outcome;
 import dev.headrace.protocol.Batches;
 import dev.headrace.protocol.FakeScheduler;
@@ -117,8 +117,8 @@ class ReplicationTest {
     void aNodeThatHasLeftTheClusterByTheTimeItServesReportsNoFailure() {
         c.stop();
         dies(c);
-        var unused = trio.cluster.submit(
-                new ForgetNodes(List.of(NodeEpoch.of(c.image().node(c.id))), FakeScheduler.START_WALL_CLOCK_MS, true, false));
+        var unused = trio.cluster.submit(new ForgetNodes(
+                List.of(NodeEpoch.of(c.image().node(c.id))), FakeScheduler.START_WALL_CLOCK_MS, true, false));
         trio.run();
         assertThat(c.image().node(c.id)).isNull();
 

@@ -151,7 +151,8 @@ final class Truncation {
                     .count();
             shortened = new Shortened(segment, end, marks);
         }
-        return new Plan(view.truncations(), endOffset, shortened, olderBatches(view, endOffset), replay(view, endOffset));
+        return new Plan(
+                view.truncations(), endOffset, shortened, olderBatches(view, endOffset), replay(view, endOffset));
     }
 
     /** Reads the whole log, but only an unclean election takes away markers that were acknowledged. */

@@ -1,13 +1,11 @@
 package dev.headrace.storage;
 
-import dev.headrace.storage.EpochHistory.EpochStart;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.headrace.protocol.Batch;
 import dev.headrace.protocol.Batches;
+import dev.headrace.storage.EpochHistory.EpochStart;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.Arrays;
@@ -16,6 +14,8 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What replication asks of a log beyond what a lone node does. */
 class FollowerLogTest {

@@ -154,9 +154,22 @@ final class Copies {
         PartitionState state = state();
         for (int node : state.candidates()) {
             if (!harmed.contains(node) && !holds(node, last)) {
-                ledger.fail("node %d lacks the acknowledged %s, but may lead: %s", node, last, state);
+                ledger.fail(
+                        "node %d, with %s, lacks the acknowledged %s, but may lead: %s",
+                        node, describe(log(node)), last, state);
             }
         }
+    }
+
+    private static String describe(Log log) {
+        return log == null
+                ? "no log"
+                : "offsets %d to %d, synced to %d, in %s"
+                        .formatted(
+                                log.startOffset(),
+                                log.endOffset(),
+                                log.syncedOffset(),
+                                log.histories().epochs());
     }
 
     boolean mayHaveForgottenProducers(int epoch) {

@@ -25,7 +25,9 @@ import static dev.headrace.replication.simulation.Moment.TWO_WAY_CUT;
 
 import dev.headrace.cluster.ClusterImage;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Injects faults, at random times and just after the moments that matter. Each run draws its own mix, because a few
@@ -63,6 +65,7 @@ final class Faults {
     private final double aimChance;
     private int aimsLeft = 12;
     private final boolean mayResize;
+    private final Set<Integer> askedToLeave = new HashSet<>();
     private boolean mayLoseNode = true;
     private boolean mayFlip;
     private boolean stopped;
@@ -153,6 +156,7 @@ final class Faults {
         boolean losesNode = kind == LOST_DISK || kind == FORGETTING_TOO_SOON;
         if (stopped
                 || (losesNode && !(mayLoseNode && hasSurvivors(victim)))
+                || (kind == REMOVAL && wouldLeaveOnlyALostNode(victim))
                 || (kind == DROP_AND_ADD_AGAIN && !mayResize)
                 || (kind == FLIPPED_BIT && !(mayFlip && victim.flipBit()))
                 || (kind == FLIPPED_BIT_IN_THE_LAST_SYNC && !(mayFlip && victim.serving() != null))) {
@@ -177,12 +181,23 @@ final class Faults {
             case MOVE -> operator.move(mayResize);
             case DROP_AND_ADD_AGAIN -> operator.dropAndAddAgain();
             case JOIN -> operator.addNode();
-            case REMOVAL -> operator.remove(victim.node);
+            case REMOVAL -> {
+                askedToLeave.add(victim.node);
+                operator.remove(victim.node);
+            }
             case DRAIN -> operator.drain(victim.node, durationMs);
             case LOST_DISK -> operator.loseDisk(victim);
             case FORGETTING_TOO_SOON -> operator.forgetTooSoon(victim.node, world.between(2_500, LONGEST_MS));
             default -> cut(kind, victim.node, durationMs);
         }
+    }
+
+    /** The log that stands in for Ratis would let the last running node leave, which a real group cannot. */
+    private boolean wouldLeaveOnlyALostNode(Machine victim) {
+        return site.machines().stream()
+                        .anyMatch(
+                                each -> each.isGone() && site.metadata().image().node(each.node) != null)
+                && site.present().stream().allMatch(each -> each.equals(victim) || askedToLeave.contains(each.node));
     }
 
     /** Whether a majority of the metadata's group would be left. */
