@@ -80,6 +80,9 @@ final class Controller {
                     .forEachOrdered(Session::judge);
             preferredLeaders.tick();
             nodeCare.tick();
+        } else {
+            // It may have been declared dead before the last of the others left.
+            sessions.values().stream().filter(Session::isDead).forEach(Session::judge);
         }
         // Even alone: the nodes that were forgotten last may have left partitions without a leader.
         comparisons.tick();

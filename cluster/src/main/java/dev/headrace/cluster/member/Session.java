@@ -104,6 +104,10 @@ final class Session implements Channel.Handler {
         }
     }
 
+    boolean isDead() {
+        return node.isDead();
+    }
+
     /** Commits what the evidence shows, or looks for more. */
     void judge() {
         if (deciding) {

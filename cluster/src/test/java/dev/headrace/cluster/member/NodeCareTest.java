@@ -1,5 +1,6 @@
 package dev.headrace.cluster.member;
 
+import dev.headrace.cluster.command.MarkDead;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.ClusterImage;
@@ -69,6 +70,22 @@ class NodeCareTest {
 
         assertThat(image().standing(3).healing()).isTrue();
         assertThat(image().audit().entries().toString()).contains("node.heal", "node 3");
+    }
+
+    @Test
+    void theLastNodeComesBackFromADeathThatWasDeclaredBeforeTheOthersLeft() {
+        for (int id = 2; id <= 3; id++) {
+            stage.node(id).kill();
+            pass(1000);
+            stage.commit(new ForgetNodes(List.of(NodeEpoch.of(image().node(id))), stage.clock.wallClockMs(), true, true))
+                    .reply()
+                    .require();
+        }
+        stage.commit(new MarkDead(1, image().node(1).epoch())).reply().require();
+
+        pass(1000);
+
+        assertThat(image().node(1).isAlive()).isTrue();
     }
 
     @Test
