@@ -1,6 +1,5 @@
 package dev.headrace.cluster.member;
 
-import dev.headrace.cluster.command.MarkDead;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headrace.cluster.ClusterImage;
@@ -14,6 +13,7 @@ import dev.headrace.cluster.command.ChangeInSync;
 import dev.headrace.cluster.command.CreateTopics;
 import dev.headrace.cluster.command.DrainNode;
 import dev.headrace.cluster.command.ForgetNodes;
+import dev.headrace.cluster.command.MarkDead;
 import dev.headrace.cluster.command.NewTopic;
 import dev.headrace.cluster.command.RegisterNode;
 import dev.headrace.cluster.command.ReportDamage;
@@ -77,7 +77,8 @@ class NodeCareTest {
         for (int id = 2; id <= 3; id++) {
             stage.node(id).kill();
             pass(1000);
-            stage.commit(new ForgetNodes(List.of(NodeEpoch.of(image().node(id))), stage.clock.wallClockMs(), true, true))
+            stage.commit(new ForgetNodes(
+                            List.of(NodeEpoch.of(image().node(id))), stage.clock.wallClockMs(), true, true))
                     .reply()
                     .require();
         }

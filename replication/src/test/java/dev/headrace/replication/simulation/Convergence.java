@@ -1,9 +1,12 @@
 package dev.headrace.replication.simulation;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;
 import dev.headrace.cluster.PartitionState;
+import dev.headrace.cluster.settings.ClusterSettings;
 import dev.headrace.replication.PartitionLeader;
 import dev.headrace.storage.Log;
 
@@ -44,10 +47,24 @@ final class Convergence {
     }
 
     void await() {
-        if (!world.runUntil(() -> obstacle() == null, LIMIT_MS)) {
+        if (!world.runUntil(() -> obstacle() == null, LIMIT_MS + throttledMs())) {
             world.fail("The cluster does not converge: %s", obstacle());
             world.throwIfViolated();
         }
+    }
+
+    /** The time in which a slow throttle lets one node copy every log to all the replicas that are being added. */
+    private int throttledMs() {
+        long bytes = 0;
+        for (Ledger ledger : site.ledgers()) {
+            PartitionState state = ledger.state();
+            Log log = state.hasLeader() ? ledger.copies.log(state.leader()) : null;
+            bytes += log == null
+                    ? 0
+                    : log.sizeBytes() * state.assignment().adding().size();
+        }
+        long rate = site.metadata().image().settings().get(ClusterSettings.REPLICA_CATCH_UP_BYTES_PER_SECOND);
+        return (int) (1_000 * bytes / rate);
     }
 
     private String obstacle() {
