@@ -184,9 +184,13 @@ final class Copies {
         }
         return Objects.requireNonNullElse(reliedOnBefore.get(epoch), state().replicas()).stream()
                 .filter(node -> holds(node, batch) && log(node).damage() == null)
-                .filter(node -> !harmed.contains(node) || machines.apply(node).hasRecoveredSinceHarm())
+                .filter(node -> !harmed.contains(node) || knowsItsHarm(machines.apply(node)))
                 .map(node -> "node " + node + " has it")
                 .findFirst()
                 .orElse(null);
+    }
+
+    private boolean knowsItsHarm(Machine machine) {
+        return machine.hasRecoveredSinceHarm() && !machine.hasFlippedBitInSegmentOf(id);
     }
 }

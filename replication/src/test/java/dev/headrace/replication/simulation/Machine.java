@@ -34,6 +34,7 @@ final class Machine {
     private int downtimeAfterRunMs;
     private boolean diskFaultArmed;
     private boolean flippedBit;
+    private String flippedFile = "";
     private boolean everStarted;
     private boolean gone;
     private boolean recoveredSinceHarm;
@@ -131,6 +132,11 @@ final class Machine {
 
     boolean hasFlippedBit() {
         return flippedBit;
+    }
+
+    /** Recovery reads no older batches, so such a log may not know of its damage, or may have forgotten it. */
+    boolean hasFlippedBitInSegmentOf(PartitionId id) {
+        return flippedFile.startsWith(id + ".") && flippedFile.endsWith(".log");
     }
 
     void startAfter(long delayMs) {
@@ -268,6 +274,7 @@ final class Machine {
             }
             world.note("node %d has a bit flipped in %s at %d", node, file, position);
             disk.flipBit(file, position, world.random.nextInt(8));
+            flippedFile = file.getFileName().toString();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
