@@ -186,12 +186,12 @@ class ClusterCommandsTest {
 
     @Test
     void loggingIsSwitchedWhileNodesRun() {
-        logger("some.library").setLevel(Level.ERROR);
+        logger("org.example.codec").setLevel(Level.ERROR);
         run(
                 1,
-                "cluster set logging.levels=some.library=trace logging.connection.traces=true logging.report.interval.ms=1000");
+                "cluster set logging.levels=org.example.codec=trace logging.connection.traces=true logging.report.interval.ms=1000");
 
-        eventually(() -> assertThat(logger("some.library").getLevel()).isEqualTo(Level.TRACE));
+        eventually(() -> assertThat(logger("org.example.codec").getLevel()).isEqualTo(Level.TRACE));
         eventually(() -> assertThat(messages()).anyMatch(line -> line.startsWith("{\"node\":3,")));
         eventually(() -> {
             try (var socket = new Socket(
@@ -204,7 +204,7 @@ class ClusterCommandsTest {
         });
 
         run(1, "cluster unset logging.levels logging.connection.traces logging.report.interval.ms");
-        eventually(() -> assertThat(logger("some.library").getLevel()).isEqualTo(Level.ERROR));
+        eventually(() -> assertThat(logger("org.example.codec").getLevel()).isEqualTo(Level.ERROR));
     }
 
     @Test
