@@ -8,6 +8,8 @@ import dev.headrace.storage.Log;
 import dev.headrace.storage.LogStore;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -24,6 +26,8 @@ final class Following {
         /** Until what earlier streams queued is stored, so that a stalled disk is given no more. */
         SETTLING,
         FOLLOWING,
+        /** Until the log durably starts where the leader's batches go on. */
+        SKIPPING,
         ENDED
     }
 
@@ -35,6 +39,7 @@ final class Following {
     private final Surroundings around;
     private final Runnable wake;
     private final Consumer<Following> onEnd;
+    private final Deque<Note> heldWhileSkipping = new ArrayDeque<>(0);
     private @Nullable Replica replica;
     private Phase phase = Phase.WAITING;
 
@@ -89,7 +94,7 @@ final class Following {
             reconcile(current);
         } else if (cannotWrite(current)) {
             refuse();
-        } else if (phase != Phase.TRUNCATING) {
+        } else if (phase == Phase.SETTLING || phase == Phase.FOLLOWING) {
             report(current);
         }
     }
@@ -228,6 +233,17 @@ final class Following {
     /** Releases the note. The caller submits what it appends. */
     void received(Note note) {
         Replica current = replica;
+        if (phase == Phase.SKIPPING) {
+            heldWhileSkipping.add(note);
+            return;
+        }
+        if (current != null
+                && phase == Phase.FOLLOWING
+                && note instanceof Note.Marks marks
+                && marks.startOffset() > receivedOffset) {
+            skip(current, marks);
+            return;
+        }
         try {
             if (current != null
                     && phase == Phase.FOLLOWING
@@ -238,6 +254,46 @@ final class Following {
             NoteFormat.discard(note);
         }
         offer(false);
+    }
+
+    /**
+     * Were a batch beyond the gap stored before the new start, a crash would leave old records, a hole and new records.
+     * A later leader that never heard of this start would take that for a whole log.
+     */
+    private void skip(Replica current, Note.Marks marks) {
+        CompletableFuture<Void> done =
+                current.truncateAsFollower(begin.leaderEpoch(), log -> log.advanceStart(marks.startOffset()));
+        if (done == null) {
+            end();
+            return;
+        }
+        phase = Phase.SKIPPING;
+        receivedOffset = marks.startOffset();
+        // Its other marks are still to be applied, ahead of any notes that an earlier skip has held.
+        heldWhileSkipping.addFirst(marks);
+        CompletableFuture<Void> unused =
+                done.whenComplete((skipped, failure) -> around.mailbox().post(() -> {
+                    if (phase == Phase.SKIPPING) {
+                        phase = Phase.FOLLOWING;
+                        if (failure != null) {
+                            refuse();
+                        }
+                    }
+                    current.truncationEnded();
+                    receiveHeld();
+                }));
+    }
+
+    private void receiveHeld() {
+        try {
+            while (phase == Phase.FOLLOWING && !heldWhileSkipping.isEmpty()) {
+                received(heldWhileSkipping.remove());
+            }
+        } catch (IndexOutOfBoundsException | IllegalArgumentException malformed) {
+            LOG.warn("The leader of partition {} sent a malformed note: {}", begin.partition(), malformed.getMessage());
+            refuse();
+        }
+        store.submit();
     }
 
     private void apply(Note note, Log log) {
@@ -273,7 +329,7 @@ final class Following {
     }
 
     private void moveStart(long startOffset, Log log) {
-        if (startOffset > wantedStartOffset && startOffset <= receivedOffset) {
+        if (startOffset > wantedStartOffset) {
             wantedStartOffset = startOffset;
             whenDurable(
                     log.advanceStart(startOffset),
@@ -303,6 +359,8 @@ final class Following {
     void end() {
         if (phase != Phase.ENDED) {
             phase = Phase.ENDED;
+            heldWhileSkipping.forEach(NoteFormat::discard);
+            heldWhileSkipping.clear();
             if (replica != null && reads != null) {
                 replica.readThrough(null);
                 reads.end();

@@ -229,12 +229,22 @@ final class Stream {
             chunk.batches().release();
         } else {
             mayHaveGaps |= nextOffset < leader.highWatermark();
+            skipFollowerTo(Math.min(read.offset(), Batch.baseOffset(chunk.batches(), 0)));
             send(chunk.batches(), chunk.endOffset(), true);
             if (seam == null && nextOffset >= read.limitOffset()) {
                 fixSeam();
             }
         }
         onProgress.run();
+    }
+
+    /** If the start has passed the follower's end, it must hear so before it gets what lies beyond the gap. */
+    private void skipFollowerTo(long offset) {
+        if (offset > nextOffset) {
+            mayHaveGaps = true;
+            told = new Note.Marks(id, leader.highWatermark(), offset, told.compactedEverywhere());
+            feed.tell(told);
+        }
     }
 
     /**

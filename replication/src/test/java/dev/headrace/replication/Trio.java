@@ -187,6 +187,17 @@ public final class Trio implements AutoCloseable {
             closed.join();
         }
 
+        /** Ends the process, if its disk has not already. {@link #restart} may follow. */
+        void kill() {
+            disk.kill();
+            stalled = false;
+            subscription.close();
+            replicas.stop();
+            var unused = store.closeAsync();
+            run();
+            disk.restart();
+        }
+
         public void markDead() {
             var unused = submit(new MarkDead(id, image().node(id).epoch()));
         }

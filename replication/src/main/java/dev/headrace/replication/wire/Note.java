@@ -34,7 +34,10 @@ public sealed interface Note {
     /** The leader's epochs and producers as of the offset that the follower has now reached; released likewise. */
     record Histories(long stream, long endOffset, ByteBuf encoded) implements Note {}
 
-    /** What the follower may commit, must delete, and may drop the tombstones below. */
+    /**
+     * What the follower may commit, must delete, and may drop the tombstones below. A start beyond the follower's end
+     * moves that too, and is never within a batch.
+     */
     record Marks(long stream, long highWatermark, long startOffset, long compactedEverywhere) implements Note {}
 
     /** The follower's log ends here. {@code incarnation} names the run of its process. */

@@ -1,7 +1,5 @@
 package dev.headrace.replication.simulation;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.headrace.cluster.Assignment;
 import dev.headrace.cluster.ClusterImage;
 import dev.headrace.cluster.ClusterNode;

@@ -52,8 +52,6 @@ final class Ledger {
     private final Map<Integer, Long> deletedBelowByEpoch = new HashMap<>();
     private Consumer<Stored> onCommitted = stored -> {};
     private long deletionAskedBelow;
-    private long highestStart;
-    private long goneBeforeAcceptedLoss;
     private int lossEpoch = -1;
 
     Ledger(World world, PartitionId id, TopicKind kind, Copies copies) {
@@ -98,9 +96,6 @@ final class Ledger {
             checkNewLeader(node, leader);
         } else if (!known.equals(leader)) {
             fail("node %d resumes leader epoch %d", node, epoch);
-        }
-        if (epoch >= lossEpoch) {
-            highestStart = Math.max(highestStart, leader.startOffset());
         }
         long highWatermark = leader.highWatermark();
         long before = highWatermarks.getOrDefault(epoch, -1L);
@@ -168,8 +163,6 @@ final class Ledger {
         batches.subList(index, batches.size()).clear();
         records.subList((int) first.baseOffset(), records.size()).clear();
         deletedBelowByEpoch.clear();
-        highestStart = Math.min(highestStart, first.baseOffset());
-        goneBeforeAcceptedLoss = Math.min(goneBeforeAcceptedLoss, first.baseOffset());
         nextSequences.clear();
         batches.forEach(batch -> noteSequence(batch.stored().sent()));
     }
@@ -235,12 +228,6 @@ final class Ledger {
     void acceptLoss(List<Integer> remaining) {
         copies.acceptLoss(remaining);
         deletedBelowByEpoch.clear();
-        goneBeforeAcceptedLoss = highestStart;
-    }
-
-    /** A copy that was still being filled may then lead. It was never sent these, and may not have heard the start. */
-    boolean wasGoneBeforeAnAcceptedLoss(long offset) {
-        return offset < goneBeforeAcceptedLoss;
     }
 
     void deletionAsked(long offset) {

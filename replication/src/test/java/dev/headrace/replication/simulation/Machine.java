@@ -34,7 +34,7 @@ final class Machine {
     private int downtimeAfterRunMs;
     private boolean diskFaultArmed;
     private boolean flippedBit;
-    private String flippedFile = "";
+    private Path flippedFile = DIRECTORY;
     private boolean everStarted;
     private boolean gone;
     private boolean recoveredSinceHarm;
@@ -136,7 +136,12 @@ final class Machine {
 
     /** Recovery reads no older batches, so such a log may not know of its damage, or may have forgotten it. */
     boolean hasFlippedBitInSegmentOf(PartitionId id) {
-        return flippedFile.startsWith(id + ".") && flippedFile.endsWith(".log");
+        String name = flippedFile.getFileName().toString();
+        try {
+            return name.startsWith(id + ".") && name.endsWith(".log") && (disk.isDown() || disk.exists(flippedFile));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     void startAfter(long delayMs) {
@@ -274,7 +279,7 @@ final class Machine {
             }
             world.note("node %d has a bit flipped in %s at %d", node, file, position);
             disk.flipBit(file, position, world.random.nextInt(8));
-            flippedFile = file.getFileName().toString();
+            flippedFile = file;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -107,9 +107,6 @@ final class Reading {
         // What may be missing there depends on the transactions, and is for CommittedReading to judge.
         boolean judged = ledger.kind != TopicKind.COMPACTED_ACCOUNTS;
         for (; judged && nextOffset < Math.min(offset, history.size()); nextOffset++) {
-            if (ledger.wasGoneBeforeAnAcceptedLoss(nextOffset)) {
-                continue;
-            }
             Sent.Pair missing = history.get((int) nextOffset);
             boolean replaced = history.subList((int) nextOffset + 1, history.size()).stream()
                     .anyMatch(later -> later.key().equals(missing.key()));
