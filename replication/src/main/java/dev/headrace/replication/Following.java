@@ -234,26 +234,47 @@ final class Following {
     void received(Note note) {
         Replica current = replica;
         if (phase == Phase.SKIPPING) {
-            heldWhileSkipping.add(note);
-            return;
-        }
-        if (current != null
-                && phase == Phase.FOLLOWING
-                && note instanceof Note.Marks marks
-                && marks.startOffset() > receivedOffset) {
-            skip(current, marks);
-            return;
-        }
-        try {
-            if (current != null
-                    && phase == Phase.FOLLOWING
-                    && !current.changeAsFollower(begin.leaderEpoch(), log -> apply(note, log))) {
-                end();
-            }
-        } finally {
+            hold(note);
+        } else if (current == null || phase != Phase.FOLLOWING) {
             NoteFormat.discard(note);
+        } else if (note instanceof Note.Marks marks && marks.startOffset() > receivedOffset) {
+            skip(current, marks);
+        } else {
+            try {
+                if (!backsUpFor(note, current)
+                        && !current.changeAsFollower(begin.leaderEpoch(), log -> apply(note, log))) {
+                    end();
+                }
+            } finally {
+                NoteFormat.discard(note);
+            }
+            offer(false);
         }
-        offer(false);
+    }
+
+    /** The leader limits the batches that are unacknowledged, and of the marks between two the latest are enough. */
+    private void hold(Note note) {
+        if (note instanceof Note.Marks && heldWhileSkipping.peekLast() instanceof Note.Marks) {
+            heldWhileSkipping.removeLast();
+        }
+        heldWhileSkipping.add(note);
+    }
+
+    /**
+     * An earlier leader may have skipped this log to an offset within a batch that it lacked and this one has. The log
+     * then goes back to where that batch begins, and a new stream fills it.
+     */
+    private boolean backsUpFor(Note note, Replica current) {
+        if (!(note instanceof Note.Records records)) {
+            return false;
+        }
+        long baseOffset = Batch.baseOffset(records.batches(), records.batches().readerIndex());
+        if (baseOffset >= receivedOffset || baseOffset < 0 || current.log().startOffset() < receivedOffset) {
+            return false;
+        }
+        truncate(current, log -> log.truncateTo(baseOffset));
+        refuse();
+        return true;
     }
 
     /**
@@ -271,29 +292,33 @@ final class Following {
         receivedOffset = marks.startOffset();
         // Its other marks are still to be applied, ahead of any notes that an earlier skip has held.
         heldWhileSkipping.addFirst(marks);
-        CompletableFuture<Void> unused =
-                done.whenComplete((skipped, failure) -> around.mailbox().post(() -> {
-                    if (phase == Phase.SKIPPING) {
-                        phase = Phase.FOLLOWING;
-                        if (failure != null) {
-                            refuse();
-                        }
-                    }
-                    current.truncationEnded();
-                    receiveHeld();
-                }));
+        CompletableFuture<Void> unused = done.whenComplete(
+                (skipped, failure) -> around.mailbox().post(() -> skipEnded(current, failure == null)));
     }
 
-    private void receiveHeld() {
+    private void skipEnded(Replica current, boolean durable) {
+        if (phase == Phase.SKIPPING) {
+            phase = Phase.FOLLOWING;
+        }
+        boolean missesNothing = false;
         try {
+            if (!durable) {
+                refuse();
+            }
+            current.truncationEnded();
             while (phase == Phase.FOLLOWING && !heldWhileSkipping.isEmpty()) {
                 received(heldWhileSkipping.remove());
             }
+            missesNothing = true;
         } catch (IndexOutOfBoundsException | IllegalArgumentException malformed) {
             LOG.warn("The leader of partition {} sent a malformed note: {}", begin.partition(), malformed.getMessage());
-            refuse();
+        } finally {
+            if (!missesNothing) {
+                // Later batches would be appended over those that are left, as over a gap from compaction.
+                refuse();
+            }
+            store.submit();
         }
-        store.submit();
     }
 
     private void apply(Note note, Log log) {

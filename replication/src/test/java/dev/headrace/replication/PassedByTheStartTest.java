@@ -6,6 +6,7 @@ import dev.headrace.protocol.Batches;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -24,19 +25,35 @@ class PassedByTheStartTest {
         assertThat(change).as("steps at which the follower was killed").isGreaterThan(2);
     }
 
+    /** A leader that has compacted a batch away may skip a follower into it, and its successor may still have it. */
+    @Test
+    void aLogThatWasSkippedIntoABatchIsFilledFromThatBatch() throws IOException {
+        try (var trio = new Trio(Map.of())) {
+            Trio.Node leader = trio.replica(0);
+            Trio.Node follower = trio.replica(2);
+            leaveBehind(trio, follower);
+            var deleted = leader.leader().deleteBefore(3);
+            follower.restart();
+            var skipped = follower.log().advanceStart(3);
+            trio.run();
+            assertThat(List.of(deleted, skipped)).allMatch(done -> done.isDone() && !done.isCompletedExceptionally());
+
+            trio.wires.mend(leader.id, follower.id);
+            trio.advanceMs(3_000);
+
+            assertThat(trio.state().inSync()).contains(follower.id);
+            assertThat(follower.log().startOffset()).isEqualTo(3);
+            assertThat(follower.values()).endsWith("second", "last");
+        }
+    }
+
     /** Returns false if the follower had caught up before that many changes to its disk. */
     private static boolean rejoinsWholeAfterKillAt(int change, int start) throws IOException {
         try (var trio = new Trio(Map.of())) {
             Trio.Node leader = trio.replica(0);
             Trio.Node successor = trio.replica(1);
             Trio.Node follower = trio.replica(2);
-            produce(trio, "held");
-            follower.markDead();
-            trio.wires.cut(leader.id, follower.id);
-            follower.stop();
-            produce(trio, "missed");
-            produce(trio, "first", "second");
-            produce(trio, "last");
+            leaveBehind(trio, follower);
             trio.wires.cut(leader.id, successor.id);
             var unconfirmed = leader.leader().deleteBefore(start);
             trio.run();
@@ -62,6 +79,16 @@ class PassedByTheStartTest {
                     .endsWith(VALUES.subList(ownStart, VALUES.size()).toArray(String[]::new));
             return killed;
         }
+    }
+
+    private static void leaveBehind(Trio trio, Trio.Node follower) {
+        produce(trio, "held");
+        follower.markDead();
+        trio.wires.cut(trio.replica(0).id, follower.id);
+        follower.stop();
+        produce(trio, "missed");
+        produce(trio, "first", "second");
+        produce(trio, "last");
     }
 
     private static void produce(Trio trio, String... values) {

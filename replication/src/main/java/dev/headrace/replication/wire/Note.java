@@ -36,7 +36,7 @@ public sealed interface Note {
 
     /**
      * What the follower may commit, must delete, and may drop the tombstones below. A start beyond the follower's end
-     * moves that too, and is never within a batch.
+     * moves that too, and is not within one of this leader's batches.
      */
     record Marks(long stream, long highWatermark, long startOffset, long compactedEverywhere) implements Note {}
 
