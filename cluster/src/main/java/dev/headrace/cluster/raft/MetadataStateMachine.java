@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -49,8 +50,9 @@ final class MetadataStateMachine extends BaseStateMachine {
     private volatile ClusterImage image = ClusterImage.EMPTY;
 
     private volatile RaftServer.@Nullable Division division;
+    private volatile @Nullable VoteFile votes;
 
-    /** The files of the log when its directory was last synced for a write; none after a vote. */
+    /** The files of the log when its directory was last synced for a write; none after a change of leader. */
     private volatile Set<Path> syncedNames = Set.of();
 
     MetadataStateMachine(
@@ -74,6 +76,12 @@ final class MetadataStateMachine extends BaseStateMachine {
     public void initialize(RaftServer server, RaftGroupId groupId, RaftStorage storage) throws IOException {
         super.initialize(server, groupId, storage);
         division = server.getDivision(groupId);
+        var file = new VoteFile(
+                layout.termAndVote(),
+                storage.getMetadataFile().getMetadata(),
+                cause -> fail("The metadata log's term and vote could not be written", cause));
+        RatisRepairs.keepVotesIn(storage, file);
+        votes = file;
         // Ratis has just created these, if this is the first start, and syncs no directory.
         DurableFiles.sync(layout.group());
         DurableFiles.sync(layout.root());
@@ -120,11 +128,12 @@ final class MetadataStateMachine extends BaseStateMachine {
 
     /**
      * Ratis calls this, on its writing thread, before it syncs entries and acknowledges them. It never syncs the name
-     * of a segment that it has just started, nor of the file with its vote.
+     * of a segment that it has just started.
      */
     @Override
     public CompletableFuture<Void> flush(long index) {
         try {
+            Objects.requireNonNull(votes).requireCurrent();
             Set<Path> names = Set.copyOf(RaftLayout.list(layout.segments()));
             if (!names.equals(syncedNames)) {
                 syncedNames = names;

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.ratis.grpc.server.GrpcServicesImpl;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
@@ -17,6 +18,8 @@ import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.server.storage.RaftStorageMetadataFile;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.PeerProxyMap;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +27,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What Ratis 3.3 gets wrong when members move or change their roles, and offers no call to put right. These reach into
- * its private parts, as only {@link RatisThreads} also does; {@code MembershipFaultsTest} needs each, and {@code RatisRepairsTest}
- * keeps an upgrade from passing without it.
+ * What Ratis 3.3 gets wrong when members move, change their roles or vote, and offers no call to put right. These reach
+ * into its private parts, as only {@link RatisThreads} also does. {@code MembershipFaultsTest} or {@code VoteFileTest}
+ * needs each, and {@code RatisRepairsTest} keeps an upgrade from passing without them.
  */
 final class RatisRepairs {
     private static final Logger LOG = LoggerFactory.getLogger(RatisRepairs.class);
@@ -174,6 +177,12 @@ final class RatisRepairs {
 
     private static Optional<?> leaderState(RaftServer.Division division) {
         return (Optional<?>) call(call(division, "getRole"), "getLeaderState");
+    }
+
+    /** Has Ratis keep its term and vote through another writer; {@link VoteFile} says why. */
+    @SuppressWarnings("unchecked") // The field names Ratis's own class, but is only ever read as the interface.
+    static void keepVotesIn(RaftStorage storage, RaftStorageMetadataFile file) {
+        ((AtomicReference<RaftStorageMetadataFile>) read(read(storage, "metaFile"), "ref")).set(file);
     }
 
     static Object read(Object owner, String name) {

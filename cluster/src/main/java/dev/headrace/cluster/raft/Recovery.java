@@ -1,7 +1,5 @@
 package dev.headrace.cluster.raft;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.headrace.cluster.Actor;
 import dev.headrace.cluster.AuditEntry;
 import dev.headrace.cluster.ClusterImage;
@@ -128,7 +126,7 @@ public final class Recovery {
     /** A snapshot and no entries, so that every other member starts by being sent that snapshot. */
     private void writeLog(RaftLayout layout, ClusterImage image) throws IOException {
         DurableFiles.createDirectories(layout.segments());
-        DurableFiles.replace(layout.termAndVote(), "term=1\nvotedFor=\n".getBytes(UTF_8));
+        VoteFile.write(layout.termAndVote(), 1, "");
         new Snapshots(layout).save(image, TermIndex.valueOf(1, lastIndex() + 1));
         AppliedMark.open(layout.appliedMark()).close();
     }

@@ -105,6 +105,12 @@ public final class StoredMetadata {
      * its end may be only in the page cache, yet Ratis takes whatever it reads to be on disk.
      */
     void recover() throws IOException {
+        // Ratis leaves these empty when a write fails. It has yet to vote, and the log names the voters if anything
+        // does.
+        if (lastIndex() == AppliedMark.NONE) {
+            dropIfEmpty(layout.termAndVote());
+        }
+        dropIfEmpty(layout.configuration());
         if (lastIndex < snapshotIndex) {
             drop(SegmentFile.listIn(layout.segments()));
             return;
@@ -119,6 +125,13 @@ public final class StoredMetadata {
             if (segment.lastIndex() == SegmentFile.OPEN) {
                 DurableFiles.sync(segment.path());
             }
+        }
+    }
+
+    private void dropIfEmpty(Path file) throws IOException {
+        if (Files.exists(file) && Files.size(file) == 0) {
+            Files.delete(file);
+            DurableFiles.sync(layout.segments());
         }
     }
 
