@@ -268,10 +268,14 @@ final class Following {
         if (!(note instanceof Note.Records records)) {
             return false;
         }
-        long baseOffset = Batch.baseOffset(records.batches(), records.batches().readerIndex());
-        if (baseOffset >= receivedOffset || baseOffset < 0 || current.log().startOffset() < receivedOffset) {
+        ByteBuf batches = records.batches();
+        long baseOffset = Batch.baseOffset(batches, batches.readerIndex());
+        boolean straddles =
+                baseOffset < receivedOffset && Batch.endOffset(batches, batches.readerIndex()) > receivedOffset;
+        if (!straddles || baseOffset < 0 || current.log().startOffset() < receivedOffset) {
             return false;
         }
+        LOG.info("Refilling partition {} from offset {}, where its leader's batch begins", current.id(), baseOffset);
         truncate(current, log -> log.truncateTo(baseOffset));
         refuse();
         return true;

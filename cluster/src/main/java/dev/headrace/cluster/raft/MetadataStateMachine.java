@@ -76,10 +76,7 @@ final class MetadataStateMachine extends BaseStateMachine {
     public void initialize(RaftServer server, RaftGroupId groupId, RaftStorage storage) throws IOException {
         super.initialize(server, groupId, storage);
         division = server.getDivision(groupId);
-        var file = new VoteFile(
-                layout.termAndVote(),
-                storage.getMetadataFile().getMetadata(),
-                cause -> fail("The metadata log's term and vote could not be written", cause));
+        var file = new VoteFile(layout.termAndVote(), storage.getMetadataFile().getMetadata(), this::voteFailed);
         RatisRepairs.keepVotesIn(storage, file);
         votes = file;
         // Ratis has just created these, if this is the first start, and syncs no directory.
@@ -258,6 +255,14 @@ final class MetadataStateMachine extends BaseStateMachine {
             proposals.failAll("The metadata log has been closed; restart the node");
         }
         onLeadershipChange.run();
+    }
+
+    /** Ratis holds its lock here, and much of the node acts on a failure. */
+    private void voteFailed(IOException cause) {
+        var thread = new Thread(
+                () -> fail("The metadata log's term and vote could not be written", cause), "headrace-raft-failure");
+        thread.setDaemon(true);
+        thread.start();
     }
 
     private void fail(String what, Throwable cause) {

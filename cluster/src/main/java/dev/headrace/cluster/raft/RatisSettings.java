@@ -67,6 +67,8 @@ final class RatisSettings {
         // An entry counts towards a commit only once it is synced.
         RaftServerConfigKeys.Log.setUnsafeFlushEnabled(properties, false);
         RaftServerConfigKeys.Log.setAsyncFlushEnabled(properties, false);
+        // After a failed append this fails all later ones. Otherwise a repeated entry is acknowledged from memory.
+        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, true);
         RaftServerConfigKeys.Log.setCorruptionPolicy(properties, RaftServerConfigKeys.Log.CorruptionPolicy.EXCEPTION);
         // Metadata is small, and the default buffers would take tens of megabytes.
         RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(MAX_ENTRY_BYTES));

@@ -105,8 +105,7 @@ public final class StoredMetadata {
      * its end may be only in the page cache, yet Ratis takes whatever it reads to be on disk.
      */
     void recover() throws IOException {
-        // Ratis leaves these empty when a write fails. It has yet to vote, and the log names the voters if anything
-        // does.
+        // Ratis leaves these empty when a write fails. It writes the first only once, before any vote.
         if (lastIndex() == AppliedMark.NONE) {
             dropIfEmpty(layout.termAndVote());
         }
@@ -283,7 +282,9 @@ public final class StoredMetadata {
     /** Without one, Ratis would take the founders for the voters again. */
     private void checkConfiguration() throws IOException {
         Path file = layout.configuration();
-        if (appliedIndex != AppliedMark.NONE && !logHasConfiguration && ConfigurationFile.read(file) == null) {
+        // A log that ends before the snapshot is about to be dropped.
+        boolean inLog = logHasConfiguration && lastIndex >= snapshotIndex;
+        if (appliedIndex != AppliedMark.NONE && !inLog && ConfigurationFile.read(file) == null) {
             throw damaged(file, "it is missing, or does not say who votes");
         }
     }

@@ -106,6 +106,26 @@ class CrashRecoveryTest {
     }
 
     @Test
+    void anEmptiedListOfVotersIsTakenFromTheLog() throws IOException {
+        copy(originals.resolve("crashed"), root);
+        Files.write(layout.configuration(), new byte[0]);
+
+        try (var node = RunningNode.start(root)) {
+            assertThat(node.image().topic("last")).isNotNull();
+            assertThat(ConfigurationFile.read(layout.configuration())).isNotNull();
+        }
+    }
+
+    @Test
+    void aLogThatTheSnapshotHasOvertakenDoesNotSayWhoVotes() throws IOException {
+        copy(originals.resolve("stopped"), root);
+        flip(segment, (int) Files.size(segment) - 1);
+        Files.write(layout.configuration(), new byte[0]);
+
+        assertRefusedUntouched("raft-meta.conf", "does not say who votes");
+    }
+
+    @Test
     void damageInTheMiddleStopsTheStart() throws IOException {
         copy(originals.resolve("crashed"), root);
         flip(segment, new String(Files.readAllBytes(segment), StandardCharsets.ISO_8859_1).indexOf("first"));
